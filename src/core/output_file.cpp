@@ -1,0 +1,85 @@
+#include "core/output_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <utility>
+
+#include "core/format.hpp"
+#include "core/interrupt.hpp"
+#include "gpudyno/error.hpp"
+
+namespace gpudyno {
+namespace {
+
+Error unwritable(const std::string& name, int number) {
+  return {Error::Kind::input, formatted("cannot write '{}': {}", name, system_message(number))};
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string name) : name_(std::move(name)) {
+  struct stat existing = {};
+  const bool exists = stat(name_.c_str(), &existing) == 0;
+  if (name_ == "-") {
+    descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  } else if (name_.empty() || (!exists && errno != ENOENT)) {
+    throw unwritable(name_, errno);
+  } else if (exists && !S_ISREG(existing.st_mode)) {
+    descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (!exists || access(name_.c_str(), W_OK) == 0) {
+    // Renaming onto a symbolic link would replace the link, not what it points to.
+    target_ = exists ? std::filesystem::canonical(name_) : std::filesystem::path(name_);
+    temporary_ = target_.parent_path() / formatted(".gpudyno-{:08x}.part", std::random_device()());
+    const mode_t mode = exists ? existing.st_mode & 0777 : 0666;
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  }
+  if (descriptor_ < 0) throw unwritable(name_, errno);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && (errno != EINTR || interrupted())) fail();
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail();
+  write(bytes);
+  if (lseek(descriptor_, 0, SEEK_END) < 0) fail();
+}
+
+void OutputFile::commit() {
+  if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  throw Error(Error::Kind::failure, unwritable(name_, errno).what());
+}
+
+void require_writable(const std::string& name) {
+  // Opening and closing a pipe would hand its reader an end of file.
+  std::error_code ignored;
+  if (std::filesystem::is_fifo(name, ignored)) return;
+  const OutputFile probe(name);
+}
+
+void write_whole_file(const std::string& name, std::string_view contents) {
+  OutputFile file(name);
+  file.write(contents);
+  file.commit();
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gpudyno {
+
+/// A file that appears whole or not at all: it is written under a temporary name and renamed by
+/// commit(). "-" is standard output; it, pipes and devices are written directly.
+class OutputFile {
+ public:
+  /// Throws an input Error if `name` cannot be written.
+  explicit OutputFile(std::string name);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  /// Whether overwrite() works, as for a header whose counts are known last.
+  [[nodiscard]] bool seekable() const { return !temporary_.empty(); }
+  void overwrite(std::uint64_t offset, std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+/// Throws now what OutputFile's constructor would throw later, and leaves nothing behind.
+void require_writable(const std::string& name);
+
+void write_whole_file(const std::string& name, std::string_view contents);
+
+}  // namespace gpudyno

@@ -1,0 +1,7 @@
+#include "core/version.hpp"
+
+namespace gpudyno {
+
+std::string version() { return GPUDYNO_VERSION; }
+
+}  // namespace gpudyno

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace gpudyno {
+
+std::string version();
+
+}  // namespace gpudyno

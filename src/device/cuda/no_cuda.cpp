@@ -1,0 +1,28 @@
+// Stands in for this folder in a build without nvcc.
+#include "device/cuda/cuda.hpp"
+#include "gpudyno/error.hpp"
+
+namespace gpudyno {
+namespace {
+
+constexpr const char* built_without_cuda = "This gpudyno was built without CUDA.";
+
+}  // namespace
+
+Discovery discover_cuda() {
+  return {.problem = Problem{"no-cuda-build", built_without_cuda,
+                             "For NVIDIA cards, install the CUDA toolkit (under WSL2 the toolkit "
+                             "alone, no driver), put nvcc on PATH and build again."}};
+}
+
+std::unique_ptr<Device> open_cuda(const Spec& /*spec*/) {
+  throw Error(Error::Kind::unavailable, built_without_cuda);
+}
+
+std::unique_ptr<Queue> borrow_cuda_stream(const Device& /*device*/, void* /*stream*/) {
+  throw Error(Error::Kind::unavailable, built_without_cuda);
+}
+
+bool enable_peer_access(const Device& /*device*/, const Device& /*peer*/) { return false; }
+
+}  // namespace gpudyno

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/handle.hpp"
+
+struct hwloc_topology;
+
+namespace gpudyno {
+
+/// The machine's processors, and the part of them that the calling thread may use.
+/// Hardware threads go by the operating system's numbers.
+class Topology {
+ public:
+  Topology();
+
+  [[nodiscard]] int packages() const;
+  [[nodiscard]] int numa_nodes() const;
+  [[nodiscard]] int cores() const;
+  [[nodiscard]] int threads() const;
+  [[nodiscard]] std::string model() const;
+  [[nodiscard]] std::uint64_t memory_bytes() const;
+
+  [[nodiscard]] const std::vector<int>& allowed_threads() const { return allowed_; }
+  /// The allowed threads that the cgroup's quota pays for: spread over the machine, and on
+  /// different cores as long as there are any.
+  [[nodiscard]] std::vector<int> working_threads() const;
+  [[nodiscard]] int cores_of(const std::vector<int>& threads) const;
+  /// The data caches above one thread, from level 1 out.
+  [[nodiscard]] std::vector<std::uint64_t> caches_of(int thread) const;
+  /// The outermost caches above these threads, added up.
+  [[nodiscard]] std::uint64_t last_cache_of(const std::vector<int>& threads) const;
+
+ private:
+  Handle<hwloc_topology*> topology_;
+  std::vector<int> allowed_;
+};
+
+/// The threads that the calling thread may run on.
+std::vector<int> thread_affinity();
+void set_thread_affinity(const std::vector<int>& threads);
+
+}  // namespace gpudyno

@@ -1,0 +1,153 @@
+// The JSON layout of every stored type, written once for reading and writing. A visitor is called
+// with each key and member. `required` keys are always written and must be read; the others are
+// left out when empty. `nested` puts further fields under a key of their own.
+#pragma once
+
+#include "result/result.hpp"
+
+namespace gpudyno {
+
+void fields(auto& visit, Link& link) {
+  visit.required("generation", link.generation);
+  visit.required("width", link.width);
+}
+
+void fields(auto& visit, ByType& figures) {
+  visit("f32", figures.f32);
+  visit("f64", figures.f64);
+  visit("f16", figures.f16);
+  visit("i32", figures.i32);
+}
+
+void fields(auto& visit, Rated& rated) {
+  visit("memory", rated.memory);
+  visit("link", rated.link);
+  fields(visit, rated.operations);
+}
+
+void fields(auto& visit, Spec& spec) {
+  visit.required("id", spec.id);
+  visit("uuid", spec.uuid);
+  visit("name", spec.name);
+  visit("pci_address", spec.pci_address);
+  visit.nested("spec", [&](auto& inner) {
+    inner("architecture", spec.architecture);
+    inner("driver", spec.driver);
+    inner("card", spec.card);
+    inner("integrated", spec.integrated);
+    inner("units", spec.units);
+    inner("threads", spec.threads);
+    inner("clock_hz", spec.clock_hz);
+    inner("clock_measured", spec.clock_measured);
+    inner("operations_per_clock", spec.operations_per_clock);
+    inner("memory_bytes", spec.memory_bytes);
+    inner("largest_buffer_bytes", spec.largest_buffer_bytes);
+    inner("memory_clock_hz", spec.memory_clock_hz);
+    inner("memory_bus_bits", spec.memory_bus_bits);
+    inner("last_cache_bytes", spec.last_cache_bytes);
+    inner("cache_bytes", spec.cache_bytes);
+    inner("ecc", spec.ecc);
+    inner("link", spec.link);
+    inner("watchdog", spec.watchdog);
+    inner("rated", spec.rated);
+  });
+}
+
+void fields(auto& visit, Problem& problem) {
+  visit.required("code", problem.code);
+  visit("message", problem.message);
+  visit("advice", problem.advice);
+}
+
+void fields(auto& visit, DeviceRecord& device) {
+  visit.required("host", device.host);
+  fields(visit, device.spec);
+  visit("problems", device.problems);
+}
+
+void fields(auto& visit, HostTopology& topology) {
+  visit("packages", topology.packages);
+  visit("numa_nodes", topology.numa_nodes);
+  visit("cores", topology.cores);
+  visit("threads", topology.threads);
+  visit("allowed_threads", topology.allowed_threads);
+  visit("quota_cores", topology.quota_cores);
+}
+
+void fields(auto& visit, Host& host) {
+  visit.required("name", host.name);
+  visit("topology", host.topology);
+  visit("versions", host.versions);
+  visit("problems", host.problems);
+}
+
+void fields(auto& visit, Subject& subject) {
+  visit.required("benchmark", subject.benchmark);
+  visit.required("variant", subject.variant);
+  visit.required("params", subject.params);
+}
+
+void fields(auto& visit, Estimate& estimate) {
+  visit.required("median", estimate.median);
+  visit.required("low", estimate.low);
+  visit.required("high", estimate.high);
+  visit.required("samples", estimate.samples);
+}
+
+void fields(auto& visit, Limit& limit) {
+  visit.required("share", limit.share);
+  visit.required("value", limit.value);
+  visit.required("kind", limit.kind);
+}
+
+void fields(auto& visit, UlpError& error) {
+  visit.required("max_ulp", error.max_ulp);
+  visit.required("rms_ulp", error.rms_ulp);
+}
+
+void fields(auto& visit, Measurement& measurement) {
+  visit.required("host", measurement.host);
+  visit.required("device", measurement.device);
+  fields(visit, measurement.subject);
+  visit.required("status", measurement.status);
+  visit("reason", measurement.reason);
+  visit("seconds", measurement.seconds);
+  visit("bytes", measurement.bytes);
+  visit("flops", measurement.flops);
+  visit("metric", measurement.metric);
+  visit("limit", measurement.limit);
+  visit("error", measurement.error);
+  visit("headline", measurement.headline);
+}
+
+void fields(auto& visit, Note& note) {
+  visit("host", note.host);
+  visit("device", note.device);
+  visit("group", note.group);
+  visit.required("text", note.text);
+}
+
+void fields(auto& visit, Finding& finding) {
+  visit("host", finding.host);
+  visit("device", finding.device);
+  visit.required("code", finding.code);
+  visit.required("severity", finding.severity);
+  visit("message", finding.message);
+  visit("advice", finding.advice);
+}
+
+void fields(auto& visit, Result& result) {
+  visit("version", result.version);
+  visit("command", result.command);
+  visit("started", result.started);
+  visit("complete", result.complete);
+  visit("verdict", result.verdict);
+  visit("sweeps", result.sweeps);
+  visit.required("hosts", result.hosts);
+  visit.required("devices", result.devices);
+  visit.required("measurements", result.measurements);
+  visit("notes", result.notes);
+  visit.required("findings", result.findings);
+}
+
+}  // namespace gpudyno

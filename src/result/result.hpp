@@ -1,0 +1,134 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/spec.hpp"
+#include "core/statistics.hpp"
+#include "core/ulp.hpp"
+
+namespace gpudyno {
+
+inline constexpr int result_schema = 1;
+
+enum class Status : std::uint8_t { ok, wrong, failed, skipped };
+enum class Verdict : std::uint8_t { pass, fail, inconclusive };
+enum class Severity : std::uint8_t { info, warning, fault };
+enum class LimitKind : std::uint8_t { rated, measured };
+/// The figure that a measurement is about, and that its limit bounds.
+enum class Metric : std::uint8_t { bandwidth, flops, latency };
+
+using Value = std::variant<std::int64_t, double, std::string>;
+using Params = std::map<std::string, Value>;
+
+/// With host and device, a measurement's identity.
+struct Subject {
+  std::string benchmark;  ///< "group.name"
+  std::string variant;
+  Params params;
+
+  [[nodiscard]] std::string group() const { return benchmark.substr(0, benchmark.find('.')); }
+  [[nodiscard]] std::optional<std::int64_t> integer(const std::string& param) const;
+  /// Empty if there is no such param.
+  [[nodiscard]] std::string text(const std::string& param) const;
+  auto operator<=>(const Subject&) const = default;
+};
+
+struct Limit {
+  double share = 0;
+  double value = 0;
+  LimitKind kind = LimitKind::rated;
+};
+
+struct Measurement {
+  std::string host;
+  std::string device;
+  Subject subject;
+  Status status = Status::ok;
+  std::string reason;               ///< Unless ok.
+  std::optional<Estimate> seconds;  ///< Only if ok: the time for `bytes` and `flops`.
+  std::uint64_t bytes = 0;
+  std::uint64_t flops = 0;
+  Metric metric = Metric::bandwidth;
+  std::optional<Limit> limit;
+  std::optional<UlpError> error;
+  bool headline = false;  ///< It belongs on its device's first screen.
+
+  /// These three need `seconds`.
+  [[nodiscard]] double bandwidth() const;
+  [[nodiscard]] double flop_rate() const;
+  /// Bytes or operations a second, or seconds, as `metric` says.
+  [[nodiscard]] double figure() const;
+  /// Sets `limit` with the share of it that figure() reaches.
+  void set_limit(double value, LimitKind kind);
+};
+
+struct HostTopology {
+  int packages = 0;
+  int numa_nodes = 0;
+  int cores = 0;
+  int threads = 0;
+  std::vector<int> allowed_threads;   ///< The operating system's numbers.
+  std::optional<double> quota_cores;  ///< A cgroup's limit on processor time.
+};
+
+struct Host {
+  std::string name;
+  std::optional<HostTopology> topology;
+  std::map<std::string, std::string> versions;
+  std::vector<Problem> problems;  ///< Back ends that gave no device.
+};
+
+struct DeviceRecord {
+  std::string host;
+  Spec spec;
+  std::vector<Problem> problems;  ///< Why some or all of its measurements could not run.
+};
+
+struct Finding {
+  std::string host;
+  std::string device;
+  std::string code;
+  Severity severity = Severity::info;
+  std::string message;
+  std::string advice;
+};
+
+/// One sentence on what a group's figures mean.
+struct Note {
+  std::string host;
+  std::string device;
+  std::string group;
+  std::string text;
+};
+
+struct Result {
+  std::string version;
+  std::string command;
+  std::string started;  ///< ISO 8601, UTC.
+  bool complete = true;
+  Verdict verdict = Verdict::inconclusive;
+  std::vector<std::string> sweeps;  ///< The benchmarks that ran in full and are shown as tables.
+  std::vector<Host> hosts;
+  std::vector<DeviceRecord> devices;
+  std::vector<Measurement> measurements;
+  std::vector<Note> notes;
+  std::vector<Finding> findings;
+};
+
+/// An empty Result stamped with this version and the present time.
+Result start_result(const std::string& command);
+
+std::string to_string(const Value& value);
+/// "memory.copy vector bytes=1024"
+std::string to_string(const Subject& subject);
+
+/// Each device's measurements, in the order of `result.devices`.
+std::vector<std::vector<const Measurement*>> measurements_by_device(const Result& result);
+
+}  // namespace gpudyno

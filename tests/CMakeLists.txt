@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_library(GPUDYNO_RAPIDCHECK rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests compile unoptimised, which is several times faster; what they test is not.
+string(REGEX REPLACE "-O[0-9]" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+gpudyno_library(test_support
+  SOURCES support/devices.cpp
+  LINK gpudyno_device GTest::gmock GTest::gtest ${GPUDYNO_RAPIDCHECK})
+target_include_directories(gpudyno_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+# gpudyno_test(NAME SOURCES ... LINK ...) builds tests/NAME_test and registers its tests.
+function(gpudyno_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE gpudyno_test_support GTest::gtest_main ${arg_LINK})
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
