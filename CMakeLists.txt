@@ -21,7 +21,10 @@ include(cmake/embed.cmake)
 add_subdirectory(src/core)
 add_subdirectory(src/result)
 add_subdirectory(src/device)
+add_subdirectory(src/spectrum)
 add_subdirectory(src/measure)
+
+include(cmake/library.cmake)
 
 if(GPUDYNO_TESTS)
   enable_testing()

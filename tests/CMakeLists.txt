@@ -20,3 +20,10 @@ function(gpudyno_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
+
+gpudyno_test(spectrum
+  SOURCES spectrum/card_test.cpp spectrum/plan_test.cpp spectrum/spectra_test.cpp
+          spectrum/spikes_test.cpp spectrum/support.cpp
+  LINK gpudyno_spectrum_reference)
+target_compile_definitions(spectrum_test PRIVATE
+  GPUDYNO_SCIPY_SPECTROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/spectrum/scipy_spectrograms.txt")

@@ -83,7 +83,7 @@ struct Options {
 
 /// One of a row's `spikes_per_row` slots, which hold its largest bins above the threshold: the
 /// strongest first, the lower bin on a tie.
-struct Spike {
+struct alignas(8) Spike {
   std::uint32_t bin = 0;  ///< In FFT order. 0 in an empty slot, as bin 0 is never searched.
   float power = 0;        ///< Over the row's mean. 0 in an empty slot; NaN in a spoiled row.
 

@@ -1,0 +1,31 @@
+// One transform's power on the CPU.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "spectrum/setup.hpp"
+
+namespace gpudyno::spectrum::cpu {
+
+/// Holds only constant tables, so threads share one and bring their own work memory.
+class Transform {
+ public:
+  Transform() = default;
+  Transform(const Transform&) = delete;
+  Transform& operator=(const Transform&) = delete;
+  Transform(Transform&&) = delete;
+  Transform& operator=(Transform&&) = delete;
+  virtual ~Transform() = default;
+
+  [[nodiscard]] virtual std::size_t work_bytes() const = 0;
+  /// Windows and transforms interleaved complex floats, then stores their power, or adds it.
+  virtual void power(const float* samples, std::byte* work, float* power, bool add) const = 0;
+};
+
+/// For the lengths of Setup::fused.
+std::unique_ptr<Transform> make_simd_transform(const Setup& setup);
+/// For any length, through KissFFT.
+std::unique_ptr<Transform> make_library_transform(const Setup& setup);
+
+}  // namespace gpudyno::spectrum::cpu

@@ -1,0 +1,48 @@
+// From samples to finished rows, with everything in the card's memory.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "spectrum/cuda/transform.hpp"
+
+namespace gpudyno::spectrum::cuda {
+
+/// Where a transform cannot finish a row itself, its parts go through scratch memory to a second
+/// kernel. A row with more parts than that memory holds is gathered in a carry: `length` doubles,
+/// zero at first.
+class Pipeline {
+ public:
+  explicit Pipeline(const Setup& setup);
+
+  /// The most that `run` takes; 0 if a row needs `add` and `finish`.
+  [[nodiscard]] std::size_t max_rows() const;
+  /// The most that `add` takes.
+  [[nodiscard]] std::size_t max_transforms() const { return capacity_ * limits_.group; }
+
+  void run(const std::byte* samples, std::size_t rows, const Output& output, cudaStream_t stream);
+  void add(const std::byte* samples, std::size_t transforms, double* carry, cudaStream_t stream);
+  /// Leaves the carry zero.
+  void finish(double* carry, const Output& output, cudaStream_t stream);
+
+ private:
+  [[nodiscard]] bool direct() const { return limits_.finishes && grouping_.parts == 1; }
+  [[nodiscard]] std::size_t row_tiles() const;
+  [[nodiscard]] Source source(const std::byte* samples) const;
+  [[nodiscard]] Sink sink(const Output& output) const;
+  [[nodiscard]] Sink parts_sink() const;
+  void add_parts(FinishJob job, cudaStream_t stream) const;
+
+  const Setup* setup_;
+  std::unique_ptr<Transform> transform_;
+  Transform::Limits limits_;
+  Grouping grouping_;
+  std::size_t capacity_;  // Parts.
+  CardArray<float> parts_;
+  CardArray<float> window_;
+  CardArray<std::uint8_t> searched_;
+  CardArray<Key> tile_leaders_;
+  CardArray<float> tile_sums_;
+};
+
+}  // namespace gpudyno::spectrum::cuda

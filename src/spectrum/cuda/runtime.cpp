@@ -1,0 +1,43 @@
+#include "spectrum/cuda/runtime.hpp"
+
+#include "gpudyno/error.hpp"
+
+namespace gpudyno::spectrum::cuda {
+namespace {
+
+int current_card() {
+  int ordinal = 0;
+  check_cuda(cudaGetDevice(&ordinal), "asking for the current device");
+  return ordinal;
+}
+
+}  // namespace
+
+Handle<void*> allocate_on_card(std::size_t bytes) {
+  if (bytes == 0) return {};
+  const auto release = [ordinal = current_card()](void* memory) {
+    try {
+      const CudaScope scope(ordinal);
+      cudaFree(memory);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost context took its memory along
+    }
+  };
+  void* memory = nullptr;
+  check_cuda(cudaMalloc(&memory, bytes), "allocating a spectrum plan's memory");
+  return {memory, release};
+}
+
+void upload_now(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cudaStreamPerThread),
+             "uploading a table");
+  check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "uploading a table");
+}
+
+unsigned card_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check_cuda(cudaDeviceGetAttribute(&value, attribute, current_card()), "asking about the card");
+  return static_cast<unsigned>(value);
+}
+
+}  // namespace gpudyno::spectrum::cuda
