@@ -23,6 +23,11 @@ add_subdirectory(src/result)
 add_subdirectory(src/device)
 add_subdirectory(src/spectrum)
 add_subdirectory(src/measure)
+add_subdirectory(src/analysis)
+add_subdirectory(src/report)
+add_subdirectory(src/benchmarks)
+add_subdirectory(src/runner)
+add_subdirectory(cli)
 
 include(cmake/library.cmake)
 

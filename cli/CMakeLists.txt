@@ -1,0 +1,12 @@
+# A library, so that tests can link the same commands to a catalog of faulty benchmarks.
+gpudyno_library(cli
+  SOURCES command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
+  LINK gpudyno_analysis gpudyno_report gpudyno_runner CLI11::CLI11)
+target_include_directories(gpudyno_cli PUBLIC ${PROJECT_SOURCE_DIR})
+# CLI11 takes long to optimise, for nothing.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(gpudyno_program main.cpp)
+target_link_libraries(gpudyno_program PRIVATE gpudyno_cli)
+set_target_properties(gpudyno_program PROPERTIES
+  OUTPUT_NAME gpudyno RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

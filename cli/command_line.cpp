@@ -1,0 +1,86 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+#include "core/format.hpp"
+#include "core/version.hpp"
+#include "gpudyno/error.hpp"
+
+namespace gpudyno {
+
+void Command::flag(const std::string& name, bool& value, const std::string& help) const {
+  app_->add_flag(name, value, help);
+}
+
+template <typename T>
+void Command::option(const std::string& name, const std::string& placeholder, T& value,
+                     const std::string& help) const {
+  CLI::Option* added = app_->add_option(name, value, help)->type_name(placeholder);
+  // Or `--device cpu memory` would take both words.
+  if (name.starts_with('-')) added->allow_extra_args(false);
+}
+
+using Text = const std::string&;
+template void Command::option(Text, Text, std::string&, Text) const;
+template void Command::option(Text, Text, double&, Text) const;
+template void Command::option(Text, Text, std::int64_t&, Text) const;
+template void Command::option(Text, Text, std::optional<std::string>&, Text) const;
+template void Command::option(Text, Text, std::optional<double>&, Text) const;
+template void Command::option(Text, Text, std::optional<std::int64_t>&, Text) const;
+template void Command::option(Text, Text, std::vector<std::string>&, Text) const;
+
+void Command::require(const std::string& name) const { app_->get_option(name)->required(); }
+
+void Command::exclude(const std::string& name, const std::string& other) const {
+  app_->get_option(name)->excludes(other);
+}
+
+void Command::footer(const std::string& text) const { app_->footer(text); }
+
+CommandLine::CommandLine()
+    : app_(std::make_unique<CLI::App>(
+          "A dynamometer for GPUs: what your cards and CPU really deliver, checked.", "gpudyno")) {
+  app_->set_version_flag("--version", "gpudyno " + version());
+  app_->require_subcommand(1);
+  app_->footer("With no command, gpudyno does 'run'. 'gpudyno COMMAND --help' lists its options.");
+}
+
+CommandLine::~CommandLine() = default;
+
+Command CommandLine::add(const std::string& name, const std::string& summary,
+                         std::function<Exit()> action) {
+  CLI::App* command = app_->add_subcommand(name, summary);
+  command->footer("");
+  command->callback([this, action = std::move(action)] { exit_ = action(); });
+  return Command(*command);
+}
+
+Exit CommandLine::run(std::vector<std::string> arguments) {
+  const std::string first = arguments.empty() ? "-" : arguments.front();
+  const bool general = first == "-h" || first == "--help" || first == "--version";
+  if (first.starts_with('-') && !general) arguments.insert(arguments.begin(), "run");
+
+  std::vector<std::string> names;
+  for (const CLI::App* command : app_->get_subcommands({})) names.push_back(command->get_name());
+  const std::string name = arguments.front();
+  if (!general && std::ranges::count(names, name) == 0) {
+    throw Error(Error::Kind::input,
+                formatted("there is no command '{}'; the commands are {}. To measure a group, "
+                          "write 'gpudyno run NAME'",
+                          name, joined(names, ", ")));
+  }
+  try {
+    std::ranges::reverse(arguments);
+    app_->parse(arguments);
+  } catch (const CLI::Success& request) {
+    app_->exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw Error(Error::Kind::input,
+                formatted("{}; see 'gpudyno {}--help'", error.what(), general ? "" : name + " "));
+  }
+  return exit_;
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,12 @@
+// One function, in a file of its own, for each command.
+#pragma once
+
+#include "benchmarks/catalog.hpp"
+#include "cli/command_line.hpp"
+
+namespace gpudyno {
+
+void add_run_command(CommandLine& line, const Catalog& catalog);
+void add_devices_command(CommandLine& line);
+
+}  // namespace gpudyno

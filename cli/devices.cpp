@@ -1,0 +1,21 @@
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "report/spec_sheet.hpp"
+#include "runner/run.hpp"
+
+namespace gpudyno {
+
+void add_devices_command(CommandLine& line) {
+  const auto outputs = std::make_shared<Outputs>();
+  const Command command =
+      line.add("devices", "Show each device's spec sheet and rated peaks", [outputs] {
+        outputs->prepare();
+        Supervisor supervisor;
+        outputs->write(describe_machine("devices", list_devices(through(supervisor))),
+                       render_spec_sheet);
+        return Exit::fine;
+      });
+  command.option("--json", "FILE", outputs->json, "Save the sheets. - is standard output");
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,91 @@
+#include "cli/outputs.hpp"
+
+#include <array>
+#include <exception>
+#include <filesystem>
+#include <set>
+
+#include "core/format.hpp"
+#include "core/output_file.hpp"
+#include "gpudyno/error.hpp"
+#include "report/csv.hpp"
+#include "result/json.hpp"
+#include "runner/this_host.hpp"
+
+namespace gpudyno {
+namespace {
+
+struct OutputKind {
+  const char* option;
+  const char* help;
+  std::optional<std::string> Outputs::* name;
+  std::string (*render)(const Result&);
+};
+
+constexpr std::array output_kinds{
+    OutputKind{"--json", "Save the whole result. - is standard output, and {host} expands",
+               &Outputs::json, result_to_json},
+    OutputKind{"--csv", "Save a row for each measurement", &Outputs::csv, render_csv},
+};
+
+void expand_host(std::string& name) {
+  const std::string token = "{host}";
+  const std::string host = host_name();
+  for (std::size_t at = name.find(token); at != std::string::npos;
+       at = name.find(token, at + host.size())) {
+    name.replace(at, token.size(), host);
+  }
+}
+
+}  // namespace
+
+void Outputs::declare(const Command& command) {
+  for (const OutputKind& kind : output_kinds) {
+    command.option(kind.option, "FILE", this->*kind.name, kind.help);
+  }
+}
+
+void Outputs::prepare() {
+  std::set<std::filesystem::path> taken;
+  for (const OutputKind& kind : output_kinds) {
+    std::optional<std::string>& name = this->*kind.name;
+    if (!name) continue;
+    expand_host(*name);
+    require_writable(*name);
+    std::error_code no_such_path;
+    const auto path =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(*name), no_such_path);
+    if (!no_such_path && !taken.insert(path).second) {
+      throw Error(Error::Kind::input, formatted("two outputs would both go to '{}'", *name));
+    }
+  }
+}
+
+void Outputs::write(const Result& result, const View& view) const {
+  // A file that fails costs neither the other files nor the view.
+  std::exception_ptr failure;
+  bool standard_output_taken = false;
+  for (const OutputKind& kind : output_kinds) {
+    const std::optional<std::string>& name = this->*kind.name;
+    if (!name) continue;
+    standard_output_taken = standard_output_taken || *name == "-" || *name == "/dev/stdout";
+    try {
+      write_whole_file(*name, kind.render(result));
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+  }
+  if (standard_output_taken) {
+    std::fputs(view(result, Style::of(stderr)).c_str(), stderr);
+  } else {
+    write_whole_file("-", view(result, Style::of(stdout)));
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+Exit exit_for(Verdict verdict) {
+  if (verdict == Verdict::pass) return Exit::fine;
+  return verdict == Verdict::fail ? Exit::failed : Exit::inconclusive;
+}
+
+}  // namespace gpudyno

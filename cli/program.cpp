@@ -1,0 +1,53 @@
+#include "cli/program.hpp"
+
+#include <cstdio>
+#include <sstream>
+
+#include "cli/commands.hpp"
+#include "cli/start_affinity.hpp"
+#include "core/interrupt.hpp"
+#include "report/terminal_text.hpp"
+#include "runner/jobs.hpp"
+
+namespace gpudyno {
+namespace {
+
+Exit exit_for(Error::Kind kind) {
+  if (kind == Error::Kind::input) return Exit::bad_input;
+  return kind == Error::Kind::failure ? Exit::failed : Exit::inconclusive;
+}
+
+void print_error(const std::string& message) {
+  std::istringstream lines("gpudyno: " + message);
+  for (std::string line; std::getline(lines, line);) {
+    std::fputs((printable(line) + "\n").c_str(), stderr);
+  }
+}
+
+Exit run_command(const std::vector<std::string>& arguments, const Catalog& catalog) {
+  try {
+    CommandLine line;
+    add_run_command(line, catalog);
+    add_devices_command(line);
+    return line.run(arguments);
+  } catch (const Error& error) {
+    print_error(error.what());
+    return exit_for(error.kind());
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return Exit::failed;
+  }
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& arguments, const Catalog& catalog) {
+  restore_start_affinity();
+  if (arguments.size() == 2 && arguments[0] == worker_flag) {
+    return serve(run_jobs(catalog), arguments[1]);
+  }
+  const Exit exit = run_command(arguments, catalog);
+  return static_cast<int>(interrupted() ? Exit::interrupted : exit);
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/catalog.hpp"
+
+namespace gpudyno {
+
+/// All of gpudyno, as a command or as a worker. Returns the exit status.
+int run_program(const std::vector<std::string>& arguments, const Catalog& catalog);
+
+}  // namespace gpudyno

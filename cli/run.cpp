@@ -1,0 +1,54 @@
+#include "runner/run.hpp"
+
+#include "analysis/judge.hpp"
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "core/interrupt.hpp"
+#include "report/progress.hpp"
+#include "report/terminal.hpp"
+#include "runner/selection.hpp"
+
+namespace gpudyno {
+namespace {
+
+struct RunArguments {
+  RunRequest request;
+  Outputs outputs;
+};
+
+Exit run_benchmarks(const Catalog& catalog, RunArguments& arguments) {
+  arguments.outputs.prepare();
+  catch_interrupts();
+  Progress progress;
+  Result result =
+      measure_machine(catalog, arguments.request,
+                      [&](double share, const std::string& label) { progress.show(share, label); });
+  progress.clear();
+  judge(result);
+  arguments.outputs.write(result, render_terminal);
+  return exit_for(result.verdict);
+}
+
+}  // namespace
+
+void add_run_command(CommandLine& line, const Catalog& catalog) {
+  const auto arguments = std::make_shared<RunArguments>();
+  const Command command =
+      line.add("run", "Measure the CPU and the cards, and show each figure against its limit",
+               [&catalog, arguments] { return run_benchmarks(catalog, *arguments); });
+  RunRequest& request = arguments->request;
+  command.option("NAME", "", request.names,
+                 "Groups or benchmarks to run with their sweeps (default: the headlines)");
+  command.option("--device", "ID", request.devices,
+                 "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every card)");
+  command.flag("--quick", request.quick, "Take a few seconds, with wider intervals");
+  command.flag("--full", request.full, "Run every benchmark and sweep");
+  command.exclude("--quick", "--full");
+  arguments->outputs.declare(command);
+  command.footer("Groups and their benchmarks:\n" + describe_catalog(catalog) +
+                 "\nExamples:\n"
+                 "  gpudyno\n"
+                 "  gpudyno run memory transfer.upload --device cuda:0 --json result.json");
+}
+
+}  // namespace gpudyno

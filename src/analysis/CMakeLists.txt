@@ -1,0 +1,3 @@
+gpudyno_library(analysis
+  SOURCES judge.cpp notes.cpp
+  LINK gpudyno_result)

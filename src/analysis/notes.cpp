@@ -1,0 +1,75 @@
+#include "analysis/notes.hpp"
+
+#include <algorithm>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+namespace {
+
+using Measured = std::vector<const Measurement*>;
+
+const Measurement* fma_of(const Measured& measured, const std::string& type) {
+  const auto found = std::ranges::find_if(measured, [&](const Measurement* one) {
+    return one->subject.benchmark == "arithmetic.fma" && one->subject.text("type") == type;
+  });
+  return found == measured.end() ? nullptr : *found;
+}
+
+std::string precision_ratio(const Spec& /*spec*/, const Measured& measured) {
+  const Measurement* f32 = fma_of(measured, "f32");
+  const Measurement* f64 = fma_of(measured, "f64");
+  if (f32 == nullptr || f64 == nullptr) return "";
+  return formatted("The f64:f32 ratio is 1:{}.",
+                   format_number(f32->flop_rate() / f64->flop_rate()));
+}
+
+/// Whichever limit the kernel uses more of binds it.
+std::string what_binds(const Measurement& kernel, std::optional<double> arithmetic_limit) {
+  if (!kernel.limit) return "";
+  const double memory = kernel.limit->share;
+  std::string evidence = formatted("it moves {} of the copy rate", format_share(memory));
+  const double arithmetic = arithmetic_limit ? kernel.flop_rate() / *arithmetic_limit : 0;
+  if (arithmetic_limit)
+    evidence += formatted(" and uses {} of the f32 rate", format_share(arithmetic));
+  if (std::max(memory, arithmetic) < 0.5) return formatted(" Neither limit is near: {}.", evidence);
+  return formatted(" {} binds: {}.", memory >= arithmetic ? "Memory" : "Arithmetic", evidence);
+}
+
+std::string best_power_kernel(const Spec& spec, const Measured& measured) {
+  Measured kernels = measured;
+  std::erase_if(kernels, [](const Measurement* one) {
+    return one->subject.benchmark != "powerspectrum.kernel";
+  });
+  if (kernels.empty()) return "";
+  const Measurement& best = *std::ranges::max(kernels, {}, &Measurement::bandwidth);
+  const auto ties = std::ranges::count_if(kernels, [&](const Measurement* one) {
+    return one != &best && tied(one->seconds.value(), best.seconds.value());
+  });
+  const Measurement* fma = fma_of(measured, "f32");
+  return formatted("The best power-spectrum kernel is {} at {} threads{}.{}", best.subject.variant,
+                   best.subject.text("threads"),
+                   ties > 0 ? formatted(", tied with {} more", ties) : "",
+                   what_binds(best, fma != nullptr ? fma->flop_rate() : spec.rated.operations.f32));
+}
+
+}  // namespace
+
+std::vector<Note> notes_on(const Result& result) {
+  std::vector<Note> notes;
+  std::vector<Measured> by_device = measurements_by_device(result);
+  for (std::size_t i = 0; i < by_device.size(); ++i) {
+    std::erase_if(by_device[i], [](const Measurement* one) { return !one->seconds; });
+    const DeviceRecord& device = result.devices[i];
+    const auto add = [&](const char* group, auto sentence) {
+      const std::string text = sentence(device.spec, by_device[i]);
+      if (!text.empty()) notes.push_back({device.host, device.spec.id, group, text});
+    };
+    add("arithmetic", precision_ratio);
+    add("powerspectrum", best_power_kernel);
+  }
+  return notes;
+}
+
+}  // namespace gpudyno

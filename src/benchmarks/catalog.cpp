@@ -1,0 +1,19 @@
+#include "benchmarks/catalog.hpp"
+
+#include "benchmarks/arithmetic/arithmetic.hpp"
+#include "benchmarks/memory/memory.hpp"
+#include "benchmarks/powerspectrum/powerspectrum.hpp"
+#include "benchmarks/transfer/transfer.hpp"
+
+namespace gpudyno {
+
+Catalog catalog() {
+  return {
+      memory_group(),
+      arithmetic_group(),
+      transfer_group(),
+      powerspectrum_group(),
+  };
+}
+
+}  // namespace gpudyno

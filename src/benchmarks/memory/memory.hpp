@@ -1,0 +1,9 @@
+#pragma once
+
+#include "benchmarks/catalog.hpp"
+
+namespace gpudyno {
+
+Group memory_group();
+
+}  // namespace gpudyno

@@ -1,0 +1,83 @@
+#include "benchmarks/memory/reads.hpp"
+
+#include <numeric>
+
+#include "benchmarks/memory/shape.h"
+#include "benchmarks/sizes.hpp"
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+namespace {
+
+constexpr std::uint64_t tile_bytes = TILE_WORDS * sizeof(u32);
+
+/// As many as a card holds at once, whether a unit takes 1024 threads or more.
+u32 resident_blocks(const Spec& spec) { return spec.is_cpu() ? spec.threads : 4 * spec.units; }
+
+}  // namespace
+
+TileReader::TileReader(Bench& bench, Module& module, Span data, u32 seed)
+    : bench_(&bench), kernel_(module.kernel("read_tiles")), data_(data) {
+  const auto tiles = static_cast<u32>(data.bytes / tile_bytes);
+  sums_ = bench.device().allocate(std::max(tiles, resident_blocks(bench.spec())) * sizeof(u32));
+  const auto reference = module.kernel("seeded_tile_sums");
+  bench.queue().launch(*reference, cover(bench.spec(), tiles, 64, 64), {sums_.span(), tiles, seed});
+  const auto sums = read_back<u32>(bench.queue(), sums_.span().first(tiles * sizeof(u32)));
+  sums_before_.resize(sums.size() + 1);
+  std::partial_sum(sums.begin(), sums.end(), sums_before_.begin() + 1);
+}
+
+Case TileReader::whole_array_case() const {
+  const Spec& spec = bench_->spec();
+  const auto tiles = static_cast<u32>(data_.bytes / tile_bytes);
+  const u32 steps = spec.is_cpu() ? ceil_div(tiles, spec.threads) : 2;
+  const Pass pass{tiles, static_cast<u32>(ceil_div(tiles, steps)), steps};
+  Case read = declare("memory.read", pass);
+  read.rated_limit = spec.rated.memory;
+  read.headline = Headline::yes;
+  read.body = each_round([this, pass] { launch(pass); });
+  read.check = [this, pass](std::uint64_t) { return check(pass); };
+  return read;
+}
+
+Case TileReader::working_set_case(std::uint64_t bytes) const {
+  const auto tiles = static_cast<u32>(bytes / tile_bytes);
+  const u32 blocks = resident_blocks(bench_->spec());
+  const auto pass = [=](std::uint64_t rounds) {
+    return Pass{tiles, blocks, static_cast<u32>(rounds * ceil_div(tiles, blocks))};
+  };
+  Case read = declare("memory.cache", pass(1));
+  read.body = [this, pass](std::uint64_t rounds) { launch(pass(rounds)); };
+  read.check = [this, pass](std::uint64_t rounds) { return check(pass(rounds)); };
+  read.max_rounds = 100'000;
+  return read;
+}
+
+Case TileReader::declare(const std::string& benchmark, Pass pass) const {
+  return {.subject = {benchmark, "vector", bytes_param(pass.tiles * tile_bytes)},
+          .bytes = tile_bytes * pass.blocks * pass.steps,
+          .poison = [this] { bench_->data().poison(sums_.span()); }};
+}
+
+void TileReader::launch(Pass pass) const {
+  bench_->queue().launch(*kernel_, Geometry::linear(pass.blocks, READ_THREADS),
+                         {data_, pass.tiles, pass.steps, sums_.span()});
+}
+
+Check TileReader::check(Pass pass) const {
+  const auto sum_before = [&](u64 step) {
+    return static_cast<u32>(step / pass.tiles) * sums_before_[pass.tiles] +
+           sums_before_[step % pass.tiles];
+  };
+  const auto sums = read_back<u32>(bench_->queue(), sums_.span().first(pass.blocks * sizeof(u32)));
+  for (u64 block = 0; block < pass.blocks; ++block) {
+    const u64 start = block * pass.tiles / pass.blocks;
+    const u32 expected = sum_before(start + pass.steps) - sum_before(start);
+    if (sums[block] == expected) continue;
+    return check_equal(formatted("the sum that block {} read", block), sums[block], expected);
+  }
+  return {.error = UlpError{}};
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,14 @@
+// Sizes that the memory kernels and their host code agree on.
+#ifndef GPUDYNO_BENCHMARKS_MEMORY_SHAPE_H
+#define GPUDYNO_BENCHMARKS_MEMORY_SHAPE_H
+
+// A tile is what one block reads in one step: four 16-byte loads a thread.
+#define READ_THREADS 256U
+#define TILE_WORDS 4096U
+
+// The chain has one link in every 128 bytes, so that no cache fetches two links at once. Its order
+// is a linear congruential sequence, which visits all of any power of two.
+#define LINK_WORDS 32U
+#define NEXT_LINK(link, links) (((link) * 1664525U + 1013904223U) & ((links) - 1))
+
+#endif

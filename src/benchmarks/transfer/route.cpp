@@ -1,0 +1,97 @@
+#include "benchmarks/transfer/route.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "benchmarks/sizes.hpp"
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+namespace {
+
+constexpr u32 transfer_seed = 4;
+
+/// What a program gets from malloc, and not the CPU device's huge pages.
+HostBuffer allocate_pageable(std::size_t bytes) {
+  void* memory = std::malloc(bytes);
+  if (memory == nullptr) throw Error(Error::Kind::out_of_memory, "the host is out of memory");
+  return {{memory, std::free}, bytes};
+}
+
+}  // namespace
+
+Endpoint::Endpoint(Device& device, Buffer buffer)
+    : queue(device.make_queue()), data(device, *queue), memory(std::move(buffer)) {}
+
+Route::Route(Device& host, Device& card, HostMemory kind, std::uint64_t bytes) {
+  halve_until_it_fits(bytes, 64 * KiB, [&](std::uint64_t tried) {
+    card_.reset();
+    // Half is left for a second route.
+    if (2 * tried > std::min(host.free_bytes(), card.free_bytes())) {
+      throw Error(Error::Kind::out_of_memory, "no memory is free for a transfer");
+    }
+    card_ = std::make_unique<Endpoint>(card, card.allocate(tried));
+    host_ = std::make_unique<Endpoint>(
+        host, kind == HostMemory::pinned ? card.allocate_pinned(tried) : allocate_pageable(tried));
+  });
+}
+
+void Route::reset(Direction direction, std::uint64_t bytes) const {
+  const bool up = direction == Direction::upload;
+  reset_transfer(up ? *host_ : *card_, up ? *card_ : *host_, bytes);
+}
+
+void Route::start(Direction direction, std::uint64_t bytes, Queue& queue) const {
+  void* host = host_->memory.span().pointer();
+  const Span card = card_->memory.span().first(bytes);
+  if (direction == Direction::upload) {
+    queue.upload(card, host);
+  } else {
+    queue.download(host, card);
+  }
+}
+
+Check Route::check(Direction direction, std::uint64_t bytes) const {
+  return check_transfer(direction == Direction::upload ? *card_ : *host_, bytes);
+}
+
+void reset_transfer(Endpoint& from, Endpoint& to, std::uint64_t bytes) {
+  from.data.fill(from.memory.span().first(bytes), transfer_seed);
+  to.data.poison(to.memory.span().first(bytes));
+  from.queue->finish();
+  to.queue->finish();
+}
+
+Check check_transfer(Endpoint& to, std::uint64_t bytes) {
+  return to.data.check(to.memory.span().first(bytes), seeded(transfer_seed), 0);
+}
+
+Case simultaneous_case(Subject subject, const std::vector<Leg>& legs) {
+  std::uint64_t bytes = UINT64_MAX;
+  for (const Leg& leg : legs) bytes = std::min(bytes, leg.route->capacity());
+  subject.params.merge(bytes_param(bytes));
+
+  const auto reset = [=] {
+    for (const auto& [route, direction] : legs) route->reset(direction, bytes);
+  };
+  const auto move = [=] {
+    for (const auto& [route, direction] : legs) route->start(direction, bytes, route->queue());
+    for (const Leg& leg : legs) leg.route->queue().finish();
+  };
+  const auto check = [=](std::uint64_t) {
+    Check last;
+    for (const auto& [route, direction] : legs) {
+      if (last.right()) last = route->check(direction, bytes);
+    }
+    return last;
+  };
+  return {.subject = subject,
+          .bytes = bytes * legs.size(),
+          .poison = reset,
+          .body = each_round(move),
+          .check = check,
+          .clock = Clock::host};
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "result/result.hpp"
+
+namespace gpudyno {
+
+/// A header and a row for each measurement, in SI units. Unknown values are empty.
+std::string render_csv(const Result& result);
+
+/// A field that a spreadsheet shows as text and never runs as a formula.
+std::string csv_text(std::string_view text);
+
+}  // namespace gpudyno

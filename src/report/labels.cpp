@@ -1,0 +1,57 @@
+#include "report/labels.hpp"
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+namespace {
+
+std::string counted(int count, std::string_view noun) {
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string format_param(const std::string& name, const Value& value) {
+  const auto* whole = std::get_if<std::int64_t>(&value);
+  return name == "bytes" && whole != nullptr && *whole >= 0 ? format_bytes(*whole)
+                                                            : to_string(value);
+}
+
+std::string describe_case(const Subject& subject) {
+  std::vector<std::string> parts;
+  if (!subject.variant.empty()) parts.push_back(subject.variant);
+  for (const auto& [name, value] : subject.params) {
+    const std::string text = format_param(name, value);
+    if (name == "bytes" || name == "type") {
+      parts.push_back(text);
+    } else if (name == "threads" || name == "cards") {
+      parts.push_back(formatted("{} {}", text, name));
+    } else {
+      parts.push_back(formatted("{} {}", name, text));
+    }
+  }
+  return joined(parts, ", ");
+}
+
+std::string format_figure(const Measurement& measurement, double value) {
+  if (measurement.metric == Metric::latency) return format_seconds(value);
+  if (measurement.metric == Metric::bandwidth) return format_bandwidth(value);
+  return format_si(value, measurement.subject.text("type").starts_with('i') ? "OP/s" : "FLOP/s");
+}
+
+std::string describe_status(Status status) {
+  if (status == Status::wrong) return "WRONG";
+  return status == Status::failed ? "FAILED" : "N/A";
+}
+
+std::string describe_link(Link link) {
+  return formatted("PCIe {}.0 x{}", link.generation, link.width);
+}
+
+std::string describe_units(const Spec& spec) {
+  if (spec.is_cpu()) return counted(spec.units, "core") + ", " + counted(spec.threads, "thread");
+  return counted(spec.units, spec.is_cuda() ? "multiprocessor" : "compute unit");
+}
+
+}  // namespace gpudyno

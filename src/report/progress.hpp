@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <string_view>
+
+#include "report/terminal_text.hpp"
+
+namespace gpudyno {
+
+/// One line on standard error that is redrawn in place, and only on a terminal.
+class Progress {
+ public:
+  Progress();
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  /// `share` runs from 0 to 1. Cheap to call often: it draws ten times a second at most.
+  void show(double share, std::string_view label);
+  void clear();
+
+ private:
+  bool terminal_;
+  bool drawn_ = false;
+  Style style_;
+  std::chrono::steady_clock::time_point last_drawn_;
+};
+
+}  // namespace gpudyno

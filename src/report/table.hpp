@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/terminal_text.hpp"
+
+namespace gpudyno {
+
+struct Cell {
+  std::string text;
+  Tone tone = Tone::plain;
+};
+
+using Row = std::vector<Cell>;
+
+/// Lines of aligned columns, indented by two. `alignment` has an 'l' or an 'r' for each column.
+/// Rows may be short, and a column that is empty throughout takes no room.
+std::string render_table(const std::vector<Row>& rows, std::string_view alignment,
+                         const Style& style);
+
+/// The width of render_table's longest line.
+std::size_t table_width(const std::vector<Row>& rows);
+
+}  // namespace gpudyno

@@ -1,0 +1,152 @@
+#include "runner/run.hpp"
+
+#include <algorithm>
+
+#include "core/format.hpp"
+#include "core/interrupt.hpp"
+#include "runner/jobs.hpp"
+#include "runner/selection.hpp"
+#include "runner/this_host.hpp"
+
+namespace gpudyno {
+namespace {
+
+/// Each hang costs a deadline, so a device that hangs on everything is given up.
+constexpr int most_hangs = 3;
+
+void add_problem(DeviceRecord& device, const Problem& problem) {
+  if (std::ranges::count(device.problems, problem.code, &Problem::code) == 0) {
+    device.problems.push_back(problem);
+  }
+}
+
+/// Takes one device through its groups, and turns each fault into a record.
+class DeviceRun {
+ public:
+  DeviceRun(Supervisor& supervisor, DeviceRecord& device, std::vector<Measurement>& measurements)
+      : supervisor_(&supervisor), device_(&device), measurements_(&measurements) {}
+
+  void measure(const std::string& group, Assignment assignment,
+               const std::function<void(const std::string&)>& show) {
+    assignment_ = std::move(assignment);
+    while (hangs_ < most_hangs) {
+      std::optional<Subject> running;
+      const auto announce = [&](const std::optional<Subject>& subject) {
+        running = subject;
+        if (subject) show(to_string(*subject));
+      };
+      const std::optional<Fault> fault =
+          measure_in_worker(*supervisor_, device_->spec, group, assignment_,
+                            {announce, [&](const Measurement& one) { record(one); }});
+      if (!fault || fault->kind == Fault::Kind::interrupt) return;
+      if (fault->kind == Fault::Kind::hang) ++hangs_;
+      if (!running || std::ranges::count(assignment_.done, *running) > 0) {
+        record_set_up_fault(*fault);
+        return;
+      }
+      // A new worker goes through the group again, past what is done.
+      record({.subject = *running, .status = Status::failed, .reason = fault->cause});
+    }
+    record_the_rest(Status::skipped, formatted("the device has hung {} times", most_hangs));
+  }
+
+ private:
+  void record(Measurement measurement) {
+    measurement.host = device_->host;
+    measurement.device = device_->spec.id;
+    assignment_.done.push_back(measurement.subject);
+    measurements_->push_back(std::move(measurement));
+  }
+
+  /// A fault outside any case ends the group.
+  void record_set_up_fault(const Fault& fault) {
+    if (fault.error == Error::Kind::out_of_memory) {
+      add_problem(*device_, {"device-full", formatted("Its memory is too full: {}.", fault.cause),
+                             "End the programs that hold it (for a card, nvidia-smi lists them)."});
+    } else if (fault.error == Error::Kind::unavailable) {
+      add_problem(*device_, {"device-unusable", formatted("It cannot be used: {}.", fault.cause)});
+    }
+    const bool failed = fault.error == Error::Kind::failure || fault.error == Error::Kind::input;
+    record_the_rest(failed ? Status::failed : Status::skipped, fault.cause);
+  }
+
+  /// A record for each benchmark that has none, or else for the one that was cut short.
+  void record_the_rest(Status status, const std::string& reason) {
+    std::vector<std::string> rest = assignment_.benchmarks;
+    std::erase_if(rest, [&](const std::string& name) {
+      return std::ranges::count(assignment_.done, name, &Subject::benchmark) > 0;
+    });
+    if (rest.empty()) rest.push_back(assignment_.done.back().benchmark);
+    for (const std::string& name : rest) {
+      record({.subject = {name}, .status = status, .reason = reason, .headline = true});
+    }
+  }
+
+  Supervisor* supervisor_;
+  DeviceRecord* device_;
+  std::vector<Measurement>* measurements_;
+  Assignment assignment_;
+  int hangs_ = 0;
+};
+
+std::size_t count_steps(const std::vector<SelectedGroup>& groups,
+                        const std::vector<Spec>& devices) {
+  std::size_t steps = 0;
+  for (const auto& [group, benchmarks] : groups) {
+    steps += std::ranges::count_if(devices, group->applies);
+  }
+  return steps;
+}
+
+[[noreturn]] void refuse_idle_run(const RunRequest& request, const Inventory& inventory) {
+  std::string message =
+      formatted("{} applies to none of the devices.", joined(request.names, ", "));
+  for (const Problem& problem : inventory.problems) {
+    message += formatted(" {} {}", problem.message, problem.advice);
+  }
+  throw Error(Error::Kind::unavailable, message);
+}
+
+}  // namespace
+
+Result describe_machine(const std::string& command, const Inventory& inventory) {
+  Result result = start_result(command);
+  Host& host = result.hosts.emplace_back(describe_host());
+  host.problems = inventory.problems;
+  for (const Spec& spec : inventory.devices) result.devices.push_back({host.name, spec});
+  return result;
+}
+
+Result measure_machine(const Catalog& catalog, const RunRequest& request,
+                       const ShowProgress& progress) {
+  const std::vector<SelectedGroup> groups = select_benchmarks(catalog, request.names, request.full);
+  progress(0, "looking for devices");
+  Supervisor supervisor;
+  const Inventory inventory = choose_devices(through(supervisor), request.devices);
+  const std::size_t steps = count_steps(groups, inventory.devices);
+  if (steps == 0 && !interrupted()) refuse_idle_run(request, inventory);
+
+  Result result = describe_machine("run", inventory);
+  for (const auto& [group, benchmarks] : groups) {
+    if (request.names.empty() && !request.full) break;
+    result.sweeps.insert(result.sweeps.end(), benchmarks.begin(), benchmarks.end());
+  }
+  const std::vector<Spec> cards = distinct_cards(inventory.devices);
+  double step = 0;
+  for (DeviceRecord& device : result.devices) {
+    DeviceRun run(supervisor, device, result.measurements);
+    const auto show = [&](const std::string& label) {
+      progress(step / static_cast<double>(steps), device.spec.id + " " + label);
+    };
+    for (const auto& [group, benchmarks] : groups) {
+      if (!group->applies(device.spec)) continue;
+      show(group->name);
+      run.measure(group->name, {benchmarks, result.sweeps, request.quick, cards}, show);
+      ++step;
+    }
+  }
+  result.complete = !interrupted();
+  return result;
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/catalog.hpp"
+#include "result/result.hpp"
+#include "runner/inventory.hpp"
+
+namespace gpudyno {
+
+struct RunRequest {
+  std::vector<std::string> names;
+  std::vector<std::string> devices;
+  bool quick = false;
+  bool full = false;
+};
+
+using ShowProgress = std::function<void(double share, const std::string& label)>;
+
+/// A Result that holds this host and these devices, and no measurement yet.
+Result describe_machine(const std::string& command, const Inventory& inventory);
+
+/// Measures in workers, and returns the evidence unjudged. Refuses a bad request before it starts.
+/// After an interrupt it returns what there is, marked as incomplete.
+Result measure_machine(const Catalog& catalog, const RunRequest& request,
+                       const ShowProgress& progress);
+
+}  // namespace gpudyno
