@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config
-  libcli11-dev libfmt-dev nlohmann-json3-dev
+  libcli11-dev libfmt-dev nlohmann-json3-dev libjs-chart.js
   libhwloc-dev libhwy-dev opencl-c-headers
 )
 test_packages=(
@@ -11,7 +11,7 @@ test_packages=(
   ocl-icd-libopencl1 pocl-opencl-icd python3-venv
 )
 lint_packages=(
-  clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git
+  clang-format-19 clang-tidy-19 libomp-19-dev shellcheck eslint git
 )
 
 # Installs those of its arguments that are missing. Everything it prints goes to standard error.
@@ -49,4 +49,18 @@ install_python_tools() {
   /usr/bin/python3 -m venv .venv
   .venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt
   cp tests/requirements.txt .venv/requirements.txt
+} >&2
+
+# Chromium, for the tests of pages. Ubuntu's package only stands in for a snap, so there Playwright
+# fetches its own. Call it after install_python_tools.
+install_browser() {
+  if grep -qsx ID=debian /etc/os-release; then
+    install_packages chromium
+  elif [[ ! -e .venv/has-browser ]]; then
+    if .venv/bin/playwright install --with-deps --only-shell chromium; then
+      touch .venv/has-browser
+    else
+      echo "Chromium could not be installed, so the tests of pages will be skipped."
+    fi
+  fi
 } >&2

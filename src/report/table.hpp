@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@ namespace gpudyno {
 struct Cell {
   std::string text;
   Tone tone = Tone::plain;
+  std::optional<double> fill;  ///< On a page, the share of the cell that a bar covers.
 };
 
 using Row = std::vector<Cell>;

@@ -4,6 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import Error as BrowserError
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("GPUDYNO_BUILD", "build")).resolve()
@@ -56,3 +58,52 @@ def device(request, devices):
     if request.param not in [found["id"] for found in devices]:
         pytest.skip(f"this machine has no {request.param}")
     return request.param
+
+
+@pytest.fixture(scope="session")
+def browser():
+    debians = Path("/usr/lib/chromium/chromium")
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(
+                executable_path=debians if debians.exists() else None
+            )
+        except BrowserError as error:
+            if debians.exists():
+                raise
+            pytest.skip(f"Chromium does not start: {error.message.splitlines()[0]}")
+        yield chromium
+        chromium.close()
+
+
+INKED_CANVASES = """() => [...document.querySelectorAll('canvas')]
+    .filter((canvas) => canvas.checkVisibility())
+    .map((canvas) => canvas.width > 0 && canvas.getContext('2d')
+        .getImageData(0, 0, canvas.width, canvas.height).data.some((byte) => byte > 0))"""
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    """Opens a file of the scratch folder, and returns Playwright's Page. The test fails if the page
+    logs an error, opens a dialog, asks for another file, leaves a canvas blank or is too wide."""
+    context = browser.new_context(offline=True)
+    complaints = []
+
+    def open_file(name, width=1200):
+        address = (tmp_path / name).as_uri()
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda asked: asked.url == address or complaints.append(asked.url))
+        page.goto(address)
+        page.evaluate("new Promise(requestAnimationFrame)")
+        assert complaints == []
+        assert all(page.evaluate(INKED_CANVASES))
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        return page
+
+    yield open_file
+    context.close()
+    assert complaints == []

@@ -1,0 +1,157 @@
+#include "report/html/page.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/format.hpp"
+#include "core/version.hpp"
+#include "embedded/chart_js.hpp"
+#include "embedded/page_css.hpp"
+#include "embedded/page_js.hpp"
+
+namespace gpudyno {
+namespace {
+
+/// Safe between tags and in a quoted attribute.
+std::string html_text(std::string_view text) {
+  std::string safe;
+  for (const char character : printable(text)) {
+    const bool special = std::string_view("<>&\"'").find(character) != std::string_view::npos;
+    safe += special ? formatted("&#{};", static_cast<int>(character)) : std::string(1, character);
+  }
+  return safe;
+}
+
+std::string json_text(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char character : printable(text)) {
+    if (character == '"' || character == '\\') quoted += '\\';
+    quoted += character;
+  }
+  return quoted + "\"";
+}
+
+const char* tone_class(Tone tone) {
+  constexpr std::array classes{"", "strong", "faint", "good", "warning", "bad"};
+  return classes.at(static_cast<std::size_t>(tone));
+}
+
+std::string element(std::string_view tag, std::string_view text, Tone tone) {
+  if (text.empty()) return "";
+  return formatted("<{0} class=\"{1}\">{2}</{0}>\n", tag, tone_class(tone), html_text(text));
+}
+
+std::string table_cell(const Cell& cell, std::string_view tag, bool right) {
+  const std::string fill =
+      cell.fill ? formatted(" style=\"--fill:{:.1f}%\"", 100 * std::clamp(*cell.fill, 0.0, 1.0))
+                : "";
+  return formatted("<{0} class=\"{1}{2}\"{3}>{4}</{0}>", tag, tone_class(cell.tone),
+                   right ? " right" : "", fill, html_text(cell.text));
+}
+
+std::string axis_json(const Axis& axis) {
+  constexpr std::array scales{"linear", "log10", "log2"};
+  return formatted(R"({{"label":{},"unit":{},"scale":"{}","fromZero":{}}})", json_text(axis.label),
+                   json_text(axis.unit), scales.at(static_cast<std::size_t>(axis.scale)),
+                   axis.from_zero);
+}
+
+/// Empty if it has no point to draw.
+std::string series_json(const Series& series) {
+  constexpr std::array looks{"line", "dots", "limit"};
+  std::vector<std::string> points;
+  for (const Point& point : series.points) {
+    if (!std::isfinite(point.x) || !std::isfinite(point.y)) continue;
+    const std::string label = point.label.empty() ? "" : ",\"label\":" + json_text(point.label);
+    points.push_back(formatted(R"({{"x":{:.12g},"y":{:.6g}{}}})", point.x, point.y, label));
+  }
+  if (points.empty()) return "";
+  return formatted(R"({{"name":{},"look":"{}","points":[{}]}})", json_text(series.name),
+                   looks.at(static_cast<std::size_t>(series.look)), joined(points, ","));
+}
+
+}  // namespace
+
+Page::Page(std::string_view title) : title_(html_text(title)) { heading(title, 1); }
+
+void Page::heading(std::string_view text, int level, Tone tone) {
+  body_ += element(formatted("h{}", level), text, tone);
+}
+
+void Page::paragraph(std::string_view text, Tone tone) { body_ += element("p", text, tone); }
+
+void Page::callout(std::string_view title, std::string_view message, std::string_view advice,
+                   Tone tone) {
+  body_ +=
+      formatted("<aside class=\"{}\">{}{}{}</aside>\n", tone_class(tone), element("b", title, tone),
+                element("p", message, Tone::plain), element("p", advice, Tone::faint));
+}
+
+void Page::table(const std::vector<Row>& rows, std::string_view alignment, std::size_t title_rows) {
+  if (rows.size() <= title_rows) return;
+  body_ += "<div class=\"table\"><table>\n";
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    body_ += "<tr>";
+    for (std::size_t i = 0; i < rows[row].size(); ++i) {
+      body_ += table_cell(rows[row][i], row < title_rows ? "th" : "td",
+                          i < alignment.size() && alignment[i] == 'r');
+    }
+    body_ += "</tr>\n";
+  }
+  body_ += "</table></div>\n";
+}
+
+void Page::plot(const Plot& plot) {
+  std::vector<std::string> series;
+  for (const Series& one : plot.series) series.push_back(series_json(one));
+  std::erase(series, "");
+  if (series.empty()) return;
+  script("root.replaceWith(page.plot(data));",
+         formatted(R"({{"title":{},"x":{},"y":{},"series":[{}]}})", json_text(plot.title),
+                   axis_json(plot.x), axis_json(plot.y), joined(series, ",")));
+}
+
+void Page::begin_fold(std::string_view summary, bool open) {
+  body_ += formatted("<details{}><summary>{}</summary>\n", open ? " open" : "", html_text(summary));
+}
+
+void Page::end_fold() { body_ += "</details>\n"; }
+
+void Page::script(std::string_view source, std::string_view json) {
+  // In JSON a '<' can stand only inside a string, where the escape means the same.
+  body_ += "<script type=\"application/json\">";
+  for (const char character : json) {
+    if (character == '<') {
+      body_ += "\\u003c";
+    } else {
+      body_ += character;
+    }
+  }
+  body_ += formatted("</script><script>page.run((data, root) => {{\n{}\n}});</script>", source);
+}
+
+std::string Page::html() const {
+  return formatted(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data: blob:;
+  script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<link rel="icon" href="data:,">
+<title>{}</title>
+<style>{}</style>
+<script>{}</script>
+<script>{}</script>
+</head>
+<body><main>
+{}<footer>gpudyno {}</footer>
+</main></body>
+</html>
+)",
+                   title_, embedded::page_css(), embedded::chart_js(), embedded::page_js(), body_,
+                   version());
+}
+
+}  // namespace gpudyno
