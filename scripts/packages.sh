@@ -5,9 +5,10 @@ build_packages=(
   g++ cmake ninja-build pkg-config
   libcli11-dev libfmt-dev nlohmann-json3-dev libjs-chart.js
   libhwloc-dev libhwy-dev opencl-c-headers
+  libkissfft-dev libboost-math-dev
 )
 test_packages=(
-  ccache libgtest-dev libgmock-dev librapidcheck-dev
+  ccache libgtest-dev libgmock-dev librapidcheck-dev libfftw3-dev
   ocl-icd-libopencl1 pocl-opencl-icd python3-venv
 )
 lint_packages=(

@@ -27,3 +27,12 @@ gpudyno_test(spectrum
   LINK gpudyno_spectrum_reference)
 target_compile_definitions(spectrum_test PRIVATE
   GPUDYNO_SCIPY_SPECTROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/spectrum/scipy_spectrograms.txt")
+gpudyno_test(spectrum_group SOURCES benchmarks/spectrum_test.cpp LINK gpudyno_benchmarks)
+add_test(NAME SharedLibrary.RunsTheExample COMMAND find_tone)
+set_tests_properties(SharedLibrary.RunsTheExample PROPERTIES
+  PASS_REGULAR_EXPRESSION "row 3: 250000 Hz, 1365 times")
+add_test(NAME SharedLibrary.ExportsOnlyItsOwnNames
+  COMMAND sh -c "${CMAKE_NM} -D --defined-only $0 | sed 's/.* _Z[A-Z]*7gpudyno.*/ours/' | sort -u"
+          $<TARGET_FILE:gpudyno_shared>)
+set_tests_properties(SharedLibrary.ExportsOnlyItsOwnNames PROPERTIES
+  PASS_REGULAR_EXPRESSION "^ours\n$")

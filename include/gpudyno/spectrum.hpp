@@ -57,6 +57,9 @@ struct BinRange {
   std::size_t last = 0;
 };
 
+// Empty braces let callers leave a member out without a warning from -Wextra.
+// NOLINTBEGIN(readability-redundant-member-init)
+
 struct Options {
   std::string device = "cpu";  ///< "cpu" or "cuda:N".
   Format format = Format::cf32;
@@ -103,6 +106,8 @@ struct Output {
   std::span<float> spectra{};  ///< rows x bins()
   std::span<Spike> spikes{};   ///< rows x spikes_per_row
 };
+
+// NOLINTEND(readability-redundant-member-init)
 
 /// A cudaStream_t, null for the default stream. CPU plans ignore it.
 using Stream = void*;

@@ -54,6 +54,22 @@ std::string best_power_kernel(const Spec& spec, const Measured& measured) {
                    what_binds(best, fma != nullptr ? fma->flop_rate() : spec.rated.operations.f32));
 }
 
+std::string fused_against_cufft(const Spec& /*spec*/, const Measured& measured) {
+  std::vector<double> ratios;
+  for (const Measurement* rival : measured) {
+    if (rival->subject.benchmark != "spectrum.spectra" || rival->subject.variant != "cufft")
+      continue;
+    const Subject fused{rival->subject.benchmark, "fused", rival->subject.params};
+    const auto ours = std::ranges::find(measured, fused, &Measurement::subject);
+    if (ours != measured.end()) ratios.push_back((*ours)->bandwidth() / rival->bandwidth());
+  }
+  if (ratios.empty()) return "";
+  const auto [least, most] = std::ranges::minmax(ratios);
+  return formatted(
+      "Fused spectra run at {:.1f}{} times the speed of cuFFT with power and peak kernels.", least,
+      ratios.size() > 1 ? formatted(" to {:.1f}", most) : "");
+}
+
 }  // namespace
 
 std::vector<Note> notes_on(const Result& result) {
@@ -68,6 +84,7 @@ std::vector<Note> notes_on(const Result& result) {
     };
     add("arithmetic", precision_ratio);
     add("powerspectrum", best_power_kernel);
+    add("spectrum", fused_against_cufft);
   }
   return notes;
 }

@@ -3,9 +3,21 @@ gpudyno_library(benchmarks
           arithmetic/arithmetic.cpp arithmetic/reference.cpp
           memory/caches.cpp memory/memory.cpp memory/reads.cpp memory/streams.cpp
           powerspectrum/powerspectrum.cpp
+          spectrum/spectrum.cpp spectrum/workload.cpp
           transfer/between_cards.cpp transfer/route.cpp transfer/transfer.cpp
   SIMD arithmetic/kernels_cpu.cpp memory/kernels_cpu.cpp powerspectrum/kernels_cpu.cpp
-  LINK gpudyno_measure)
+  CUDA spectrum/card.cpp spectrum/cufft_rivals.cpp spectrum/kernels.cu
+  NO_CUDA spectrum/no_cuda.cpp
+  LINK gpudyno_measure gpudyno_spectrum_reference)
 gpudyno_portable_kernels(gpudyno_benchmarks arithmetic arithmetic/shape.h arithmetic/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks memory memory/shape.h memory/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks powerspectrum powerspectrum/kernels.cl)
+
+if(GPUDYNO_HAS_CUDA)
+  set(callback ${CMAKE_CURRENT_BINARY_DIR}/store_power.fatbin)
+  add_custom_command(OUTPUT ${callback} DEPENDS spectrum/store_power.cu VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND ${CMAKE_CUDA_COMPILER} -dc -fatbin -gencode=arch=compute_75,code=lto_75
+            "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+            -o ${callback} ${CMAKE_CURRENT_SOURCE_DIR}/spectrum/store_power.cu)
+  gpudyno_embed(gpudyno_benchmarks store_power ${callback})
+endif()

@@ -3,16 +3,14 @@
 #include "benchmarks/arithmetic/arithmetic.hpp"
 #include "benchmarks/memory/memory.hpp"
 #include "benchmarks/powerspectrum/powerspectrum.hpp"
+#include "benchmarks/spectrum/spectrum.hpp"
 #include "benchmarks/transfer/transfer.hpp"
 
 namespace gpudyno {
 
 Catalog catalog() {
   return {
-      memory_group(),
-      arithmetic_group(),
-      transfer_group(),
-      powerspectrum_group(),
+      memory_group(), arithmetic_group(), transfer_group(), powerspectrum_group(), spectrum_group(),
   };
 }
 

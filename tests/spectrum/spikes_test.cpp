@@ -23,6 +23,7 @@ TEST_P(Spikes, AreThePlantedTonesStrongestFirst) {
     const Rows rows = compute(plan, samples);
     EXPECT_TRUE(matches_reference(plan, samples, rows));
     std::vector<std::size_t> bins;
+    bins.reserve(rows.spikes.size());
     for (const Spike& spike : rows.spikes) bins.push_back(spike.bin);
     EXPECT_EQ(bins, (std::vector<std::size_t>{0, 0, 0, 1, length - 1, 0}));
   }

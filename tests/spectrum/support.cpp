@@ -19,8 +19,7 @@ namespace {
 testing::AssertionResult spikes_match(const Options& options, const Spike* spikes,
                                       const std::vector<double>& ratios) {
   std::vector<double> ranked(options.spikes_per_row);
-  std::partial_sort_copy(ratios.begin(), ratios.end(), ranked.begin(), ranked.end(),
-                         std::greater());
+  std::ranges::partial_sort_copy(ratios, ranked, std::greater());
   std::set<std::uint32_t> seen;
   for (std::size_t slot = 0; slot < ranked.size(); ++slot) {
     const Spike spike = spikes[slot];

@@ -112,6 +112,11 @@ class CpuEngine final : public Engine {
 
   void compute_row(Scratch& scratch, const std::byte* samples, const Output& row) const {
     const std::size_t integrate = setup_.options.integrate;
+    if (power_is_spectrum_ && !row.spectra.empty()) {
+      sum_group(scratch, samples, 1, row.spectra.data());
+      report(row.spectra.data(), {.spikes = row.spikes});
+      return;
+    }
     if (integrate <= max_group) {
       sum_group(scratch, samples, integrate, scratch.power.get());
     } else {
@@ -149,6 +154,9 @@ class CpuEngine final : public Engine {
   const Setup& setup_;
   std::size_t length_;
   std::size_t hop_bytes_;
+  bool power_is_spectrum_ = setup_.options.integrate == 1 && setup_.options.scale == Scale::raw &&
+                            !is_real(setup_.options.format) && !setup_.options.shift &&
+                            !setup_.options.decibels;
   RowSteps steps_ = row_steps();
   std::unique_ptr<Transform> transform_;
   std::vector<Scratch> scratch_;

@@ -26,7 +26,7 @@ void unpack_parts(const Options& options, const std::byte* samples, float* HWY_R
   const Part* HWY_RESTRICT parts = reinterpret_cast<const Part*>(samples);
   constexpr float middle = std::is_unsigned_v<Part> ? 127.5F : 0;
   const size_t length = options.length;
-  if (is_real(options.format)) {
+  if (is_real(options.format)) {  // NOLINT(bugprone-branch-clone): it does not see under omp simd
 #pragma omp simd
     for (size_t n = 0; n < length; ++n) {
       out[2 * n] = static_cast<float>(parts[n]) - middle;

@@ -1,6 +1,7 @@
 // The CPU's fused transform. With V lanes, a length N is V interleaved columns of N / V samples.
 // The columns are transformed side by side, in place and depth first, with real and imaginary parts
 // in separate vectors. A last pass turns V x V squares over, combines the columns and takes power.
+#include <algorithm>
 #include <bit>
 #include <complex>
 #include <cstdint>
@@ -82,7 +83,7 @@ class SimdTransform final : public Transform {
     } else {
       transform_columns<8>(samples, columns);
     }
-    combine_columns(columns, power, add, samples + height_ * item);
+    combine_columns(columns, power, add, samples + std::max<size_t>(height_ * item, 1024));
   }
 
  private:
@@ -207,7 +208,7 @@ class SimdTransform final : public Transform {
 #endif
   }
 
-  /// Meanwhile fetches `upcoming`, the likely samples of the next transform, into the cache.
+  /// Meanwhile fetches `upcoming`, the likely samples of a later transform, into the cache.
   void combine_columns(const float* columns, float* power, bool add, const float* upcoming) const {
     const size_t height = height_;
     const size_t squares = height / V;

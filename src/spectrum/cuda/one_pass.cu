@@ -44,8 +44,17 @@ __device__ __forceinline__ void prefetch_later(const OnePassJob& job, unsigned i
   }
 }
 
+/// A Turing multiprocessor runs at most 1024 threads, and asking it for more is an error.
+constexpr int resident_blocks([[maybe_unused]] int threads, int blocks) {
+#if __CUDA_ARCH__ == 750
+  if (threads * blocks > 1024) return 1024 / threads;
+#endif
+  return blocks;
+}
+
 template <int N, int P, int Threads, int Blocks>
-__global__ void __launch_bounds__(Threads, Blocks) one_pass(const OnePassJob job) {
+__global__ void __launch_bounds__(Threads, resident_blocks(Threads, Blocks))
+    one_pass(const OnePassJob job) {
   constexpr int team = N / P;
   constexpr int teams = Threads / team;
   static_assert(team <= 32 || teams == 1, "a team wider than a warp uses the block's barrier");
@@ -125,10 +134,10 @@ TransformKernel describe() {
 
 std::vector<TransformKernel> one_pass_kernels() {
   return {
-      describe<8, 8, 128, 8>(),     describe<16, 8, 128, 8>(),    describe<32, 8, 128, 8>(),
-      describe<64, 8, 128, 8>(),    describe<128, 16, 128, 6>(),  describe<256, 16, 128, 6>(),
-      describe<512, 32, 128, 4>(),  describe<1024, 32, 128, 4>(), describe<2048, 32, 64, 8>(),
-      describe<4096, 32, 128, 4>(), describe<8192, 32, 256, 2>(), describe<16384, 32, 512, 1>()};
+      describe<8, 8, 128, 12>(),    describe<16, 8, 128, 12>(),   describe<32, 8, 128, 12>(),
+      describe<64, 8, 128, 12>(),   describe<128, 16, 128, 8>(),  describe<256, 16, 128, 8>(),
+      describe<512, 32, 128, 5>(),  describe<1024, 32, 128, 5>(), describe<2048, 32, 64, 10>(),
+      describe<4096, 32, 128, 5>(), describe<8192, 32, 256, 2>(), describe<16384, 32, 512, 1>()};
 }
 
 }  // namespace gpudyno::spectrum::cuda

@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Holds the fused spectra against cuFFT's, and exits 1 if a target is missed.
+
+Usage: gpudyno run spectrum --device cuda:0 --json - | bench/spectrum_ratios.py
+
+Prints the table of docs/figures.md. The targets are set for an H100; a star marks a miss.
+"""
+
+import json
+import sys
+from typing import Any
+
+LENGTHS = [2**power for power in range(3, 21)]
+ULP = 2.0**-23
+HEADER = """\
+| Length | Spectra, ms | × cufft | × callback | × chunked \
+| Spikes, ms | × cufft | × callback | × chunked | Error | cuFFT's |
+|---:|---:|---:|---:|---:|---:|---:|---:|---:|---:|---:|"""
+
+Measurements = dict[tuple[str, str, int], dict[str, Any]]
+
+
+def target(benchmark: str, length: int) -> float:
+    """The least ratio of cufft's time to ours."""
+    if benchmark == "spectrum.spikes" and length < 32:
+        return 0
+    spectra, spikes = (
+        (2.5, 3.5) if length <= 8192 else (1.8, 2.2) if length <= 2**17 else (1.4, 1.6)
+    )
+    return spectra if benchmark == "spectrum.spectra" else spikes
+
+
+def starred(text: str, met: bool) -> str:
+    return text if met else text + "*"
+
+
+def speed_cells(found: Measurements, benchmark: str, length: int) -> list[str]:
+    fused, cufft, callback, chunked = (
+        found[benchmark, variant, length]["seconds"]
+        for variant in ("fused", "cufft", "cufft-callback", "cufft-chunked")
+    )
+    ours = fused["median"]
+    return [
+        f"{ours * 1e3:.3f}",
+        starred(
+            f"{cufft['median'] / ours:.2f}", cufft["median"] / ours >= target(benchmark, length)
+        ),
+        starred(f"{callback['median'] / ours:.2f}", fused["low"] <= callback["high"]),
+        f"{chunked['median'] / ours:.2f}",
+    ]
+
+
+def error_cells(found: Measurements, length: int) -> list[str]:
+    ours, theirs = (
+        found["spectrum.spectra", variant, length]["error"]["rms_ulp"] * ULP
+        for variant in ("fused", "cufft")
+    )
+    return [starred(f"{ours:.1e}", ours <= min(1e-6, 2 * theirs)), f"{theirs:.1e}"]
+
+
+def main() -> int:
+    found: Measurements = {
+        (one["benchmark"], one["variant"], one["params"].get("length")): one
+        for one in json.load(sys.stdin)["measurements"]
+        if one["device"] != "cpu" and one["status"] == "ok"
+    }
+    missed = False
+    print(HEADER)
+    for length in LENGTHS:
+        try:
+            cells = speed_cells(found, "spectrum.spectra", length)
+            cells += speed_cells(found, "spectrum.spikes", length) + error_cells(found, length)
+        except KeyError as lacking:
+            cells = [starred(f"no result for {lacking}", met=False)]
+        missed |= any(cell.endswith("*") for cell in cells)
+        print("|", " | ".join([str(length), *cells]), "|")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

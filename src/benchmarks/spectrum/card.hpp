@@ -1,0 +1,34 @@
+// The parts of the spectrum group that need CUDA, declared without its headers.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "gpudyno/spectrum.hpp"
+#include "measure/bench.hpp"
+
+namespace gpudyno {
+
+void add_tones_on_card(Bench& bench, Span samples, std::size_t length);
+/// The sum of each `segment` floats, or of their squares.
+std::vector<double> segment_sums_on_card(Bench& bench, Span floats, std::size_t segment,
+                                         bool squared);
+
+struct SpectrumTask {
+  spectrum::Options options;
+  spectrum::Input input;
+  spectrum::Output output;
+};
+
+/// Queues the task once.
+using SpectrumPipeline = std::function<void()>;
+
+/// The transform, a power kernel and a peak kernel, each over the whole input.
+SpectrumPipeline cufft_pipeline(Bench& bench, const SpectrumTask& task);
+/// The transform stores power through a callback; the peak kernel follows if spikes are wanted.
+SpectrumPipeline cufft_callback_pipeline(Bench& bench, const SpectrumTask& task);
+/// The three steps on chunks that stay in L2, as a graph, on the fastest of 1 to 4 streams.
+SpectrumPipeline cufft_chunked_pipeline(Bench& bench, const SpectrumTask& task);
+
+}  // namespace gpudyno
