@@ -8,7 +8,6 @@
 #include <cmath>
 #include <set>
 
-#include "device/cpu/quota.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
@@ -94,9 +93,9 @@ std::uint64_t Topology::memory_bytes() const {
   return hwloc_get_root_obj(topology_.get())->total_memory;
 }
 
-std::vector<int> Topology::working_threads() const {
+std::vector<int> Topology::working_threads(std::optional<double> cores) const {
   // A part of a core cannot keep a thread busy without being throttled.
-  const double quota = std::max(1.0, std::floor(cpu_quota().value_or(HUGE_VAL)));
+  const double quota = std::max(1.0, std::floor(cores.value_or(HUGE_VAL)));
   if (quota >= static_cast<double>(allowed_.size())) return allowed_;
   const auto count = static_cast<std::size_t>(quota);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/handle.hpp"
+#include "device/cpu/quota.hpp"
 
 struct hwloc_topology;
 
@@ -24,9 +25,9 @@ class Topology {
   [[nodiscard]] std::uint64_t memory_bytes() const;
 
   [[nodiscard]] const std::vector<int>& allowed_threads() const { return allowed_; }
-  /// The allowed threads that the cgroup's quota pays for: spread over the machine, and on
+  /// The allowed threads that a quota of so many cores pays for: spread over the machine, and on
   /// different cores as long as there are any.
-  [[nodiscard]] std::vector<int> working_threads() const;
+  [[nodiscard]] std::vector<int> working_threads(std::optional<double> cores = cpu_quota()) const;
   [[nodiscard]] int cores_of(const std::vector<int>& threads) const;
   /// The data caches above one thread, from level 1 out.
   [[nodiscard]] std::vector<std::uint64_t> caches_of(int thread) const;

@@ -8,6 +8,8 @@
 #include "core/seeded.h"
 #endif
 
+#define GPUDYNO_INFINITY_BITS 0x7f800000U
+
 GPUDYNO_BEGIN_NAMESPACE
 
 /// weight_a × a[i] + weight_b × b[i] for the seeded arrays a and b, with weights in units of
@@ -26,6 +28,11 @@ struct ExactTally {
   u64 worst_index;
 };
 
+/// One over the ULP of a float this large.
+GPUDYNO_INLINE float per_ulp_of(float scale) {
+  return float_of_bits(((254U + 23U) << 23) - (bits_of_float(scale) & GPUDYNO_INFINITY_BITS));
+}
+
 /// The error of `value`, in ULPs of the sum of the terms' magnitudes.
 GPUDYNO_INLINE float exact_ulps_off(float value, struct Formula formula, u64 index) {
   const int power = formula.weight_a == 0 && formula.weight_b == 0 ? 1 : 0;
@@ -36,24 +43,13 @@ GPUDYNO_INLINE float exact_ulps_off(float value, struct Formula formula, u64 ind
   const i64 second = (i64)b * (power != 0 ? b : formula.weight_b);
 
   if ((bits_of_float(value) & 0x7fffffffU) > bits_of_float(0x1p15F)) {
-    return float_of_bits(0x7f800000U);  // Infinity, for NaN too.
+    return float_of_bits(GPUDYNO_INFINITY_BITS);  // For NaN too.
   }
   const float scaled = value * 0x1p46F;
   const i64 whole = (i64)scaled;
   const float distance = (float)(whole - (first + second)) + (scaled - (float)whole);
   const i64 scale = (first < 0 ? -first : first) + (second < 0 ? -second : second);
-  const u32 exponent = bits_of_float((float)(scale | 1)) & 0x7f800000U;
-  const float per_ulp = float_of_bits(((254U + 23U) << 23) - exponent);
-  return (distance < 0 ? -distance : distance) * per_ulp;
-}
-
-GPUDYNO_INLINE struct ExactTally exact_tally_add(struct ExactTally tally, u64 index, float ulps) {
-  if (ulps > tally.max_ulp) {
-    tally.max_ulp = ulps;
-    tally.worst_index = index;
-  }
-  tally.sum_of_squares += ulps * ulps;
-  return tally;
+  return (distance < 0 ? -distance : distance) * per_ulp_of((float)(scale | 1));
 }
 
 GPUDYNO_END_NAMESPACE

@@ -21,7 +21,12 @@ KERNEL compare_exact(GLOBAL const float* RESTRICT values, u64 count, u32 rows, u
   struct ExactTally tally = {0, 0, 0};
   u64 i = (u64)block_index() * rows * block_threads() + thread_index();
   for (u32 row = 0; row < rows && i < count; ++row, i += block_threads()) {
-    tally = exact_tally_add(tally, i, exact_ulps_off(values[i], formula, i));
+    const float ulps = exact_ulps_off(values[i], formula, i);
+    tally.sum_of_squares += ulps * ulps;
+    if (ulps > tally.max_ulp) {
+      tally.max_ulp = ulps;
+      tally.worst_index = i;
+    }
   }
   tallies[global_index()] = tally;
 }

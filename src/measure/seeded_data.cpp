@@ -46,7 +46,9 @@ Check SeededData::check(Span floats, const Formula& formula, double allowed_ulp)
   const u64 count = floats.bytes / sizeof(float);
   const std::size_t threads =
       device_->spec().is_cpu() ? 1 : std::min(usual_threads, compare_->max_threads());
-  const auto rows = static_cast<u32>(std::max<u64>(256, ceil_div(count, most_tallies - threads)));
+  // A CPU block is one thread, and many small ones would only keep the scheduler busy.
+  const std::size_t room = device_->spec().is_cpu() ? 1024 : most_tallies - threads;
+  const auto rows = static_cast<u32>(256 * (1 + count / (256 * room)));
   const std::size_t blocks = std::max<u64>(1, ceil_div(count, rows * threads));
   const Span tallies = tallies_.span().first(blocks * threads * sizeof(ExactTally));
 

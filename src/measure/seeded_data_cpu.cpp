@@ -1,5 +1,7 @@
 // The kernels of seeded_data.cl for the CPU.
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "measure/seeded_data.hpp"
 
@@ -42,13 +44,54 @@ void fill_seeded(Block block, float* out, u64 count, u32 seed) {
   hwy::FlushStream();
 }
 
+/// exact_ulps_off() for a run of elements. Doubles hold these answers exactly too, and unlike
+/// 64-bit integers they vectorise.
+template <bool power>
+HWY_INLINE void find_errors(const float* values, u32 count, Formula formula, u64 start, float* ulps) {
+  const u32 step = (power ? 2 : 1) * GPUDYNO_SEEDED_STEP;
+  const u32 counter_a = seeded_counter(formula.seed_a, power ? 2 * start : start);
+  const u32 counter_b = power ? counter_a + GPUDYNO_SEEDED_STEP : seeded_counter(formula.seed_b, start);
+#pragma omp simd
+  for (u32 i = 0; i < count; ++i) {
+    const double a = seeded_from_counter(counter_a + i * step);
+    const double b = seeded_from_counter(counter_b + i * step);
+    const double first = a * (power ? a : formula.weight_a);
+    const double second = b * (power ? b : formula.weight_b);
+    const auto distance = static_cast<float>(std::abs(values[i] * 0x1p46 - (first + second)));
+    const auto scale = static_cast<float>(std::abs(first) + std::abs(second) + 0.5);
+    // As bits, a NaN is larger than infinity.
+    const u32 bits = bits_of_float(distance * per_ulp_of(scale)) & 0x7fffffffU;
+    ulps[i] = float_of_bits(std::min(bits, GPUDYNO_INFINITY_BITS));
+  }
+}
+
+/// `rows` is a multiple of the run, so that no run crosses a multiple of 2^32.
 void compare_exact(Block block, const float* values, u64 count, u32 rows, u32 seed_a, i32 weight_a,
                    u32 seed_b, i32 weight_b, ExactTally* tallies) {
   const Formula formula{seed_a, weight_a, seed_b, weight_b};
   ExactTally tally = {};
+  std::array<float, 256> run = {};
+  float* const ulps = run.data();
   const u64 end = std::min(count, (block.index + 1) * rows);
-  for (u64 i = block.index * rows; i < end; ++i) {
-    tally = exact_tally_add(tally, i, exact_ulps_off(values[i], formula, i));
+  for (u64 start = block.index * rows; start < end; start += run.size()) {
+    const auto length = static_cast<u32>(std::min<u64>(run.size(), end - start));
+    if (weight_a == 0 && weight_b == 0) {
+      find_errors<true>(values + start, length, formula, start, ulps);
+    } else {
+      find_errors<false>(values + start, length, formula, start, ulps);
+    }
+    u32 largest = 0;
+    float squares = 0;
+#pragma omp simd reduction(max : largest) reduction(+ : squares)
+    for (u32 i = 0; i < length; ++i) {
+      const u32 bits = bits_of_float(ulps[i]);
+      largest = bits > largest ? bits : largest;
+      squares += ulps[i] * ulps[i];
+    }
+    tally.sum_of_squares += squares;
+    if (float_of_bits(largest) <= tally.max_ulp) continue;
+    tally.max_ulp = float_of_bits(largest);
+    tally.worst_index = start + (std::find(ulps, ulps + length, tally.max_ulp) - ulps);
   }
   tallies[block.index] = tally;
 }

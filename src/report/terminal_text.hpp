@@ -12,7 +12,7 @@ enum class Tone : std::uint8_t { plain, strong, faint, good, warning, bad };
 
 struct Style {
   bool colour = false;
-  std::size_t columns = 100;
+  std::size_t columns = 110;
 
   /// Colour only on a terminal, and not under NO_COLOR.
   static Style of(std::FILE* stream);

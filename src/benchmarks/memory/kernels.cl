@@ -26,26 +26,27 @@ KERNEL stream_triad(GLOBAL float4* RESTRICT out, GLOBAL const float4* RESTRICT a
                                     fma(scalar, x.z, y.z), fma(scalar, x.w, y.w));
 }
 
-DEVICE_INLINE u32 sum_of_words(uint4 words) { return words.x + words.y + words.z + words.w; }
-
-// Blocks start evenly spread over the tiles. Each adds up the words of `steps` tiles in a row,
-// going round at the end.
-KERNEL read_tiles(GLOBAL const uint4* RESTRICT data, u32 tiles, u32 steps,
+// Each block adds up the words of `steps` tiles, going round and round a window of its own.
+KERNEL read_tiles(GLOBAL const uint4* RESTRICT data, u32 tiles, u32 window, u32 steps,
                   GLOBAL u32* RESTRICT sums) {
-  u32 tile = (u32)((u64)block_index() * tiles / block_count());
+  const u32 tile_loads = TILE_WORDS / 4;
+  data += (u64)WINDOW_START(block_index(), block_count(), tiles, window) * tile_loads;
+  const u32 loads = steps * (tile_loads / block_threads());
+  u32 at = thread_index();
   u32 sum = 0;
-  for (u32 step = 0; step < steps; ++step) {
-    GLOBAL const uint4* words = data + (u64)tile * (TILE_WORDS / 4) + thread_index();
-    sum += sum_of_words(words[0]) + sum_of_words(words[READ_THREADS]) +
-           sum_of_words(words[2 * READ_THREADS]) + sum_of_words(words[3 * READ_THREADS]);
-    tile = tile + 1 == tiles ? 0 : tile + 1;
+#pragma unroll 4
+  for (u32 load = 0; load < loads; ++load) {
+    const uint4 words = data[at];
+    sum += words.x + words.y + words.z + words.w;
+    at += block_threads();
+    if (at >= window * tile_loads) at = thread_index();
   }
 
-  SHARED u32 partial[READ_THREADS];
+  SHARED u32 partial[MOST_READ_THREADS];
   partial[thread_index()] = sum;
   sync_threads();
   if (thread_index() < 16) {
-    for (u32 i = 16; i < READ_THREADS; i += 16) sum += partial[thread_index() + i];
+    for (u32 i = 16; i < block_threads(); i += 16) sum += partial[thread_index() + i];
     partial[thread_index()] = sum;
   }
   sync_threads();

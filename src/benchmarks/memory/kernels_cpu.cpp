@@ -54,14 +54,15 @@ void stream_triad(Block block, float* out, const float* a, const float* b, float
   stream<Stream::triad>(block, out, a, b, scalar, count);
 }
 
-void read_tiles(Block block, const u32* data, u32 tiles, u32 steps, u32* sums) {
+void read_tiles(Block block, const u32* data, u32 tiles, u32 window, u32 steps, u32* sums) {
   const hn::ScalableTag<u32> words;
   const std::size_t lanes = hn::Lanes(words);
   auto first = hn::Zero(words);
   auto second = first;
   auto third = first;
   auto fourth = first;
-  u64 tile = block.index * tiles / block.count;
+  data += WINDOW_START(block.index, block.count, tiles, window) * TILE_WORDS;
+  u64 tile = 0;
   for (u32 step = 0; step < steps; ++step) {
     const u32* const end = data + (tile + 1) * TILE_WORDS;
 #pragma GCC unroll 2
@@ -71,7 +72,7 @@ void read_tiles(Block block, const u32* data, u32 tiles, u32 steps, u32* sums) {
       third = hn::Add(third, hn::Load(words, at + 2 * lanes));
       fourth = hn::Add(fourth, hn::Load(words, at + 3 * lanes));
     }
-    tile = tile + 1 == tiles ? 0 : tile + 1;
+    tile = tile + 1 == window ? 0 : tile + 1;
   }
   const auto all = hn::Add(hn::Add(first, second), hn::Add(third, fourth));
   sums[block.index] = hn::GetLane(hn::SumOfLanes(words, all));

@@ -1,5 +1,6 @@
 #include "benchmarks/memory/reads.hpp"
 
+#include <bit>
 #include <numeric>
 
 #include "benchmarks/memory/shape.h"
@@ -12,8 +13,15 @@ namespace {
 
 constexpr std::uint64_t tile_bytes = TILE_WORDS * sizeof(u32);
 
-/// As many as a card holds at once, whether a unit takes 1024 threads or more.
-u32 resident_blocks(const Spec& spec) { return spec.is_cpu() ? spec.threads : 4 * spec.units; }
+/// One block a unit: blocks that share a first cache fall into step and serve each other.
+u32 resident_blocks(const Spec& spec) { return spec.is_cpu() ? spec.threads : spec.units; }
+
+/// A window this large does not fit the caches that a unit has to itself. With smaller ones those
+/// caches would add up and hide the shared one; with larger ones, units would fall into step.
+std::uint64_t private_cache_beaten(const Spec& spec) {
+  const std::vector<std::uint64_t>& caches = spec.cache_bytes;
+  return caches.size() >= 2 ? 4 * caches[caches.size() - 2] : 512 * KiB;
+}
 
 }  // namespace
 
@@ -31,8 +39,8 @@ TileReader::TileReader(Bench& bench, Module& module, Span data, u32 seed)
 Case TileReader::whole_array_case() const {
   const Spec& spec = bench_->spec();
   const auto tiles = static_cast<u32>(data_.bytes / tile_bytes);
-  const u32 steps = spec.is_cpu() ? ceil_div(tiles, spec.threads) : 2;
-  const Pass pass{tiles, static_cast<u32>(ceil_div(tiles, steps)), steps};
+  const u32 window = spec.is_cpu() ? ceil_div(tiles, spec.threads) : 2;
+  const Pass pass{tiles, static_cast<u32>(ceil_div(tiles, window)), 256, window};
   Case read = declare("memory.read", pass);
   read.rated_limit = spec.rated.memory;
   read.headline = Headline::yes;
@@ -44,8 +52,11 @@ Case TileReader::whole_array_case() const {
 Case TileReader::working_set_case(std::uint64_t bytes) const {
   const auto tiles = static_cast<u32>(bytes / tile_bytes);
   const u32 blocks = resident_blocks(bench_->spec());
+  const auto threads = std::bit_floor(std::min<u32>(MOST_READ_THREADS, kernel_->max_threads()));
+  const u32 window = std::min<u64>(
+      tiles, std::max(ceil_div(tiles, blocks), private_cache_beaten(bench_->spec()) / tile_bytes));
   const auto pass = [=](std::uint64_t rounds) {
-    return Pass{tiles, blocks, static_cast<u32>(rounds * ceil_div(tiles, blocks))};
+    return Pass{tiles, blocks, threads, window, static_cast<u32>(rounds)};
   };
   Case read = declare("memory.cache", pass(1));
   read.body = [this, pass](std::uint64_t rounds) { launch(pass(rounds)); };
@@ -56,24 +67,20 @@ Case TileReader::working_set_case(std::uint64_t bytes) const {
 
 Case TileReader::declare(const std::string& benchmark, Pass pass) const {
   return {.subject = {benchmark, "vector", bytes_param(pass.tiles * tile_bytes)},
-          .bytes = tile_bytes * pass.blocks * pass.steps,
+          .bytes = tile_bytes * pass.blocks * pass.window,
           .poison = [this] { bench_->data().poison(sums_.span()); }};
 }
 
 void TileReader::launch(Pass pass) const {
-  bench_->queue().launch(*kernel_, Geometry::linear(pass.blocks, READ_THREADS),
-                         {data_, pass.tiles, pass.steps, sums_.span()});
+  bench_->queue().launch(*kernel_, Geometry::linear(pass.blocks, pass.threads),
+                         {data_, pass.tiles, pass.window, pass.window * pass.laps, sums_.span()});
 }
 
 Check TileReader::check(Pass pass) const {
-  const auto sum_before = [&](u64 step) {
-    return static_cast<u32>(step / pass.tiles) * sums_before_[pass.tiles] +
-           sums_before_[step % pass.tiles];
-  };
   const auto sums = read_back<u32>(bench_->queue(), sums_.span().first(pass.blocks * sizeof(u32)));
   for (u64 block = 0; block < pass.blocks; ++block) {
-    const u64 start = block * pass.tiles / pass.blocks;
-    const u32 expected = sum_before(start + pass.steps) - sum_before(start);
+    const u64 start = WINDOW_START(block, pass.blocks, pass.tiles, pass.window);
+    const u32 expected = pass.laps * (sums_before_[start + pass.window] - sums_before_[start]);
     if (sums[block] == expected) continue;
     return check_equal(formatted("the sum that block {} read", block), sums[block], expected);
   }

@@ -15,15 +15,17 @@ class TileReader {
 
   /// Reads every byte once a round.
   [[nodiscard]] Case whole_array_case() const;
-  /// Every unit reads round and round the first `bytes`, so that they settle in the nearest cache
-  /// that holds them all.
+  /// Reads the first `bytes` again and again, so that they settle in the nearest cache that holds
+  /// them all.
   [[nodiscard]] Case working_set_case(std::uint64_t bytes) const;
 
  private:
   struct Pass {
     u32 tiles;
     u32 blocks;
-    u32 steps;
+    u32 threads;
+    u32 window;  ///< In tiles.
+    u32 laps = 1;
   };
 
   [[nodiscard]] Case declare(const std::string& benchmark, Pass pass) const;

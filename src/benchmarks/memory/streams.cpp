@@ -6,7 +6,7 @@ namespace gpudyno {
 namespace {
 
 constexpr float stream_scalar = 0x1.6a09e4p-1F;
-constexpr std::size_t stream_threads = 256;
+constexpr std::size_t stream_threads = 128;
 
 struct StreamKind {
   Formula formula;
