@@ -36,3 +36,18 @@ add_test(NAME SharedLibrary.ExportsOnlyItsOwnNames
           $<TARGET_FILE:gpudyno_shared>)
 set_tests_properties(SharedLibrary.ExportsOnlyItsOwnNames PROPERTIES
   PASS_REGULAR_EXPRESSION "^ours\n$")
+
+gpudyno_test(core
+  SOURCES core/output_file_test.cpp core/rated_test.cpp core/seeded_test.cpp
+          core/statistics_test.cpp core/units_test.cpp
+  LINK gpudyno_core)
+gpudyno_test(views
+  SOURCES analysis/notes_test.cpp report/csv_test.cpp report/terminal_test.cpp result/json_test.cpp
+  LINK gpudyno_analysis gpudyno_report)
+gpudyno_test(measuring
+  SOURCES benchmarks/groups_test.cpp benchmarks/references_test.cpp device/device_test.cpp
+          device/host_test.cpp measure/bench_test.cpp measure/seeded_data_test.cpp
+          runner/inventory_test.cpp runner/selection_test.cpp
+  LINK gpudyno_runner)
+
+add_subdirectory(faulty)

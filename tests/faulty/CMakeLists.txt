@@ -1,0 +1,10 @@
+# gpudyno with a catalog of benchmarks that go wrong on purpose.
+add_executable(faulty_gpudyno faulty_gpudyno.cpp)
+target_link_libraries(faulty_gpudyno PRIVATE gpudyno_cli)
+gpudyno_portable_kernels(faulty_gpudyno faulty faulty.h faulty.cl)
+set_target_properties(faulty_gpudyno PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_library(stand_in_driver MODULE stand_in_driver.cpp)
+set_target_properties(stand_in_driver PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 CXX_VISIBILITY_PRESET default
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in-driver)
