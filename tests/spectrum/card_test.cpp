@@ -1,5 +1,7 @@
 // What only a card has: its own memory, streams, and blocks that work on a row together.
+#include <array>
 #include <cmath>
+#include <future>
 
 #include "device/devices.hpp"
 #include "spectrum/support.hpp"
@@ -56,6 +58,19 @@ TEST_P(CardSpectra, IntegrateRowsLongerThanThePlansMemory) {
     EXPECT_TRUE(matches_reference(plan, samples, compute(plan, samples)));
     EXPECT_TRUE(matches_reference(plan, samples, compute_resident(plan, samples)));
   }
+}
+
+TEST_P(CardSpectra, AreTheSameWhenThreadsShareTheCard) {
+  const Options options = here({.length = 1U << 18, .threshold = 0});
+  const auto samples = noise(Format::cf32, std::size_t{1} << 22);
+  const auto compute_alone = [&] {
+    Plan plan(options);
+    return compute_resident(plan, samples);
+  };
+  const Rows expected = compute_alone();
+  std::array<std::future<Rows>, 4> together;
+  for (auto& rows : together) rows = std::async(std::launch::async, compute_alone);
+  for (auto& rows : together) EXPECT_TRUE(identical(rows.get(), expected));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, CardSpectra, testing::Values("cuda", "portable"),

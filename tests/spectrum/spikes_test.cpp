@@ -53,9 +53,10 @@ TEST_P(Spikes, GoToTheLowestBinsOnATie) {
 
 TEST_P(Spikes, AreAbsentFromSilence) {
   for (const std::size_t length : search_lengths) {
-    Plan plan(here({.length = length, .threshold = 0}));
-    const Spike spike = compute(plan, std::vector<std::byte>(length * 8)).spikes[0];
-    EXPECT_FALSE(spike.found() || spike.spoiled()) << length;
+    Plan plan(here({.length = length, .decibels = true, .threshold = 0}));
+    const Rows rows = compute(plan, std::vector<std::byte>(length * 8));
+    EXPECT_FALSE(rows.spikes[0].found() || rows.spikes[0].spoiled()) << length;
+    EXPECT_EQ(rows.spectra[5], -std::numeric_limits<float>::infinity()) << length;
   }
 }
 

@@ -12,6 +12,7 @@
 #define HWY_TARGET_INCLUDE "spectrum/cpu/row_steps.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -62,6 +63,25 @@ void scale(const float* from, size_t count, float gain, float* to) {
   for (size_t k = 0; k < count; ++k) to[k] = from[k] * gain;
 }
 
+void to_decibels(float* values, size_t count) {
+  const hn::ScalableTag<float> tag;
+  const auto least = hn::Set(tag, std::numeric_limits<float>::min());
+  const auto most = hn::Set(tag, std::numeric_limits<float>::max());
+  const size_t lanes = hn::Lanes(tag);
+  for (size_t start = 0; start < count; start += lanes) {
+    if (start + lanes <= count) {
+      // Highway's logarithm is only for ordinary numbers: not zero, infinity or NaN.
+      const auto power = hn::LoadU(tag, values + start);
+      if (hn::AllTrue(tag, hn::And(power >= least, power <= most))) {
+        hn::StoreU(hn::Set(tag, 10) * hn::Log10(tag, power), tag, values + start);
+        continue;
+      }
+    }
+    for (size_t k = start; k < std::min(start + lanes, count); ++k)
+      values[k] = 10 * std::log10(values[k]);
+  }
+}
+
 void write(const Setup& setup, const float* power, float* spectrum) {
   const size_t length = setup.options.length;
   const size_t moved = setup.options.shift ? length / 2 : 0;
@@ -71,8 +91,7 @@ void write(const Setup& setup, const float* power, float* spectrum) {
     spectrum[0] = power[0] * setup.gain;
     if (length % 2 == 0) spectrum[length / 2] = power[length / 2] * setup.gain;
   }
-  if (!setup.options.decibels) return;
-  for (size_t k = 0; k < setup.bins; ++k) spectrum[k] = 10 * std::log10(spectrum[k]);
+  if (setup.options.decibels) to_decibels(spectrum, setup.bins);
 }
 
 /// The strongest bins so far, in order.
