@@ -8,7 +8,7 @@
 
 namespace gpudyno::spectrum {
 
-/// At most this many powers are added in single precision; such sums are then added in double.
+/// At most this many powers are added one after another in single precision.
 inline constexpr std::size_t max_group = 32;
 
 struct Setup {

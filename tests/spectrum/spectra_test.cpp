@@ -68,6 +68,7 @@ TEST_P(Spectra, MatchTheReferenceWithAnyMixOfOptions) {
 
 TEST_P(Spectra, AverageThousandsOfTransformsWithoutLosingPrecision) {
   EXPECT_TRUE(right_on_noise({.length = 16, .overlap = 15, .integrate = 50001, .threshold = 0}, 1));
+  EXPECT_TRUE(right_on_noise({.length = 20, .integrate = 300, .threshold = 0}, 3));
 }
 
 TEST_P(Spectra, ComeOutTheSameInBlocksOfAnySize) {

@@ -17,20 +17,33 @@ __device__ void store_bin(const Sink& sink, unsigned row, unsigned bin, float po
   sink.spectra[std::size_t{row} * sink.bins + place] = sink.decibels ? to_decibels(value) : value;
 }
 
+__global__ void fold_parts(const Parts parts) {
+  const unsigned runs = (parts.count + fold_factor - 1) / fold_factor;
+  const unsigned row = thread_index() / parts.length / runs;
+  if (row >= parts.rows) return;
+  const unsigned first = thread_index() / parts.length % runs * fold_factor;
+  float* bin =
+      parts.values + row * parts.row_pitch + first * parts.pitch + thread_index() % parts.length;
+  float values[fold_factor];
+#pragma unroll
+  for (unsigned i = 0; i < fold_factor; ++i)
+    values[i] = first + i < parts.count ? bin[i * parts.pitch] : 0;
+  *bin = pairwise_sum(values);
+}
+
 __global__ void finish_rows(const FinishJob job) {
   constexpr int each = finish_tile / 32;
   const Sink& sink = job.sink;
   const unsigned tiles = (sink.length + finish_tile - 1) / finish_tile;
   const unsigned tile = thread_index() / 32;
   const unsigned row = tile / tiles;
-  if (row >= job.rows) return;
+  if (row >= job.parts.rows) return;
   const unsigned position = tile % tiles * finish_tile + threadIdx.x % 32;
 
   // Add up.
   double totals[each] = {};
-  const float* part = job.parts + std::size_t{row} * job.count * sink.length + position;
-#pragma unroll 4
-  for (unsigned done = 0; done < job.count; ++done, part += sink.length) {
+  const float* part = job.parts.values + row * job.parts.row_pitch + position;
+  for (unsigned done = 0; done < job.parts.count; ++done, part += job.parts.pitch) {
 #pragma unroll
     for (int i = 0; i < each; ++i) totals[i] += position + 32 * i < sink.length ? part[32 * i] : 0;
   }
@@ -97,6 +110,7 @@ __global__ void square(const LibraryJob job) {
 
 }  // namespace
 
+const void* fold_parts_kernel() { return reinterpret_cast<const void*>(&fold_parts); }
 const void* finish_rows_kernel() { return reinterpret_cast<const void*>(&finish_rows); }
 const void* merge_tiles_kernel() { return reinterpret_cast<const void*>(&merge_tiles); }
 const void* unpack_kernel() { return reinterpret_cast<const void*>(&unpack); }

@@ -78,11 +78,22 @@ struct TwoPassJob {
 /// Counters lie this far apart, so that waiting on one does not slow the others.
 inline constexpr unsigned counter_pitch = 32;
 
+/// Partial sums of power in scratch memory, `length` floats each.
+struct Parts {
+  float* values;
+  unsigned length;
+  unsigned rows;
+  unsigned count;      ///< In a row.
+  unsigned pitch;      ///< Floats from one part to the next.
+  unsigned row_pitch;  ///< Floats from one row to the next.
+};
+
+/// fold_parts adds each run of this many parts into the run's first.
+inline constexpr unsigned fold_factor = 16;
+
 /// Adds up each row's parts and its carry. The sum goes to the carry if `keep`, else to the sink.
 struct FinishJob {
-  const float* parts;
-  unsigned count;  ///< Parts in a row.
-  unsigned rows;
+  Parts parts;
   double* carry;  ///< For a single row; may be null.
   bool keep;
   const std::uint8_t* searched;
@@ -120,6 +131,7 @@ std::vector<TransformKernel> one_pass_kernels();
 std::vector<TransformKernel> two_pass_kernels();
 
 // These take any whole number of warps in a block.
+const void* fold_parts_kernel();   ///< A thread for each bin of each run.
 const void* finish_rows_kernel();  ///< A warp for each finish_tile bins of a row.
 const void* merge_tiles_kernel();  ///< A warp for each row.
 const void* unpack_kernel();       ///< A thread for each value.

@@ -62,33 +62,40 @@ Sink Pipeline::parts_sink() const {
       .spectra = parts_.data(), .length = length, .bins = length, .gain = 1, .interior_gain = 1};
 }
 
-void Pipeline::add_parts(FinishJob job, cudaStream_t stream) const {
-  job.parts = parts_.data();
+void Pipeline::add_parts(std::size_t rows, unsigned count, FinishJob job,
+                         cudaStream_t stream) const {
+  const unsigned length = job.sink.length;
+  Parts parts{parts_.data(), length, static_cast<unsigned>(rows), count, length, count * length};
+  // finish_rows takes a row's parts one after another, which for many would leave the card idle.
+  while (parts.count > 4) {
+    const auto runs = static_cast<unsigned>(divide_up(parts.count, fold_factor));
+    launch_flat(fold_parts_kernel(), rows * runs * length, parts, stream);
+    parts.count = runs;
+    parts.pitch *= fold_factor;
+  }
+  job.parts = parts;
   job.searched = searched_.data();
-  launch_flat(finish_rows_kernel(), 32 * row_tiles() * job.rows, job, stream);
+  launch_flat(finish_rows_kernel(), 32 * row_tiles() * rows, job, stream);
   if (job.sink.spikes == nullptr) return;
-  launch_flat(merge_tiles_kernel(), 32 * std::size_t{job.rows},
-              MergeJob{job.sink, job.rows, static_cast<unsigned>(row_tiles())}, stream);
+  launch_flat(merge_tiles_kernel(), 32 * rows,
+              MergeJob{job.sink, parts.rows, static_cast<unsigned>(row_tiles())}, stream);
 }
 
 void Pipeline::run(const std::byte* samples, std::size_t rows, const Output& output,
                    cudaStream_t stream) {
   transform_->run(source(samples), rows, grouping_, direct() ? sink(output) : parts_sink(), stream);
-  if (direct()) return;
-  add_parts({.count = grouping_.parts, .rows = static_cast<unsigned>(rows), .sink = sink(output)},
-            stream);
+  if (!direct()) add_parts(rows, grouping_.parts, {.sink = sink(output)}, stream);
 }
 
 void Pipeline::add(const std::byte* samples, std::size_t transforms, double* carry,
                    cudaStream_t stream) {
   const Grouping grouping(transforms, limits_.group);
   transform_->run(source(samples), 1, grouping, parts_sink(), stream);
-  add_parts({.count = grouping.parts, .rows = 1, .carry = carry, .keep = true, .sink = sink({})},
-            stream);
+  add_parts(1, grouping.parts, {.carry = carry, .keep = true, .sink = sink({})}, stream);
 }
 
 void Pipeline::finish(double* carry, const Output& output, cudaStream_t stream) {
-  add_parts({.count = 0, .rows = 1, .carry = carry, .keep = false, .sink = sink(output)}, stream);
+  add_parts(1, 0, {.carry = carry, .keep = false, .sink = sink(output)}, stream);
 }
 
 }  // namespace gpudyno::spectrum::cuda

@@ -31,7 +31,7 @@ class Pipeline {
   [[nodiscard]] Source source(const std::byte* samples) const;
   [[nodiscard]] Sink sink(const Output& output) const;
   [[nodiscard]] Sink parts_sink() const;
-  void add_parts(FinishJob job, cudaStream_t stream) const;
+  void add_parts(std::size_t rows, unsigned count, FinishJob job, cudaStream_t stream) const;
 
   const Setup* setup_;
   std::unique_ptr<Transform> transform_;
