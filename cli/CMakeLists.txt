@@ -1,7 +1,9 @@
 # A library, so that tests can link the same commands to a catalog of faulty benchmarks.
 gpudyno_library(cli
   SOURCES command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
-  LINK gpudyno_analysis gpudyno_report gpudyno_runner CLI11::CLI11)
+          spectrum.cpp spectrum_arguments.cpp
+  LINK gpudyno_analysis gpudyno_report gpudyno_runner CLI11::CLI11
+       gpudyno_spectrum_views)
 target_include_directories(gpudyno_cli PUBLIC ${PROJECT_SOURCE_DIR})
 # CLI11 takes long to optimise, for nothing.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

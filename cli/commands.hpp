@@ -8,5 +8,6 @@ namespace gpudyno {
 
 void add_run_command(CommandLine& line, const Catalog& catalog);
 void add_devices_command(CommandLine& line);
+void add_spectrum_command(CommandLine& line);
 
 }  // namespace gpudyno

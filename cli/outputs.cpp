@@ -28,6 +28,8 @@ constexpr std::array output_kinds{
     OutputKind{"--csv", "Save a row for each measurement", &Outputs::csv, render_csv},
 };
 
+}  // namespace
+
 void expand_host(std::string& name) {
   const std::string token = "{host}";
   const std::string host = host_name();
@@ -36,8 +38,6 @@ void expand_host(std::string& name) {
     name.replace(at, token.size(), host);
   }
 }
-
-}  // namespace
 
 void Outputs::declare(const Command& command) {
   for (const OutputKind& kind : output_kinds) {

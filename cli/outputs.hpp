@@ -26,6 +26,9 @@ struct Outputs {
   void write(const Result& result, const View& view) const;
 };
 
+/// Replaces each {host} in a file's name.
+void expand_host(std::string& name);
+
 Exit exit_for(Verdict verdict);
 
 }  // namespace gpudyno

@@ -29,6 +29,7 @@ Exit run_command(const std::vector<std::string>& arguments, const Catalog& catal
     CommandLine line;
     add_run_command(line, catalog);
     add_devices_command(line);
+    add_spectrum_command(line);
     return line.run(arguments);
   } catch (const Error& error) {
     print_error(error.what());

@@ -51,3 +51,8 @@ gpudyno_test(measuring
   LINK gpudyno_runner)
 
 add_subdirectory(faulty)
+
+gpudyno_test(recordings
+  SOURCES spectrum/recordings/fuzz_test.cpp spectrum/recordings/inputs.cpp
+          spectrum/recordings/overview_test.cpp spectrum/recordings/pipeline_test.cpp
+  LINK gpudyno_spectrum_stream)

@@ -10,14 +10,17 @@ Progress::Progress() : terminal_(isatty(STDERR_FILENO) != 0), style_(Style::of(s
 
 Progress::~Progress() { clear(); }
 
-void Progress::show(double share, std::string_view label) {
+void Progress::show(std::optional<double> share, std::string_view label) {
   const auto now = std::chrono::steady_clock::now();
   if (!terminal_ || (drawn_ && now - last_drawn_ < std::chrono::milliseconds(100))) return;
   // A line that wrapped could not be drawn over.
   constexpr int bar_columns = 12;
+  const std::string gauge =
+      share ? formatted("{} {:3.0f}% ", style_.paint(bar(*share, bar_columns), Tone::good),
+                        100 * *share)
+            : "";
   const std::string line =
-      formatted("\r\x1b[K{} {:3.0f}% {:.{}}", style_.paint(bar(share, bar_columns), Tone::good),
-                100 * share, printable(label), style_.columns - bar_columns - 7);
+      formatted("\r\x1b[K{}{:.{}}", gauge, printable(label), style_.columns - bar_columns - 7);
   std::fputs(line.c_str(), stderr);
   drawn_ = true;
   last_drawn_ = now;

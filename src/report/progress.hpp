@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string_view>
 
 #include "report/terminal_text.hpp"
@@ -15,8 +16,9 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// `share` runs from 0 to 1. Cheap to call often: it draws ten times a second at most.
-  void show(double share, std::string_view label);
+  /// `share` runs from 0 to 1; without one there is no bar. Cheap to call often: it draws ten
+  /// times a second at most.
+  void show(std::optional<double> share, std::string_view label);
   void clear();
 
  private:

@@ -9,3 +9,6 @@ target_include_directories(gpudyno_spectrum SYSTEM PRIVATE
   ${GPUDYNO_KISSFFT_HEADERS} ${GPUDYNO_BOOST_MATH_HEADERS})
 
 gpudyno_library(spectrum_reference SOURCES reference.cpp LINK gpudyno_spectrum)
+
+add_subdirectory(formats)
+add_subdirectory(stream)

@@ -1,0 +1,157 @@
+#include "cli/spectrum_arguments.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <sstream>
+
+#include "cli/outputs.hpp"
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+namespace {
+
+constexpr std::array<std::string_view, 3> scale_names{"raw", "spectrum", "density"};
+
+Error bad_value(std::string_view option, std::string_view value, std::string_view wanted) {
+  return {Error::Kind::input, formatted("{} takes {}, not '{}'", option, wanted, value)};
+}
+
+std::string list_of_choices(std::span<const std::string_view> names) {
+  return joined({names.begin(), names.end()}, ", ");
+}
+
+/// The enumerator at the name's place in `names`.
+template <typename Enumeration>
+Enumeration choice_from(std::string_view option, const std::string& name,
+                        std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, spectrum::lower_case(name));
+  if (found == names.end()) throw bad_value(option, name, "one of " + list_of_choices(names));
+  return static_cast<Enumeration>(found - names.begin());
+}
+
+/// As receivers' programs take them: 2400000, 2.4e6, 2.4M or 2.4 MHz.
+double hertz_from(std::string_view option, const std::string& text) {
+  static const std::map<std::string, double> prefixes{{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}};
+  char* rest = nullptr;
+  const long double value = std::strtold(text.c_str(), &rest);
+  std::string unit = spectrum::lower_case(rest);
+  std::erase(unit, ' ');
+  if (unit.ends_with("hz")) unit.resize(unit.size() - 2);
+  const auto prefix = prefixes.find(unit);
+  if (rest == text.c_str() || prefix == prefixes.end() || !(std::abs(value) < 1e18)) {
+    throw bad_value(option, text, "a frequency such as 48000, 2.4e6 or 2.4M");
+  }
+  return static_cast<double>(value * prefix->second);
+}
+
+double seconds_from(std::string_view option, const std::string& text) {
+  if (option == "--start" && text.starts_with('0') && std::strtod(text.c_str(), nullptr) == 0 &&
+      text.find_first_not_of("0.msh") == std::string::npos) {
+    return 0;
+  }
+  try {
+    return parse_duration(text);
+  } catch (const Error&) {
+    throw bad_value(option, text, "a time such as 1.5, 200ms or 10m");
+  }
+}
+
+std::size_t count_from(std::string_view option, std::int64_t value, std::int64_t least) {
+  if (value < least) throw bad_value(option, std::to_string(value), formatted("{} or more", least));
+  return static_cast<std::size_t>(value);
+}
+
+std::vector<std::size_t> lengths_from(const std::vector<std::string>& lists) {
+  std::vector<std::size_t> lengths;
+  std::istringstream items(joined(lists, ",") + ",");
+  for (std::string item; std::getline(items >> std::ws, item, ',');) {
+    const char* const end = item.data() + item.size();
+    const auto [rest, error] = std::from_chars(item.data(), end, lengths.emplace_back());
+    if (error != std::errc() || rest != end) {
+      throw bad_value("--length", item, "whole numbers such as 1024 or 256,4096");
+    }
+  }
+  return lengths;
+}
+
+spectrum::Band band_from(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) throw bad_value("--exclude", text, "LO:HI, such as -5k:5k");
+  const double low = hertz_from("--exclude", text.substr(0, colon));
+  const double high = hertz_from("--exclude", text.substr(colon + 1));
+  if (low > high) throw bad_value("--exclude", text, "the lower frequency first");
+  return {low, high};
+}
+
+std::string output_name(std::string_view option, const std::optional<std::string>& given) {
+  if (given == "") throw bad_value(option, "", "a file's name");
+  std::string name = given.value_or("");
+  expand_host(name);
+  return name;
+}
+
+}  // namespace
+
+void SpectrumArguments::declare(const Command& command) {
+  spectrum::Options& options = plain_.options;
+  command.option("RECORDING", "", plain_.source.name,
+                 "Raw samples, SigMF, WAV, .npy or .sah. - is standard input");
+  command.require("RECORDING");
+  command.option("--device", "ID", plain_.device, "cpu, cuda:N or a UUID (default: the fastest)");
+  command.option("--format", "TYPE", plain_.source.format,
+                 "Of raw samples: cu8, cs8, cs16, cf32... (default: by extension)");
+  command.option("--rate", "HZ", rate_, "Samples a second, such as 2.4M");
+  command.option("--center", "HZ", center_, "The frequency of bin 0");
+  command.option("--channel", "N", channel_, "Which of several channels, from 0");
+  command.option("--start", "S", start_, "Seconds to skip");
+  command.option("--duration", "S", duration_, "Seconds to read");
+  command.flag("--swap-iq", options.swap_iq, "Q comes before I");
+
+  command.option("--length", "N[,N...]", lengths_, "Samples in a transform (default: 1024)");
+  command.option("--window", "NAME", window_, list_of_choices(spectrum::window_names()));
+  command.option("--overlap", "N", overlap_, "Samples that successive transforms share");
+  command.option("--integrate", "N", integrate_, "Transforms averaged into a row");
+  command.option("--scale", "NAME", scale_, list_of_choices(scale_names));
+  command.flag("--db", options.decibels, "Write the spectra in decibels");
+  command.flag("--shift", options.shift, "Write negative frequencies first");
+
+  command.option("--threshold", "X", options.threshold,
+                 "A spike's least power over its row's mean (default: 22, less with --integrate)");
+  command.option("--spikes-per-row", "K", spikes_per_row_, "The most to report (default: 1)");
+  command.option("--exclude", "LO:HI", exclude_, "A band in Hz to leave out of the search");
+
+  command.option("--spectra", "FILE", spectra_, "Save the rows as .npy. {length} expands");
+  command.option("--spikes", "FILE", spikes_, "Save the spikes as CSV, or as .jsonl");
+  command.option("--html", "FILE", html_, "Save a page with the waterfall and the spikes");
+}
+
+spectrum::Request SpectrumArguments::request() const {
+  spectrum::Request request = plain_;
+  if (rate_) request.source.rate = hertz_from("--rate", *rate_);
+  if (rate_ && request.source.rate <= 0) throw bad_value("--rate", *rate_, "a rate above 0");
+  if (center_) request.source.center = hertz_from("--center", *center_);
+  if (channel_) request.source.channel = count_from("--channel", *channel_, 0);
+  if (start_) request.start = seconds_from("--start", *start_);
+  if (duration_) request.duration = seconds_from("--duration", *duration_);
+  if (!lengths_.empty()) request.lengths = lengths_from(lengths_);
+  for (const std::string& text : exclude_) request.exclude.push_back(band_from(text));
+
+  spectrum::Options& options = request.options;
+  options.window = choice_from<spectrum::Window>("--window", window_, spectrum::window_names());
+  options.scale = choice_from<spectrum::Scale>("--scale", scale_, scale_names);
+  options.overlap = count_from("--overlap", overlap_, 0);
+  options.integrate = count_from("--integrate", integrate_, 1);
+  options.spikes_per_row = count_from("--spikes-per-row", spikes_per_row_, 1);
+
+  request.spectra = output_name("--spectra", spectra_);
+  request.spikes = output_name("--spikes", spikes_);
+  request.page = output_name("--html", html_);
+  return request;
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command_line.hpp"
+#include "spectrum/stream/analyse.hpp"
+
+namespace gpudyno {
+
+/// The options of `gpudyno spectrum` as they were typed.
+class SpectrumArguments {
+ public:
+  void declare(const Command& command);
+  /// Throws an input Error that names the option at fault.
+  [[nodiscard]] spectrum::Request request() const;
+
+ private:
+  spectrum::Request plain_;  // What needs no interpreting.
+  std::optional<std::string> rate_;
+  std::optional<std::string> center_;
+  std::optional<std::int64_t> channel_;
+  std::optional<std::string> start_;
+  std::optional<std::string> duration_;
+  std::vector<std::string> lengths_;
+  std::string window_ = "none";
+  std::string scale_ = "raw";
+  std::int64_t overlap_ = 0;
+  std::int64_t integrate_ = 1;
+  std::int64_t spikes_per_row_ = 1;
+  std::vector<std::string> exclude_;
+  std::optional<std::string> spectra_;
+  std::optional<std::string> spikes_;
+  std::optional<std::string> html_;
+};
+
+}  // namespace gpudyno

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spectrum/stream/outcome.hpp"
+
+namespace gpudyno::spectrum {
+
+/// One self-contained page: for each length the waterfall, the mean spectrum and the spikes.
+std::string render_page(const Outcome& outcome, const std::vector<std::string>& warnings);
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,43 @@
+// The work of `gpudyno spectrum`: from a recording to its files and an Outcome.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudyno/spectrum.hpp"
+#include "spectrum/formats/recording.hpp"
+#include "spectrum/stream/axes.hpp"
+#include "spectrum/stream/outcome.hpp"
+
+namespace gpudyno::spectrum {
+
+struct Request {
+  Source source;
+  std::string device;           ///< Empty: the one that will finish first.
+  std::optional<double> start;  ///< In seconds.
+  std::optional<double> duration;
+  std::vector<std::size_t> lengths{1024};
+  /// Its device, format, length, rate and exclusions come from the rest of the request.
+  Options options;
+  std::vector<Band> exclude;
+
+  // Empty names are not written. The page is the caller's to write, from the Outcome.
+  std::string spectra;
+  std::string spikes;
+  std::string page;
+};
+
+/// Both are called on the caller's thread only.
+struct Observer {
+  Warn warn;
+  /// Samples done, and how many there are if that is known. Called at least ten times a second.
+  std::function<void(std::uint64_t, std::optional<std::uint64_t>)> progress;
+};
+
+/// Throws Error, also when interrupted, and then leaves no file behind.
+Outcome analyse(const Request& request, const Observer& observer);
+
+}  // namespace gpudyno::spectrum

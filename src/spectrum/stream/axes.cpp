@@ -1,0 +1,56 @@
+#include "spectrum/stream/axes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpudyno::spectrum {
+
+Axes::Axes(const RecordingInfo& info, const Options& options, std::uint64_t start)
+    : length(options.length),
+      bins(info.encoding.complex ? length : length / 2 + 1),
+      negative_bins(info.encoding.complex ? static_cast<std::size_t>(static_cast<double>(length) *
+                                                                     info.negative_share)
+                                          : 0),
+      first_sample(start),
+      row_step((length - options.overlap) * options.integrate),
+      rate(info.rate),
+      tunings(info.tunings) {}
+
+double Axes::time(std::uint64_t row) const {
+  return static_cast<double>(first_sample + row * row_step) / rate.value_or(1);
+}
+
+double Axes::center(std::uint64_t row) const {
+  if (tunings.empty() || !rate) return 0;
+  const auto later = std::ranges::upper_bound(tunings.begin() + 1, tunings.end(),
+                                              first_sample + row * row_step, {}, &Tuning::sample);
+  return (later - 1)->hz;
+}
+
+std::int64_t Axes::signed_bin(std::size_t bin) const {
+  return static_cast<std::int64_t>(bin + negative_bins < bins ? bin : bin - length);
+}
+
+double Axes::frequency(std::uint64_t row, std::size_t bin) const {
+  return center(row) + static_cast<double>(signed_bin(bin)) * bin_width();
+}
+
+std::vector<BinRange> Axes::bins_in(Band band) const {
+  // A frequency copied from the hits is rounded, and must still name its bin.
+  constexpr double slack = 1e-3;
+  const double first = std::ceil((band.low - center(0)) / bin_width() - slack);
+  const double last = std::floor((band.high - center(0)) / bin_width() + slack);
+  std::vector<BinRange> ranges;
+  const auto add = [&](double lowest, double highest, double shift) {
+    lowest = std::max(lowest, first);
+    highest = std::min(highest, last);
+    if (lowest > highest) return;
+    ranges.push_back(
+        {static_cast<std::size_t>(lowest + shift), static_cast<std::size_t>(highest + shift)});
+  };
+  add(0, static_cast<double>(bins - negative_bins - 1), 0);
+  add(-static_cast<double>(negative_bins), -1, static_cast<double>(length));
+  return ranges;
+}
+
+}  // namespace gpudyno::spectrum

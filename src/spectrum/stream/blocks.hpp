@@ -1,0 +1,54 @@
+// Cuts a recording into blocks that can be computed apart, in memory that is fixed beforehand.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "gpudyno/spectrum.hpp"
+
+namespace gpudyno::spectrum {
+
+/// One length's way through the samples. Its unit is a row or, when rows are too long to hold, a
+/// single transform.
+struct Lane {
+  explicit Lane(const Plan& plan);
+
+  bool piecewise;
+  std::size_t step;    ///< Samples from one unit to the next.
+  std::size_t extent;  ///< Samples that a unit reads.
+  std::size_t points;  ///< Samples that its transforms take, all together.
+  std::size_t bins;
+  std::size_t spike_slots;
+};
+
+/// The units of a lane that one block computes.
+struct Share {
+  std::uint64_t first_unit = 0;
+  std::size_t units = 0;
+  std::size_t offset = 0;  ///< Of the first unit's samples in the block.
+  std::size_t samples = 0;
+};
+
+/// Block k computes the units that start in its own samples, k * size() and the size() - 1 after.
+/// To finish them it reads on into the next block's.
+class Blocks {
+ public:
+  /// Blocks come near `wanted` samples, unless they would then take too much memory or time.
+  Blocks(std::vector<Lane> lanes, std::size_t wanted, bool with_spectra);
+
+  [[nodiscard]] const std::vector<Lane>& lanes() const { return lanes_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// The most samples that any block reads.
+  [[nodiscard]] std::size_t capacity() const;
+  [[nodiscard]] std::size_t samples_read(std::uint64_t block) const;
+  /// The most rows of this lane that a block holds at once.
+  [[nodiscard]] std::size_t most_rows(const Lane& lane) const;
+  /// When the block got `samples` samples.
+  [[nodiscard]] Share share(const Lane& lane, std::uint64_t block, std::size_t samples) const;
+
+ private:
+  std::vector<Lane> lanes_;
+  std::size_t size_;
+};
+
+}  // namespace gpudyno::spectrum

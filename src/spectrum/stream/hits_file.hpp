@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/output_file.hpp"
+#include "spectrum/stream/outcome.hpp"
+#include "spectrum/stream/spool.hpp"
+
+namespace gpudyno::spectrum {
+
+/// Spikes as CSV, or as JSON Lines if the name ends in .jsonl, .ndjson or .json. All of the first
+/// lane's come first, then the second's, whatever the order of the calls between lanes.
+class HitsFile {
+ public:
+  HitsFile(const std::string& name, std::size_t lanes, bool with_units);
+
+  /// For any thread.
+  [[nodiscard]] std::string lines(const Axes& axes, std::span<const Hit> hits) const;
+  void write(std::size_t lane, std::string_view lines);
+  /// Writes all that is outstanding, so that commit() needs no more room.
+  void finish();
+  void commit() { file_.commit(); }
+
+ private:
+  OutputFile file_;
+  bool json_;
+  std::vector<Spool> later_lanes_;
+};
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,121 @@
+#include "spectrum/stream/job.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/format.hpp"
+
+namespace gpudyno::spectrum {
+namespace {
+
+constexpr std::size_t most_lengths = 64;
+constexpr double endless_samples = 0x1p60;
+
+void require_request(bool holds, const std::string& message) {
+  if (!holds) throw Error(Error::Kind::input, message);
+}
+
+double rate_for(const RecordingInfo& info, std::string_view option) {
+  require_request(
+      info.rate.has_value(),
+      formatted("{} needs the sample rate, which the recording does not state; give --rate",
+                option));
+  return info.rate.value_or(1);
+}
+
+std::uint64_t to_samples(double seconds, double rate) {
+  return static_cast<std::uint64_t>(std::min(std::round(seconds * rate), endless_samples));
+}
+
+void select_samples(Job& job, const Request& request, const RecordingInfo& info) {
+  job.most_samples = static_cast<std::uint64_t>(endless_samples);
+  if (request.start.value_or(0) > 0) {
+    job.first_sample = to_samples(request.start.value_or(0), rate_for(info, "--start"));
+  }
+  if (request.duration)
+    job.most_samples = to_samples(*request.duration, rate_for(info, "--duration"));
+  if (!info.samples) return;
+  require_request(job.first_sample == 0 || job.first_sample < *info.samples,
+                  formatted("--start {} is past the end of the recording, which lasts {:.6g} s",
+                            request.start.value_or(0),
+                            static_cast<double>(*info.samples) / info.rate.value_or(1)));
+  job.most_samples = std::min(job.most_samples, *info.samples - job.first_sample);
+}
+
+void exclude_bands(Options& options, const Request& request, const Axes& axes, const Warn& warn) {
+  for (const Band band : request.exclude) {
+    const std::vector<BinRange> ranges = axes.bins_in(band);
+    options.exclude.insert(options.exclude.end(), ranges.begin(), ranges.end());
+    if (!ranges.empty()) continue;
+    const std::size_t highest = axes.bins - axes.negative_bins - 1;
+    warn(
+        formatted("--exclude {:.12g}:{:.12g} holds no bin of length {}; they lie {:.6g} Hz apart, "
+                  "from {:.12g} to {:.12g} Hz",
+                  band.low, band.high, axes.length, axes.bin_width(),
+                  axes.frequency(0, (highest + 1) % axes.bins), axes.frequency(0, highest)));
+  }
+}
+
+void warn_of_gaps(const Request& request, const RecordingInfo& info, const Job& job,
+                  const Warn& warn) {
+  if (!info.rate && request.options.scale == Scale::density) {
+    warn("with no sample rate, the density is for a rate of 1 Hz; give --rate");
+  }
+  if (!info.rate && request.source.center) warn("--center has no effect without --rate");
+  const auto within = [&](const Tuning& tuning) {
+    return tuning.sample > job.first_sample && tuning.sample - job.first_sample < job.most_samples;
+  };
+  const auto change = std::ranges::find_if(info.tunings, within);
+  if (change != info.tunings.end() && (!request.exclude.empty() || !request.page.empty())) {
+    warn(
+        formatted("the frequency changes at sample {}; hits follow it, but --exclude and the "
+                  "page's axis keep to the first one",
+                  change->sample));
+  }
+}
+
+}  // namespace
+
+Job make_job(const Request& request, const Recording& recording, const Warn& warn) {
+  const RecordingInfo& info = recording.info();
+  const std::set<std::size_t> lengths(request.lengths.begin(), request.lengths.end());
+  require_request(!lengths.empty() && lengths.size() <= most_lengths,
+                  formatted("--length takes from 1 to {} lengths", most_lengths));
+  require_request(lengths.size() == 1 || request.spectra.empty() ||
+                      request.spectra.find("{length}") != std::string::npos,
+                  "with several lengths, the name of --spectra needs {length} in it");
+  require_request(!request.options.swap_iq || info.encoding.complex,
+                  "--swap-iq needs complex samples, and these are real");
+  if (!request.exclude.empty()) rate_for(info, "--exclude");
+
+  Job job{.with_spectra = !request.spectra.empty() || !request.page.empty()};
+  select_samples(job, request, info);
+  warn_of_gaps(request, info, job, warn);
+  for (const std::size_t length : lengths) {
+    require_request(length >= 2 && length <= max_length,
+                    formatted("--length must be from 2 to {}, not {}", max_length, length));
+    require_request(
+        request.options.overlap < length,
+        formatted("--overlap counts samples, and must be below the length, {}", length));
+    Options& options = job.lanes.emplace_back(request.options);
+    options.format = recording.format();
+    options.length = length;
+    options.decibels = options.decibels && !request.spectra.empty();
+    options.sample_rate = info.rate.value_or(1);
+    exclude_bands(options, request, Axes(info, options, job.first_sample), warn);
+  }
+  return job;
+}
+
+void require_one_row(const Request& request, std::uint64_t samples, std::uint64_t needed) {
+  const std::string& name = request.source.name;
+  require_request(samples >= needed,
+                  formatted("{}{} is too short: it has {} samples, and one row needs {}; lower "
+                            "--length{}",
+                            request.start || request.duration ? "the chosen part of " : "",
+                            name == "-" ? "standard input" : "'" + name + "'", samples, needed,
+                            request.options.integrate > 1 ? " or --integrate" : ""));
+}
+
+}  // namespace gpudyno::spectrum

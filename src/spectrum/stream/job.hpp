@@ -1,0 +1,15 @@
+// Turns a request in seconds and hertz into a job in samples and bins.
+#pragma once
+
+#include "spectrum/stream/analyse.hpp"
+#include "spectrum/stream/pipeline.hpp"
+
+namespace gpudyno::spectrum {
+
+/// The lanes go from the shortest length up. Leaves the device and the threads to the caller.
+Job make_job(const Request& request, const Recording& recording, const Warn& warn);
+
+/// Throws an input Error unless that many of the job's samples fill a row of `needed`.
+void require_one_row(const Request& request, std::uint64_t samples, std::uint64_t needed);
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,51 @@
+// What is left of a recording once it has streamed by: all that the summary and the page show.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gpudyno/spectrum.hpp"
+#include "spectrum/formats/recording_info.hpp"
+#include "spectrum/stream/axes.hpp"
+
+namespace gpudyno::spectrum {
+
+struct Hit {
+  std::uint64_t row = 0;
+  std::uint32_t bin = 0;
+  float power = 0;
+};
+
+/// Powers, never decibels. Columns run from the lowest frequency up. A cell is the largest power
+/// in it, or 0 if none was finite.
+struct Picture {
+  std::size_t bins_per_column = 1;
+  std::uint64_t rows_per_line = 1;
+  std::vector<float> waterfall;  ///< Lines of mean.size() cells.
+  std::vector<float> mean;       ///< Of each bin over time; then the largest in each column.
+};
+
+/// The search at one length.
+struct Search {
+  Axes axes;
+  std::uint64_t rows = 0;
+  std::uint64_t spikes = 0;
+  std::vector<Hit> strongest;  ///< The strongest first; of a flood, only the top.
+  Picture picture;             ///< Empty unless a page was asked for.
+};
+
+struct Outcome {
+  std::string name;
+  RecordingInfo info;
+  std::string device;
+  std::string device_name;
+  Options options;  ///< Of the first length, with the threshold filled in.
+  std::uint64_t samples = 0;
+  std::uint64_t bytes = 0;  ///< That those samples take up in the recording.
+  double seconds = 0;       ///< From opening the recording to closing the outputs.
+  double device_start_seconds = 0;
+  std::vector<Search> searches;
+};
+
+}  // namespace gpudyno::spectrum

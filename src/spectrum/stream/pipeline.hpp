@@ -1,0 +1,64 @@
+// Streams a recording through the transforms. Each worker reads a block, uploads it and computes
+// it, so with several at work the disk, the link and the device are all busy at once.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "device/device.hpp"
+#include "gpudyno/spectrum.hpp"
+#include "spectrum/formats/recording.hpp"
+
+namespace gpudyno::spectrum {
+
+/// Consecutive rows of one length.
+struct RowBatch {
+  std::size_t lane = 0;  ///< Its place in Job::lanes.
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+  std::span<const float> spectra;
+  std::span<const Spike> spikes;
+};
+
+/// What remains to be done for a block on the calling thread, in the recording's order.
+using Steps = std::vector<std::function<void()>>;
+
+/// The first two are called from any thread and in any order, to do what they can at once. What
+/// they are shown stays valid until their steps have run.
+struct Consumer {
+  std::function<void(std::uint64_t first_sample, const Input&, Steps&)> samples;
+  std::function<void(const RowBatch&, Steps&)> rows;
+  /// On the calling thread, after each block and while it waits. May throw to stop the run.
+  std::function<void(std::uint64_t samples_done)> tick;
+};
+
+struct Job {
+  std::vector<Options> lanes;  ///< One for each length.
+  bool with_spectra = false;
+  std::uint64_t first_sample = 0;
+  std::uint64_t most_samples = 0;
+  std::size_t threads = 1;
+  std::size_t block_bytes = 0;  ///< Of samples; 0 suits the device.
+};
+
+class Pipeline {
+ public:
+  /// Checks the options, and takes the memory for the blocks.
+  Pipeline(Recording& recording, Device& device, Job job);
+  ~Pipeline();
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+
+  [[nodiscard]] const Plan& plan(std::size_t lane) const;
+  /// Once only. Returns the number of samples.
+  std::uint64_t run(const Consumer& consumer);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpudyno::spectrum
