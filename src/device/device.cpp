@@ -29,6 +29,10 @@ void Geometry::require_at_most(std::size_t max_threads) const {
                         size, max_threads));
 }
 
+Span Module::symbol(const std::string& name) {
+  throw Error(Error::Kind::unsupported, formatted("this device has no symbol {}", name));
+}
+
 Geometry cover(const Spec& spec, std::uint64_t items, std::size_t threads,
                std::uint64_t items_per_block) {
   if (spec.is_cpu()) return Geometry::linear(spec.threads, 1);

@@ -28,6 +28,8 @@ class Module {
   virtual ~Module() = default;
   /// Throws an unsupported Error if the program has no such kernel for this device.
   virtual std::shared_ptr<Kernel> kernel(const std::string& name) = 0;
+  /// A __constant__ or __device__ variable. Throws an unsupported Error under all but CUDA.
+  virtual Span symbol(const std::string& name);
   /// CUmodule or cl_program.
   [[nodiscard]] virtual void* native() const = 0;
 };

@@ -28,6 +28,7 @@ struct Geometry {
 };
 
 /// A kernel's argument: a Span for a pointer, or a scalar of exactly the parameter's type.
+/// Under OpenCL a Span with bytes but no memory is a __local array.
 struct Argument {
   Span span;
   alignas(16) std::array<std::byte, 16> scalar = {};
@@ -90,6 +91,7 @@ struct Program {
   std::string_view cuda_image;  ///< A fatbin, a cubin, or PTX with a zero byte after it.
   std::vector<CpuKernel> cpu_kernels;
   std::string opencl_options;
+  std::string_view opencl_binary;  ///< What this driver made of a source, in place of the source.
 };
 
 }  // namespace gpudyno

@@ -105,6 +105,11 @@ void fields(auto& visit, UlpError& error) {
   visit.required("rms_ulp", error.rms_ulp);
 }
 
+void fields(auto& visit, Resources& resources) {
+  visit("registers", resources.registers);
+  visit("spill_bytes", resources.spill_bytes);
+}
+
 void fields(auto& visit, Measurement& measurement) {
   visit.required("host", measurement.host);
   visit.required("device", measurement.device);
@@ -117,7 +122,26 @@ void fields(auto& visit, Measurement& measurement) {
   visit("metric", measurement.metric);
   visit("limit", measurement.limit);
   visit("error", measurement.error);
+  visit("resources", measurement.resources);
   visit("headline", measurement.headline);
+}
+
+void fields(auto& visit, Tuning& tuning) {
+  visit.required("host", tuning.host);
+  visit.required("device", tuning.device);
+  visit.required("benchmark", tuning.benchmark);
+  visit("size", tuning.size);
+  visit("configurations", tuning.configurations);
+  visit("resumed", tuning.resumed);
+  visit("check", tuning.check);
+  visit("baseline", tuning.baseline);
+  visit("winner", tuning.winner);
+  visit("ties", tuning.ties);
+  visit("gain", tuning.gain);
+  visit("memory_limit", tuning.memory_limit);
+  visit("arithmetic_limit", tuning.arithmetic_limit);
+  visit("flags", tuning.flags);
+  visit("rerun", tuning.rerun);
 }
 
 void fields(auto& visit, Note& note) {
@@ -146,6 +170,7 @@ void fields(auto& visit, Result& result) {
   visit.required("hosts", result.hosts);
   visit.required("devices", result.devices);
   visit.required("measurements", result.measurements);
+  visit("tunings", result.tunings);
   visit("notes", result.notes);
   visit.required("findings", result.findings);
 }

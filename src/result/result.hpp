@@ -45,6 +45,12 @@ struct Limit {
   LimitKind kind = LimitKind::rated;
 };
 
+/// What the compiler gave one thread of a kernel.
+struct Resources {
+  int registers = 0;
+  std::uint64_t spill_bytes = 0;
+};
+
 struct Measurement {
   std::string host;
   std::string device;
@@ -57,6 +63,7 @@ struct Measurement {
   Metric metric = Metric::bandwidth;
   std::optional<Limit> limit;
   std::optional<UlpError> error;
+  std::optional<Resources> resources;
   bool headline = false;  ///< It belongs on its device's first screen.
 
   /// These three need `seconds`.
@@ -107,6 +114,30 @@ struct Note {
   std::string text;
 };
 
+/// One sweep of `tune`. Its configurations are the device's measurements of `benchmark`.
+struct Tuning {
+  std::string host;
+  std::string device;
+  std::string benchmark;
+  Params size;
+  std::uint64_t configurations = 0;  ///< That are valid, tried or not.
+  std::uint64_t resumed = 0;         ///< That an earlier, interrupted command had tried.
+  /// "verified" against a reference, or "agrees with the baseline".
+  std::string check;
+  std::optional<Subject> baseline;
+  std::optional<Subject> winner;
+  std::vector<Subject> ties;
+  std::optional<double> gain;              ///< The baseline's time over the winner's.
+  std::optional<double> memory_limit;      ///< Measured, in bytes a second.
+  std::optional<double> arithmetic_limit;  ///< Measured, in operations a second.
+  std::string flags;                       ///< The winner's macros, for a shell.
+  std::string rerun;                       ///< The command that runs the winner alone.
+
+  [[nodiscard]] bool holds(const Measurement& one) const {
+    return one.subject.benchmark == benchmark && one.device == device && one.host == host;
+  }
+};
+
 struct Result {
   std::string version;
   std::string command;
@@ -117,6 +148,7 @@ struct Result {
   std::vector<Host> hosts;
   std::vector<DeviceRecord> devices;
   std::vector<Measurement> measurements;
+  std::vector<Tuning> tunings;
   std::vector<Note> notes;
   std::vector<Finding> findings;
 };

@@ -18,6 +18,7 @@ struct CudaDriver {
   GPUDYNO_LOADED(cuModuleLoadData);
   GPUDYNO_LOADED(cuModuleUnload);
   GPUDYNO_LOADED(cuModuleGetFunction);
+  GPUDYNO_LOADED(cuModuleGetGlobal_v2);
   GPUDYNO_LOADED(cuFuncGetAttribute);
   GPUDYNO_LOADED(cuFuncSetAttribute);
   GPUDYNO_LOADED(cuLaunchKernel);

@@ -47,6 +47,15 @@ class CudaModule final : public Module {
     return std::make_shared<CudaKernel>(module_, function);
   }
 
+  Span symbol(const std::string& name) override {
+    const CudaScope scope(ordinal_);
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    check_cuda(cuda_driver().cuModuleGetGlobal_v2(&address, &bytes, module_.get(), name.c_str()),
+               "finding a symbol");
+    return {reinterpret_cast<void*>(address), 0, bytes};  // NOLINT(performance-no-int-to-ptr)
+  }
+
   [[nodiscard]] void* native() const override { return module_.get(); }
 
  private:

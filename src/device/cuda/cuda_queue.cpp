@@ -1,4 +1,3 @@
-#include "core/units.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/cuda/cuda_api.hpp"
 #include "device/cuda/gate.hpp"
@@ -52,7 +51,8 @@ class CudaQueue final : public Queue {
 
     const CudaScope scope(ordinal_);
     auto* function = static_cast<CUfunction>(kernel.native());
-    if (geometry.shared_bytes > 48 * KiB) {
+    // The default allowance covers static and dynamic shared memory together.
+    if (geometry.shared_bytes > 0) {
       check_cuda(cuda_driver().cuFuncSetAttribute(function,
                                                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                                   static_cast<int>(geometry.shared_bytes)),

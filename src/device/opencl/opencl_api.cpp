@@ -33,6 +33,14 @@ void check_opencl(cl_int status, std::string_view action) {
   }
 }
 
+std::string opencl_build_log(cl_program program, cl_device_id device) {
+  std::size_t bytes = 0;
+  opencl().clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &bytes);
+  std::vector<char> log(bytes + 1);
+  opencl().clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, bytes, log.data(), nullptr);
+  return log.data();
+}
+
 std::vector<cl_device_id> opencl_devices() {
   // With no driver installed the loader answers with an error, not with zero platforms.
   cl_uint count = 0;

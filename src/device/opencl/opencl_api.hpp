@@ -27,11 +27,15 @@ struct OpenClApi {
   GPUDYNO_LOADED(clCreateSubBuffer);
   GPUDYNO_LOADED(clReleaseMemObject);
   GPUDYNO_LOADED(clCreateProgramWithSource);
+  GPUDYNO_LOADED(clCreateProgramWithBinary);
   GPUDYNO_LOADED(clBuildProgram);
+  GPUDYNO_LOADED(clGetProgramInfo);
   GPUDYNO_LOADED(clGetProgramBuildInfo);
   GPUDYNO_LOADED(clReleaseProgram);
   GPUDYNO_LOADED(clCreateKernel);
   GPUDYNO_LOADED(clGetKernelWorkGroupInfo);
+  GPUDYNO_LOADED(clGetKernelInfo);
+  GPUDYNO_LOADED(clGetKernelArgInfo);
   GPUDYNO_LOADED(clSetKernelArg);
   GPUDYNO_LOADED(clReleaseKernel);
   GPUDYNO_LOADED(clEnqueueNDRangeKernel);
@@ -67,6 +71,8 @@ auto opencl_create(std::string_view action, Function* function, Arguments... arg
 
 /// Every platform's devices, in the order of their ids.
 std::vector<cl_device_id> opencl_devices();
+
+std::string opencl_build_log(cl_program program, cl_device_id device);
 
 std::unique_ptr<Queue> make_opencl_queue(cl_context context, cl_device_id device);
 

@@ -29,15 +29,24 @@ class OpenClKernel final : public Kernel {
 class OpenClModule final : public Module {
  public:
   OpenClModule(cl_context context, cl_device_id device, const Program& program) : device_(device) {
+    const bool compiled = !program.opencl_binary.empty();
     const char* source = program.opencl_source.data();
-    const std::size_t length = program.opencl_source.size();
-    program_ = {opencl_create("reading kernels", opencl().clCreateProgramWithSource, context, 1,
-                              &source, &length),
+    const auto* binary = reinterpret_cast<const unsigned char*>(program.opencl_binary.data());
+    const std::size_t length = (compiled ? program.opencl_binary : program.opencl_source).size();
+    program_ = {compiled ? opencl_create("loading kernels", opencl().clCreateProgramWithBinary,
+                                         context, 1, &device, &length, &binary, nullptr)
+                         : opencl_create("reading kernels", opencl().clCreateProgramWithSource,
+                                         context, 1, &source, &length),
                 opencl().clReleaseProgram};
     const cl_int status = opencl().clBuildProgram(program_.get(), 1, &device,
                                                   program.opencl_options.c_str(), nullptr, nullptr);
+    if (status == CL_INVALID_BUILD_OPTIONS) {
+      throw Error(Error::Kind::input,
+                  "the OpenCL driver refuses one of the options " + program.opencl_options);
+    }
     if (status == CL_BUILD_PROGRAM_FAILURE) {
-      throw Error(Error::Kind::failure, "compiling kernels failed: " + build_log());
+      throw Error(Error::Kind::failure,
+                  "compiling kernels failed: " + opencl_build_log(program_.get(), device));
     }
     check_opencl(status, "compiling kernels");
   }
@@ -55,16 +64,6 @@ class OpenClModule final : public Module {
   [[nodiscard]] void* native() const override { return program_.get(); }
 
  private:
-  [[nodiscard]] std::string build_log() const {
-    std::size_t bytes = 0;
-    opencl().clGetProgramBuildInfo(program_.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr,
-                                   &bytes);
-    std::vector<char> log(bytes + 1);
-    opencl().clGetProgramBuildInfo(program_.get(), device_, CL_PROGRAM_BUILD_LOG, bytes, log.data(),
-                                   nullptr);
-    return log.data();
-  }
-
   cl_device_id device_;
   Handle<cl_program> program_;
 };

@@ -81,6 +81,11 @@ class OpenClQueue final : public Queue {
     for (cl_uint i = 0; i < arguments.size(); ++i) {
       const Argument& argument = arguments[i];
       cl_mem memory = memory_of(argument.span);
+      if (memory == nullptr && argument.span.bytes > 0) {
+        check_opencl(opencl().clSetKernelArg(function, i, argument.span.bytes, nullptr),
+                     "passing a local array");
+        continue;
+      }
       if (argument.span.offset != 0) memory = parts.emplace_back(sub_buffer(argument.span)).get();
       check_opencl(
           argument.is_span()
