@@ -108,7 +108,8 @@ void Bench::measure(const std::vector<Case>& rivals) {
                             .bytes = rival.bytes,
                             .flops = rival.flops,
                             .metric = rival.metric,
-                            .headline = rival.headline == Headline::yes};
+                            .headline = rival.headline == Headline::yes,
+                            .library = rival.library};
     try {
       sampler.calibrate(effort_);
       observer_->running(&rival);

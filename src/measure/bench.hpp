@@ -19,6 +19,8 @@ struct Assignment {
   bool quick = false;
   std::vector<Spec> cards;    ///< All that this run measures.
   std::vector<Subject> done;  ///< Recorded before a fault ended an earlier worker.
+  /// The user's own sizes for the matrix product, as `m`, `n` and `k`.
+  std::vector<Params> sizes;
 };
 
 /// Hears what the protocol does.
@@ -43,6 +45,7 @@ class Bench {
   [[nodiscard]] bool sweeps(const std::string& benchmark) const;
   [[nodiscard]] bool quick() const { return assignment_.quick; }
   [[nodiscard]] const std::vector<Spec>& cards() const { return assignment_.cards; }
+  [[nodiscard]] const std::vector<Params>& sizes() const { return assignment_.sizes; }
 
   /// Checks each case, then times the right ones in shuffled, interleaved rounds. A case that
   /// throws an unsupported, unavailable or out_of_memory Error is skipped with that reason.

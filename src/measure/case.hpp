@@ -29,6 +29,9 @@ struct Case {
   /// Its rate is the measured limit of the rivals that have no rated one.
   bool yardstick = false;
   Headline headline = Headline::no;
+  /// Also measure its joules, where the sensors allow. That takes some tenths of a second.
+  bool energy = false;
+  std::string library;  ///< The vendor's code that does the work, if any.
 
   /// Before the run that is checked: spoils the outputs.
   std::function<void()> poison;

@@ -124,6 +124,8 @@ void fields(auto& visit, Measurement& measurement) {
   visit("error", measurement.error);
   visit("resources", measurement.resources);
   visit("headline", measurement.headline);
+  visit("joules", measurement.joules);
+  visit("library", measurement.library);
 }
 
 void fields(auto& visit, Tuning& tuning) {

@@ -65,6 +65,8 @@ struct Measurement {
   std::optional<UlpError> error;
   std::optional<Resources> resources;
   bool headline = false;  ///< It belongs on its device's first screen.
+  std::optional<double> joules;  ///< What the whole device draws for `bytes` and `flops`.
+  std::string library;           ///< The vendor's code that did the work, if any.
 
   /// These three need `seconds`.
   [[nodiscard]] double bandwidth() const;

@@ -19,6 +19,7 @@ void fields(auto& visit, Assignment& assignment) {
   visit("quick", assignment.quick);
   visit("cards", assignment.cards);
   visit("done", assignment.done);
+  visit("sizes", assignment.sizes);
 }
 
 namespace {
