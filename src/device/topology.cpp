@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "gpudyno/error.hpp"
 
@@ -31,7 +32,21 @@ hwloc_obj_t core_above(hwloc_topology_t topology, int thread) {
   return core != nullptr ? core : unit;
 }
 
+/// Nodes without processors (HBM, CXL) hang further up the tree, or after the ordinary one.
+int node_of(hwloc_obj_t unit) {
+  hwloc_obj_t object = unit;
+  while (object->memory_arity == 0 && object->parent != nullptr) object = object->parent;
+  while (object->memory_first_child != nullptr) object = object->memory_first_child;
+  return object->type == HWLOC_OBJ_NUMANODE ? static_cast<int>(object->os_index) : 0;
+}
+
 }  // namespace
+
+std::vector<int> threads_of(const std::vector<Core>& cores) {
+  std::set<int> threads;
+  for (const Core& core : cores) threads.insert(core.threads.begin(), core.threads.end());
+  return {threads.begin(), threads.end()};
+}
 
 std::vector<int> thread_affinity() {
   AffinityMask mask = {};
@@ -50,13 +65,16 @@ void set_thread_affinity(const std::vector<int>& threads) {
   sched_setaffinity(0, sizeof mask, mask.data());
 }
 
-Topology::Topology() {
+Topology::Topology(Pci pci) {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) == 0) topology_ = {raw, hwloc_topology_destroy};
   // hwloc's plug-ins would start the GPU drivers in this process.
   for (const char* component : {"opencl", "cuda", "nvml", "rsmi", "levelzero", "gl", "pci"}) {
     if (raw == nullptr) break;
     hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, component);
+  }
+  if (raw != nullptr && pci == Pci::read) {
+    hwloc_topology_set_type_filter(raw, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
   }
   if (raw == nullptr || hwloc_topology_load(raw) != 0) {
     throw Error(Error::Kind::failure, "hwloc could not read this machine's topology");
@@ -137,6 +155,43 @@ std::uint64_t Topology::last_cache_of(const std::vector<int>& threads) const {
     }
   }
   return bytes;
+}
+
+std::vector<Core> Topology::allowed_cores() const {
+  std::vector<Core> cores;
+  hwloc_obj_t previous = nullptr;
+  for (const int thread : allowed_) {
+    hwloc_obj_t core = core_above(topology_.get(), thread);
+    if (core != std::exchange(previous, core)) {
+      const std::vector<hwloc_obj_t> caches = caches_above(topology_.get(), thread);
+      cores.push_back(
+          {.node = node_of(core),
+           .cache = caches.empty() ? 0 : static_cast<int>(caches.back()->logical_index)});
+    }
+    cores.back().threads.push_back(thread);
+  }
+  return cores;
+}
+
+std::vector<Core> Topology::cores_near(const std::string& pci_address) const {
+  const std::vector<Core> allowed = allowed_cores();
+  std::vector<Core> near;
+  // The card's own node may have no cores, or none that are allowed.
+  for (hwloc_obj_t above = hwloc_get_pcidev_by_busidstring(topology_.get(), pci_address.c_str());
+       above != nullptr && near.empty(); above = above->parent) {
+    std::ranges::copy_if(allowed, std::back_inserter(near), [&](const Core& core) {
+      return above->cpuset != nullptr && hwloc_bitmap_isset(above->cpuset, core.number()) != 0;
+    });
+  }
+  return near;
+}
+
+bool Topology::bind_memory(const std::vector<int>& nodes) const {
+  const Handle<hwloc_bitmap_t> set(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  for (const int node : nodes) hwloc_bitmap_set(set.get(), node);
+  return hwloc_set_membind(topology_.get(), set.get(), HWLOC_MEMBIND_BIND,
+                           HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_STRICT | HWLOC_MEMBIND_BYNODESET) ==
+         0;
 }
 
 }  // namespace gpudyno

@@ -97,7 +97,7 @@ void Bench::skip(const Subject& subject, const std::string& reason) {
       {.device = spec().id, .subject = subject, .status = Status::skipped, .reason = reason});
 }
 
-void Bench::measure(const std::vector<Case>& rivals) {
+void Bench::measure(const std::vector<Case>& rivals, const Effort& effort) {
   std::vector<Contender> contenders;
   for (const Case& rival : rivals) {
     if (done(rival.subject)) continue;
@@ -111,7 +111,7 @@ void Bench::measure(const std::vector<Case>& rivals) {
                             .headline = rival.headline == Headline::yes,
                             .library = rival.library};
     try {
-      sampler.calibrate(effort_);
+      sampler.calibrate(effort);
       observer_->running(&rival);
       const Check check = sampler.check();
       measurement.error = check.error;
@@ -127,11 +127,11 @@ void Bench::measure(const std::vector<Case>& rivals) {
       continue;
     }
     observer_->running(&rival);
-    sampler.warm_up(effort_);
+    sampler.warm_up(effort);
     contenders.push_back({&rival, sampler, measurement, {}});
   }
 
-  race(contenders, effort_, *observer_);
+  race(contenders, effort, *observer_);
   observer_->running(nullptr);
   set_limits_and_headlines(contenders);
   for (const Contender& contender : contenders) observer_->record(contender.measurement);

@@ -50,7 +50,9 @@ class Bench {
   /// Checks each case, then times the right ones in shuffled, interleaved rounds. A case that
   /// throws an unsupported, unavailable or out_of_memory Error is skipped with that reason.
   /// Any other exception leaves the device in doubt, and passes through.
-  void measure(const std::vector<Case>& rivals);
+  void measure(const std::vector<Case>& rivals) { measure(rivals, effort_); }
+  /// For a group that has its own budget of time.
+  void measure(const std::vector<Case>& rivals, const Effort& effort);
   void skip(const Subject& subject, const std::string& reason);
 
  private:

@@ -1,0 +1,5 @@
+gpudyno_library(feed
+  SOURCES crew.cpp staging_ring.cpp
+  CUDA copy.cpp
+  NO_CUDA no_cuda.cpp
+  LINK gpudyno_device)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/units.hpp"
+#include "device/device.hpp"
+#include "feed/crew.hpp"
+
+namespace gpudyno {
+
+/// Below this, waking threads costs more than it gains over the driver's own copy.
+inline constexpr std::size_t least_staged_bytes = 4 * MiB;
+
+struct RingShape {
+  std::size_t most_hands = 12;
+  std::size_t largest_chunk = 2 * MiB;
+  std::size_t smallest_chunk = 256 * KiB;
+};
+
+/// Moves pageable memory through pinned slots near a card. Each thread has two slots, and fills or
+/// empties one while the other is on the link. A copy is complete when its call returns; calls from
+/// several threads take turns.
+class StagingRing {
+ public:
+  explicit StagingRing(Device& card, RingShape shape = {});
+
+  void upload(Span to, const void* from);
+  void download(void* to, Span from);
+
+ private:
+  struct Slot {
+    char* memory = nullptr;
+    std::shared_ptr<Queue> queue;
+  };
+  class Pile;
+  using Carry = std::function<void(Pile& pile, Slot* first, Slot* second)>;
+
+  void share_out(std::size_t bytes, const Carry& carry);
+
+  RingShape shape_;
+  HostBuffer pinned_;
+  std::vector<Slot> slots_;
+  std::unique_ptr<Crew> crew_;
+  std::mutex turn_;
+};
+
+}  // namespace gpudyno
