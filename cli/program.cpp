@@ -7,7 +7,9 @@
 #include "cli/start_affinity.hpp"
 #include "core/interrupt.hpp"
 #include "report/terminal_text.hpp"
+#include "runner/burn_jobs.hpp"
 #include "runner/jobs.hpp"
+#include "runner/watch.hpp"
 
 namespace gpudyno {
 namespace {
@@ -45,7 +47,10 @@ Exit run_command(const std::vector<std::string>& arguments, const Catalog& catal
 int run_program(const std::vector<std::string>& arguments, const Catalog& catalog) {
   restore_start_affinity();
   if (arguments.size() == 2 && arguments[0] == worker_flag) {
-    return serve(run_jobs(catalog), arguments[1]);
+    Jobs jobs = run_jobs(catalog);
+    jobs.merge(watch_jobs());
+    jobs.merge(burn_jobs());
+    return serve(jobs, arguments[1]);
   }
   const Exit exit = run_command(arguments, catalog);
   return static_cast<int>(interrupted() ? Exit::interrupted : exit);

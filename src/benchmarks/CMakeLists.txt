@@ -21,3 +21,9 @@ if(GPUDYNO_HAS_CUDA)
             -o ${callback} ${CMAKE_CURRENT_SOURCE_DIR}/spectrum/store_power.cu)
   gpudyno_embed(gpudyno_benchmarks store_power ${callback})
 endif()
+
+gpudyno_library(burner
+  SOURCES burn/burner.cpp burn/patterns.cpp burn/product.cpp
+  SIMD burn/kernels_cpu.cpp
+  LINK gpudyno_device gpudyno_result)
+gpudyno_portable_kernels(gpudyno_burner burn burn/shape.h burn/kernels.cl burn/tensor.cl)

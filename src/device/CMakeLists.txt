@@ -1,9 +1,9 @@
 gpudyno_library(device
-  SOURCES device.cpp devices.cpp nvml.cpp topology.cpp
+  SOURCES card_watch.cpp device.cpp devices.cpp machine.cpp nvml.cpp topology.cpp
           cpu/cpu_device.cpp cpu/cpu_spec.cpp cpu/quota.cpp
           opencl/opencl_api.cpp opencl/opencl_device.cpp opencl/opencl_queue.cpp
           opencl/opencl_spec.cpp
-  CUDA cuda/cuda_api.cpp cuda/cuda_device.cpp cuda/cuda_queue.cpp cuda/cuda_spec.cpp cuda/gate.cu
+  CUDA cuda/cublas.cpp cuda/cuda_api.cpp cuda/cuda_device.cpp cuda/cuda_queue.cpp cuda/cuda_spec.cpp cuda/gate.cu
   NO_CUDA cuda/no_cuda.cpp
   LINK gpudyno_core OpenMP::OpenMP_CXX PkgConfig::hwloc PkgConfig::highway)
 target_include_directories(gpudyno_device SYSTEM PUBLIC ${GPUDYNO_OPENCL_HEADERS})

@@ -1,18 +1,13 @@
 #include "device/nvml.hpp"
 
 #include <array>
-#include <optional>
 
 #include "core/shared_library.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
-namespace {
 
-// Some toolkits lack nvml.h, so the few signatures are spelled out. Zero means success.
-using NvmlCard = void*;
-
-const SharedLibrary* started_nvml() {
+void* nvml_symbol(const char* symbol) {
   static const std::optional<SharedLibrary> library = []() -> std::optional<SharedLibrary> {
     try {
       const SharedLibrary nvml({"libnvidia-ml.so.1"}, "the NVIDIA driver");
@@ -22,32 +17,43 @@ const SharedLibrary* started_nvml() {
       return std::nullopt;
     }
   }();
-  return library ? &*library : nullptr;
+  return library ? library->find<void>(symbol) : nullptr;
 }
 
-template <typename... Arguments>
-bool nvml_call(const char* symbol, Arguments... arguments) {
-  const SharedLibrary* nvml = started_nvml();
-  auto* function = nvml != nullptr ? nvml->find<int(Arguments...)>(symbol) : nullptr;
-  return function != nullptr && function(arguments...) == 0;
+std::optional<NvmlCard> NvmlCard::find(const Spec& spec) {
+  // NVML's numbering is not CUDA's. A MIG slice has a UUID of its own, but its card's address.
+  NvmlCard card;
+  if (nvml_call("nvmlDeviceGetHandleByUUID", spec.uuid.c_str(), &card.handle_) ||
+      (!spec.pci_address.empty() &&
+       nvml_call("nvmlDeviceGetHandleByPciBusId_v2", spec.pci_address.c_str(), &card.handle_))) {
+    return card;
+  }
+  return std::nullopt;
 }
 
-}  // namespace
+std::optional<double> NvmlCard::read_joules() const {
+  const auto millijoules = read<std::uint64_t>("nvmlDeviceGetTotalEnergyConsumption");
+  if (!millijoules) return std::nullopt;
+  return static_cast<double>(*millijoules) / 1e3;
+}
+
+std::optional<Link> NvmlCard::read_link(const char* generation_symbol,
+                                        const char* width_symbol) const {
+  const Link link{read<int>(generation_symbol).value_or(0), read<int>(width_symbol).value_or(0)};
+  if (link.generation == 0 || link.width == 0) return std::nullopt;
+  return link;
+}
 
 void add_nvml_facts(Spec& spec) {
   std::array<char, 80> driver = {};
   if (nvml_call("nvmlSystemGetDriverVersion", driver.data(), unsigned{driver.size()})) {
     spec.driver = std::string(driver.data()) + ", " + spec.driver;
   }
-  // NVML's numbering is not CUDA's.
-  NvmlCard card = nullptr;
-  unsigned generation = 0;
-  unsigned width = 0;
-  if (!spec.integrated && nvml_call("nvmlDeviceGetHandleByUUID", spec.uuid.c_str(), &card) &&
-      nvml_call("nvmlDeviceGetMaxPcieLinkGeneration", card, &generation) &&
-      nvml_call("nvmlDeviceGetMaxPcieLinkWidth", card, &width)) {
-    spec.link = Link{static_cast<int>(generation), static_cast<int>(width)};
-  }
+  const std::optional<NvmlCard> card = NvmlCard::find(spec);
+  // Beside a Grace processor, data takes the chip-to-chip link and not the one lane that is shown.
+  if (!card || spec.integrated || card->read("nvmlDeviceGetC2cModeInfoV") == 1U) return;
+  spec.link =
+      card->read_link("nvmlDeviceGetMaxPcieLinkGeneration", "nvmlDeviceGetMaxPcieLinkWidth");
 }
 
 }  // namespace gpudyno

@@ -59,10 +59,36 @@ void fields(auto& visit, Problem& problem) {
   visit("advice", problem.advice);
 }
 
+void fields(auto& visit, Sensors& sensors) {
+  visit("load_seconds", sensors.load_seconds);
+  visit("highest_clock_hz", sensors.highest_clock_hz);
+  visit("lowest_clock_hz", sensors.lowest_clock_hz);
+  visit("capped_clock_hz", sensors.capped_clock_hz);
+  visit("highest_memory_clock_hz", sensors.highest_memory_clock_hz);
+  visit("highest_watts", sensors.highest_watts);
+  visit("highest_celsius", sensors.highest_celsius);
+  visit("slowed_seconds", sensors.slowed_seconds);
+  visit("power_limit_watts", sensors.power_limit_watts);
+  visit("default_power_limit_watts", sensors.default_power_limit_watts);
+  visit("link", sensors.link);
+  visit("card_generation", sensors.card_generation);
+  visit("new_corrected_errors", sensors.new_corrected_errors);
+  visit("new_uncorrected_errors", sensors.new_uncorrected_errors);
+  visit("new_replays", sensors.new_replays);
+  visit("remap_pending", sensors.remap_pending);
+  visit("remap_failed", sensors.remap_failed);
+  visit("other_processes", sensors.other_processes);
+  visit("busy_before", sensors.busy_before);
+  visit("mig", sensors.mig);
+  visit("mps", sensors.mps);
+}
+
 void fields(auto& visit, DeviceRecord& device) {
   visit.required("host", device.host);
   fields(visit, device.spec);
   visit("problems", device.problems);
+  visit("sensors", device.sensors);
+  visit("verdict", device.verdict);
 }
 
 void fields(auto& visit, HostTopology& topology) {
@@ -79,6 +105,7 @@ void fields(auto& visit, Host& host) {
   visit("topology", host.topology);
   visit("versions", host.versions);
   visit("problems", host.problems);
+  visit("laptop", host.laptop);
 }
 
 void fields(auto& visit, Subject& subject) {
@@ -98,6 +125,7 @@ void fields(auto& visit, Limit& limit) {
   visit.required("share", limit.share);
   visit.required("value", limit.value);
   visit.required("kind", limit.kind);
+  visit("boost", limit.boost);
 }
 
 void fields(auto& visit, UlpError& error) {
@@ -160,6 +188,35 @@ void fields(auto& visit, Finding& finding) {
   visit.required("severity", finding.severity);
   visit("message", finding.message);
   visit("advice", finding.advice);
+  visit("accepted", finding.accepted);
+}
+
+void fields(auto& visit, Reading& reading) {
+  visit("clock_hz", reading.clock_hz);
+  visit("watts", reading.watts);
+  visit("celsius", reading.celsius);
+  visit("slowed_by", reading.slowed_by);
+}
+
+void fields(auto& visit, TimelinePoint& point) {
+  visit.required("seconds", point.seconds);
+  visit("flops_per_second", point.flop_rate);
+  fields(visit, point.reading);
+}
+
+void fields(auto& visit, Timeline& timeline) {
+  visit.required("host", timeline.host);
+  visit.required("device", timeline.device);
+  visit("rounds", timeline.rounds);
+  visit("memory_bytes", timeline.memory_bytes);
+  visit("memory_passes", timeline.memory_passes);
+  visit("points", timeline.points);
+}
+
+void fields(auto& visit, Criteria& criteria) {
+  visit("cards", criteria.cards);
+  visit("hosts", criteria.hosts);
+  visit("accepted", criteria.accepted);
 }
 
 void fields(auto& visit, Result& result) {
@@ -173,6 +230,8 @@ void fields(auto& visit, Result& result) {
   visit.required("devices", result.devices);
   visit.required("measurements", result.measurements);
   visit("tunings", result.tunings);
+  visit("timelines", result.timelines);
+  visit("criteria", result.criteria);
   visit("notes", result.notes);
   visit.required("findings", result.findings);
 }

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/sensors.hpp"
 #include "core/spec.hpp"
 #include "core/statistics.hpp"
 #include "core/ulp.hpp"
@@ -43,6 +44,8 @@ struct Limit {
   double share = 0;
   double value = 0;
   LimitKind kind = LimitKind::rated;
+  /// The factor by which `value` was raised, because the card ran above its rated clock.
+  std::optional<double> boost;
 };
 
 /// What the compiler gave one thread of a kernel.
@@ -91,12 +94,15 @@ struct Host {
   std::optional<HostTopology> topology;
   std::map<std::string, std::string> versions;
   std::vector<Problem> problems;  ///< Back ends that gave no device.
+  std::optional<bool> laptop;
 };
 
 struct DeviceRecord {
   std::string host;
   Spec spec;
   std::vector<Problem> problems;  ///< Why some or all of its measurements could not run.
+  std::optional<Sensors> sensors;
+  std::optional<Verdict> verdict;  ///< Empty if nothing was asked of it.
 };
 
 struct Finding {
@@ -106,6 +112,31 @@ struct Finding {
   Severity severity = Severity::info;
   std::string message;
   std::string advice;
+  bool accepted = false;  ///< It would have counted, but for --accept.
+};
+
+/// The stretch of a burn that ends at `seconds`.
+struct TimelinePoint {
+  double seconds = 0;
+  std::optional<double> flop_rate;  ///< Empty if a product was wrong.
+  Reading reading;
+};
+
+/// One device's burn.
+struct Timeline {
+  std::string host;
+  std::string device;
+  std::uint64_t rounds = 0;
+  std::uint64_t memory_bytes = 0;  ///< Under the pattern test.
+  double memory_passes = 0;
+  std::vector<TimelinePoint> points;
+};
+
+/// What the user said of the machines. It is saved, so that judging afresh gives the same verdict.
+struct Criteria {
+  std::optional<int> cards;  ///< On each host.
+  std::optional<int> hosts;
+  std::vector<std::string> accepted;
 };
 
 /// One sentence on what a group's figures mean.
@@ -151,6 +182,8 @@ struct Result {
   std::vector<DeviceRecord> devices;
   std::vector<Measurement> measurements;
   std::vector<Tuning> tunings;
+  std::vector<Timeline> timelines;
+  Criteria criteria;
   std::vector<Note> notes;
   std::vector<Finding> findings;
 };

@@ -5,6 +5,7 @@
 
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
+#include "device/machine.hpp"
 #include "runner/jobs.hpp"
 
 namespace gpudyno {
@@ -82,6 +83,8 @@ Inventory default_devices(const Discover& discover) {
     if (card.card && !(cuda_hides_cards && card.name.starts_with("NVIDIA"))) chosen.push_back(card);
   }
   std::erase_if(all.problems, [](const Problem& problem) { return problem.code == "no-opencl"; });
+  const bool has_library = std::ranges::count(all.problems, "no-driver", &Problem::code) == 0;
+  std::ranges::copy(cards_without_driver(has_library), std::back_inserter(all.problems));
   return {chosen, all.problems};
 }
 

@@ -7,6 +7,7 @@
 #include "runner/jobs.hpp"
 #include "runner/selection.hpp"
 #include "runner/this_host.hpp"
+#include "runner/watch.hpp"
 
 namespace gpudyno {
 namespace {
@@ -60,14 +61,8 @@ class DeviceRun {
 
   /// A fault outside any case ends the group.
   void record_set_up_fault(const Fault& fault) {
-    if (fault.error == Error::Kind::out_of_memory) {
-      add_problem(*device_, {"device-full", formatted("Its memory is too full: {}.", fault.cause),
-                             "End the programs that hold it (for a card, nvidia-smi lists them)."});
-    } else if (fault.error == Error::Kind::unavailable) {
-      add_problem(*device_, {"device-unusable", formatted("It cannot be used: {}.", fault.cause)});
-    }
-    const bool failed = fault.error == Error::Kind::failure || fault.error == Error::Kind::input;
-    record_the_rest(failed ? Status::failed : Status::skipped, fault.cause);
+    note_problem(fault, *device_);
+    record_the_rest(fault.is_failure() ? Status::failed : Status::skipped, fault.cause);
   }
 
   /// A record for each benchmark that has none, or else for the one that was cut short.
@@ -109,6 +104,15 @@ std::size_t count_steps(const std::vector<SelectedGroup>& groups,
 
 }  // namespace
 
+void note_problem(const Fault& fault, DeviceRecord& device) {
+    if (fault.error == Error::Kind::out_of_memory) {
+      add_problem(device, {"device-full", formatted("Its memory is too full: {}.", fault.cause),
+                             "End the programs that hold it (for a card, nvidia-smi lists them)."});
+    } else if (fault.error == Error::Kind::unavailable) {
+      add_problem(device, {"device-unusable", formatted("It cannot be used: {}.", fault.cause)});
+    }
+}
+
 Result describe_machine(const std::string& command, const Inventory& inventory) {
   Result result = start_result(command);
   Host& host = result.hosts.emplace_back(describe_host());
@@ -132,6 +136,7 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
     result.sweeps.insert(result.sweeps.end(), benchmarks.begin(), benchmarks.end());
   }
   const std::vector<Spec> cards = distinct_cards(inventory.devices);
+  Watch watch(result.devices);
   double step = 0;
   for (DeviceRecord& device : result.devices) {
     DeviceRun run(supervisor, device, result.measurements);
@@ -141,9 +146,11 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
     for (const auto& [group, benchmarks] : groups) {
       if (!group->applies(device.spec)) continue;
       show(group->name);
+      watch.update(device, group->name == "transfer" ? Load::traffic : Load::work);
       run.measure(group->name, {benchmarks, result.sweeps, request.quick, cards}, show);
       ++step;
     }
+    watch.update(device, Load::none);
   }
   result.complete = !interrupted();
   return result;

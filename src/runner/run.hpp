@@ -22,6 +22,9 @@ using ShowProgress = std::function<void(double share, const std::string& label)>
 /// A Result that holds this host and these devices, and no measurement yet.
 Result describe_machine(const std::string& command, const Inventory& inventory);
 
+/// Records why the device is full or unusable, if that is what the fault says.
+void note_problem(const Fault& fault, DeviceRecord& device);
+
 /// Measures in workers, and returns the evidence unjudged. Refuses a bad request before it starts.
 /// After an interrupt it returns what there is, marked as incomplete.
 Result measure_machine(const Catalog& catalog, const RunRequest& request,

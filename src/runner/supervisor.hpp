@@ -23,6 +23,11 @@ struct Fault {
   Kind kind = Kind::error;
   std::string cause;
   Error::Kind error = Error::Kind::failure;  ///< Of the Error that the job threw, if it did.
+
+  /// Whether something broke, as against being missing or full.
+  [[nodiscard]] bool is_failure() const {
+    return error == Error::Kind::failure || error == Error::Kind::input;
+  }
 };
 
 /// Runs jobs in a worker: this executable, started again. The worker serves one job after another

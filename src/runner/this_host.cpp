@@ -4,6 +4,7 @@
 
 #include "core/format.hpp"
 #include "device/cpu/quota.hpp"
+#include "device/machine.hpp"
 #include "device/topology.hpp"
 
 namespace gpudyno {
@@ -30,7 +31,8 @@ Host describe_host() {
                                    .allowed_threads = topology.allowed_threads(),
                                    .quota_cores = cpu_quota()},
           .versions = {{"kernel", formatted("{} {}", names.sysname, names.release)},
-                       {"compiler", __VERSION__}}};
+                       {"compiler", __VERSION__}},
+          .laptop = has_battery()};
 }
 
 }  // namespace gpudyno

@@ -1,4 +1,5 @@
 // Stands in for this folder in a build without nvcc.
+#include "device/cuda/cublas.hpp"
 #include "device/cuda/cuda.hpp"
 #include "gpudyno/error.hpp"
 
@@ -24,5 +25,9 @@ std::unique_ptr<Queue> borrow_cuda_stream(const Device& /*device*/, void* /*stre
 }
 
 bool enable_peer_access(const Device& /*device*/, const Device& /*peer*/) { return false; }
+
+Cublas open_cublas(const Device& /*device*/, const Queue& /*queue*/) {
+  throw Error(Error::Kind::unavailable, "this build has no CUDA, and so no cuBLAS");
+}
 
 }  // namespace gpudyno

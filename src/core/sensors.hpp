@@ -1,0 +1,73 @@
+// What a card's sensors showed. Whatever it does not report stays empty: unknown is not zero.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/spec.hpp"
+
+namespace gpudyno {
+
+/// The reasons for which a card holds its clock down.
+namespace slowdown {
+inline constexpr const char* power_cap = "power-cap";
+inline constexpr const char* thermal = "thermal";
+inline constexpr const char* hardware = "hardware";
+inline constexpr const char* hardware_thermal = "hardware-thermal";
+inline constexpr const char* power_brake = "power-brake";
+}  // namespace slowdown
+
+/// One moment, or the mean of a stretch of time.
+struct Reading {
+  std::optional<double> clock_hz;
+  std::optional<double> watts;
+  std::optional<double> celsius;
+  std::vector<std::string> slowed_by;
+};
+
+/// The means of what is known, and every reason that occurs.
+Reading mean_of(const std::vector<Reading>& readings);
+
+/// Everything seen while a command had the card under load.
+struct Sensors {
+  double load_seconds = 0;
+  std::optional<double> highest_clock_hz;
+  std::optional<double> lowest_clock_hz;
+  std::optional<double> capped_clock_hz;  ///< The lowest at which the power cap held it.
+  std::optional<double> highest_memory_clock_hz;
+  std::optional<double> highest_watts;
+  std::optional<double> highest_celsius;
+  std::map<std::string, double> slowed_seconds;  ///< For every reason, or empty.
+
+  std::optional<double> power_limit_watts;  ///< The highest: a laptop's moves.
+  std::optional<double> default_power_limit_watts;
+  std::optional<Link> link;            ///< The best under traffic.
+  std::optional<int> card_generation;  ///< What the card could do in a better slot.
+
+  std::optional<std::uint64_t> new_corrected_errors;
+  std::optional<std::uint64_t> new_uncorrected_errors;
+  std::optional<std::uint64_t> new_replays;
+  std::optional<bool> remap_pending;
+  std::optional<bool> remap_failed;
+
+  std::optional<int> other_processes;
+  std::optional<double> busy_before;  ///< The share of time, before we gave it any work.
+  std::optional<bool> mig;
+  std::optional<bool> mps;
+};
+
+/// An empty `kept` takes the value; an empty `value` changes nothing.
+template <typename T>
+void keep_highest(std::optional<T>& kept, const std::optional<T>& value) {
+  if (value && (!kept || *kept < *value)) kept = value;
+}
+
+template <typename T>
+void keep_lowest(std::optional<T>& kept, const std::optional<T>& value) {
+  if (value && (!kept || *value < *kept)) kept = value;
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,196 @@
+#include "device/card_watch.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <utility>
+
+namespace gpudyno {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Short enough to fall within each measurement.
+constexpr auto sampling_period = 25ms;
+
+constexpr int nvml_multiprocessor_clock = 1;
+constexpr int nvml_memory_clock = 2;
+constexpr int nvml_core_sensor = 0;
+constexpr int nvml_corrected = 0;
+constexpr int nvml_uncorrected = 1;
+constexpr int nvml_since_driver_load = 0;
+
+constexpr std::array<std::pair<std::uint64_t, const char*>, 5> slowdown_bits{{
+    {0x4, slowdown::power_cap},
+    {0x8, slowdown::hardware},
+    {0x20, slowdown::thermal},
+    {0x40, slowdown::hardware_thermal},
+    {0x80, slowdown::power_brake},
+}};
+
+/// Some virtual machines answer zero for what they cannot know.
+std::optional<double> in_units(std::optional<unsigned> count, double unit) {
+  if (count.value_or(0) == 0) return std::nullopt;
+  return *count * unit;
+}
+
+std::optional<double> read_celsius(const NvmlCard& card) {
+  struct {
+    unsigned version;
+    int sensor;
+    int celsius;
+  } query{sizeof query | 1U << 24, nvml_core_sensor, 0};
+  if (card.call("nvmlDeviceGetTemperatureV", static_cast<void*>(&query))) return query.celsius;
+  return in_units(card.read("nvmlDeviceGetTemperature", nvml_core_sensor), 1);
+}
+
+std::optional<std::uint64_t> read_slowdowns(const NvmlCard& card) {
+  const auto bits = card.read<std::uint64_t>("nvmlDeviceGetCurrentClocksEventReasons");
+  return bits ? bits : card.read<std::uint64_t>("nvmlDeviceGetCurrentClocksThrottleReasons");
+}
+
+std::optional<int> count_processes(const NvmlCard& card, const char* symbol) {
+  // An entry has had 16, 24 and 32 bytes. Only their count is used.
+  std::vector<std::array<std::uint64_t, 4>> entries(1024);
+  auto count = static_cast<unsigned>(entries.size());
+  if (!card.call(symbol, &count, static_cast<void*>(entries.data()))) return std::nullopt;
+  return count;
+}
+
+std::optional<int> count_compute_processes(const NvmlCard& card) {
+  return count_processes(card, "nvmlDeviceGetComputeRunningProcesses_v3");
+}
+
+/// The figure lags by up to a second, so a program that has just ended is waited out.
+std::optional<double> read_busy_share(const NvmlCard& card) {
+  std::optional<double> least;
+  for (int look = 0; look < 15; ++look) {
+    const auto percents = card.read<std::array<unsigned, 2>>("nvmlDeviceGetUtilizationRates");
+    if (!percents) break;
+    keep_lowest<double>(least, percents->front() / 100.0);
+    if (*least < 0.5) break;
+    std::this_thread::sleep_for(100ms);
+  }
+  return least;
+}
+
+std::optional<std::uint64_t> growth(std::optional<std::uint64_t> before,
+                                    std::optional<std::uint64_t> after) {
+  if (!before || !after) return std::nullopt;
+  return *after - std::min(*before, *after);
+}
+
+}  // namespace
+
+CardWatch::CardWatch(NvmlCard card) : card_(card), at_start_(read_counters()) {
+  sensors_.busy_before = read_busy_share(card_);
+  sensors_.other_processes = count_compute_processes(card_);
+  sensors_.card_generation = card_.read<int>("nvmlDeviceGetGpuMaxPcieLinkGeneration");
+  sensors_.default_power_limit_watts =
+      in_units(card_.read("nvmlDeviceGetPowerManagementDefaultLimit"), 1e-3);
+  unsigned mig = 0;
+  unsigned pending = 0;
+  if (card_.call("nvmlDeviceGetMigMode", &mig, &pending)) sensors_.mig = mig != 0;
+  thread_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
+}
+
+CardWatch::Counters CardWatch::read_counters() const {
+  const auto errors = [&](int kind) {
+    return card_.read<std::uint64_t>("nvmlDeviceGetTotalEccErrors", kind, nvml_since_driver_load);
+  };
+  return {errors(nvml_corrected), errors(nvml_uncorrected),
+          card_.read("nvmlDeviceGetPcieReplayCounter")};
+}
+
+void CardWatch::follow(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const auto loaded = [&] { return load_ != Load::none; };
+  while (changed_.wait(lock, stop, loaded) && !stop.stop_requested()) {
+    auto last = std::chrono::steady_clock::now();
+    for (int count = 0;
+         !changed_.wait_for(lock, stop, sampling_period, [&] { return !loaded(); }) &&
+         !stop.stop_requested();
+         ++count) {
+      const auto now = std::chrono::steady_clock::now();
+      sample(std::chrono::duration<double>(now - std::exchange(last, now)).count());
+      if (count % 8 == 0) sample_what_changes_slowly();
+    }
+  }
+}
+
+void CardWatch::sample(double seconds) {
+  const auto clock = [&](int which) {
+    return in_units(card_.read("nvmlDeviceGetClockInfo", which), 1e6);
+  };
+  Reading now{.clock_hz = clock(nvml_multiprocessor_clock),
+              .watts = in_units(card_.read("nvmlDeviceGetPowerUsage"), 1e-3),
+              .celsius = read_celsius(card_)};
+  if (const std::optional<std::uint64_t> bits = read_slowdowns(card_)) {
+    for (const auto& [bit, reason] : slowdown_bits) {
+      const bool active = (*bits & bit) != 0;
+      sensors_.slowed_seconds[reason] += active ? seconds : 0;
+      if (active) now.slowed_by.emplace_back(reason);
+    }
+  }
+  sensors_.load_seconds += seconds;
+  keep_highest(sensors_.highest_clock_hz, now.clock_hz);
+  keep_lowest(sensors_.lowest_clock_hz, now.clock_hz);
+  if (std::ranges::count(now.slowed_by, slowdown::power_cap) > 0) {
+    keep_lowest(sensors_.capped_clock_hz, now.clock_hz);
+  }
+  keep_highest(sensors_.highest_memory_clock_hz, clock(nvml_memory_clock));
+  keep_highest(sensors_.highest_watts, now.watts);
+  keep_highest(sensors_.highest_celsius, now.celsius);
+  recent_.push_back(std::move(now));
+
+  if (load_ != Load::traffic) return;
+  if (const std::optional<Link> link = card_.read_link("nvmlDeviceGetCurrPcieLinkGeneration",
+                                                       "nvmlDeviceGetCurrPcieLinkWidth")) {
+    const Link best = sensors_.link.value_or(*link);
+    sensors_.link = {std::max(best.generation, link->generation),
+                     std::max(best.width, link->width)};
+  }
+}
+
+void CardWatch::sample_what_changes_slowly() {
+  keep_highest(sensors_.power_limit_watts,
+               in_units(card_.read("nvmlDeviceGetEnforcedPowerLimit"), 1e-3));
+  // One of them is ours.
+  if (const std::optional<int> count = count_compute_processes(card_)) {
+    keep_highest<int>(sensors_.other_processes, std::max(0, *count - 1));
+  }
+  if (const auto clients = count_processes(card_, "nvmlDeviceGetMPSComputeRunningProcesses_v3")) {
+    keep_highest<bool>(sensors_.mps, *clients > 0);
+  }
+}
+
+void CardWatch::set_load(Load load) {
+  const std::scoped_lock lock(mutex_);
+  load_ = load;
+  changed_.notify_one();
+}
+
+Sensors CardWatch::sensors() {
+  const Counters now = read_counters();
+  unsigned rows = 0;
+  unsigned pending = 0;
+  unsigned failed = 0;
+  const bool remaps = card_.call("nvmlDeviceGetRemappedRows", &rows, &rows, &pending, &failed);
+  // Before Ampere, cards retire pages instead.
+  const bool retires = !remaps && card_.call("nvmlDeviceGetRetiredPagesPendingStatus", &pending);
+
+  const std::scoped_lock lock(mutex_);
+  keep_highest(sensors_.new_corrected_errors, growth(at_start_.corrected, now.corrected));
+  keep_highest(sensors_.new_uncorrected_errors, growth(at_start_.uncorrected, now.uncorrected));
+  keep_highest(sensors_.new_replays, growth(at_start_.replays, now.replays));
+  if (remaps || retires) sensors_.remap_pending = pending != 0;
+  if (remaps) sensors_.remap_failed = failed != 0;
+  return sensors_;
+}
+
+Reading CardWatch::take_reading() {
+  const std::scoped_lock lock(mutex_);
+  return mean_of(std::exchange(recent_, {}));
+}
+
+}  // namespace gpudyno

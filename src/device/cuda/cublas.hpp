@@ -1,0 +1,33 @@
+// cuBLAS, loaded at run time, without its headers or CUDA's.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "device/device.hpp"
+
+namespace gpudyno {
+
+/// c = a × b, where c is m × n and all are stored by columns without gaps.
+struct CublasProduct {
+  /// Of a and b. c and the sums are f32, or f64 for f64. `f32` never uses tensor cores.
+  enum class Type : std::uint8_t { f64, f32, tf32, f16, bf16 };
+
+  Type type = Type::f32;
+  Span c;
+  Span a;
+  Span b;
+  int m = 0;
+  int n = 0;
+  int k = 0;
+  bool a_by_rows = false;
+};
+
+/// Only queues the product. Throws an unsupported Error for a type that the card lacks.
+using Cublas = std::function<void(const CublasProduct&)>;
+
+/// For a CUDA device and its queue, which must outlive it. Throws an unavailable Error that names
+/// the package if cuBLAS is missing or does not start.
+Cublas open_cublas(const Device& device, const Queue& queue);
+
+}  // namespace gpudyno
