@@ -33,20 +33,11 @@ gpudyno_@name@_end:
     OBJECT_DEPENDS ${file} SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-# gpudyno_portable_kernels(TARGET NAME FILE...) joins the prelude and the files into one source and
-# embeds it twice: NAME_source for OpenCL to compile at run time, and NAME_image, compiled by nvcc.
-function(gpudyno_portable_kernels target name)
+# gpudyno_cuda_kernels(TARGET NAME FILE) embeds NAME_image, which is empty in a build without nvcc.
+function(gpudyno_cuda_kernels target name source)
+  cmake_path(ABSOLUTE_PATH source)
   set(root ${PROJECT_SOURCE_DIR}/src)
-  set(files ${root}/core/portable.h ${root}/core/seeded.h ${root}/device/prelude.cl)
-  foreach(file IN LISTS ARGN)
-    cmake_path(ABSOLUTE_PATH file)
-    list(APPEND files ${file})
-  endforeach()
-
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cl)
   set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
-  add_custom_command(OUTPUT ${source} DEPENDS ${files} VERBATIM
-    COMMAND ${CMAKE_COMMAND} -E cat ${files} > ${source})
   if(GPUDYNO_HAS_CUDA)
     set(codes "")
     foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
@@ -65,12 +56,28 @@ function(gpudyno_portable_kernels target name)
     if(CMAKE_CUDA_HOST_COMPILER)
       list(APPEND codes -ccbin=${CMAKE_CUDA_HOST_COMPILER})
     endif()
-    add_custom_command(OUTPUT ${image} DEPENDS ${source} VERBATIM
+    add_custom_command(OUTPUT ${image} DEPENDS ${source} DEPFILE ${image}.d VERBATIM
       COMMAND ${CMAKE_CUDA_COMPILER} -x cu -std=c++20 -fatbin --fmad=false ${codes} -I${root}
-              -o ${image} ${source})
+              -MMD -MF ${image}.d -o ${image} ${source})
   else()
     add_custom_command(OUTPUT ${image} VERBATIM COMMAND ${CMAKE_COMMAND} -E touch ${image})
   endif()
-  gpudyno_embed(${target} ${name}_source ${source})
   gpudyno_embed(${target} ${name}_image ${image})
+endfunction()
+
+# gpudyno_portable_kernels(TARGET NAME FILE...) joins the prelude and the files into one source and
+# embeds it twice: NAME_source for OpenCL to compile at run time, and NAME_image, compiled by nvcc.
+function(gpudyno_portable_kernels target name)
+  set(root ${PROJECT_SOURCE_DIR}/src)
+  set(files ${root}/core/portable.h ${root}/core/seeded.h ${root}/device/prelude.cl)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file)
+    list(APPEND files ${file})
+  endforeach()
+
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cl)
+  add_custom_command(OUTPUT ${source} DEPENDS ${files} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E cat ${files} > ${source})
+  gpudyno_embed(${target} ${name}_source ${source})
+  gpudyno_cuda_kernels(${target} ${name} ${source})
 endfunction()

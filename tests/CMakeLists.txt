@@ -42,10 +42,12 @@ gpudyno_test(core
           core/statistics_test.cpp core/units_test.cpp
   LINK gpudyno_core)
 gpudyno_test(views
-  SOURCES analysis/notes_test.cpp report/csv_test.cpp report/terminal_test.cpp result/json_test.cpp
+  SOURCES analysis/notes_test.cpp analysis/probe_notes_test.cpp
+          report/csv_test.cpp report/terminal_test.cpp result/json_test.cpp
   LINK gpudyno_analysis gpudyno_report)
 gpudyno_test(measuring
-  SOURCES benchmarks/groups_test.cpp benchmarks/references_test.cpp device/device_test.cpp
+  SOURCES benchmarks/groups_test.cpp benchmarks/probes_test.cpp
+          benchmarks/references_test.cpp device/device_test.cpp
           device/host_test.cpp measure/bench_test.cpp measure/seeded_data_test.cpp
           runner/inventory_test.cpp runner/selection_test.cpp
   LINK gpudyno_runner)

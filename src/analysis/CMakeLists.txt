@@ -1,3 +1,3 @@
 gpudyno_library(analysis
-  SOURCES judge.cpp notes.cpp
+  SOURCES judge.cpp notes.cpp probe_notes.cpp
   LINK gpudyno_result)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/probe_notes.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
 
@@ -85,6 +86,11 @@ std::vector<Note> notes_on(const Result& result) {
     add("arithmetic", precision_ratio);
     add("powerspectrum", best_power_kernel);
     add("spectrum", fused_against_cufft);
+    add("access", access_lesson);
+    add("atomics", atomics_lesson);
+    add("warp", warp_lesson);
+    add("registers", registers_lesson);
+    add("precision", precision_lesson);
   }
   return notes;
 }

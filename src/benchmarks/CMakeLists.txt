@@ -3,6 +3,9 @@ gpudyno_library(benchmarks
           arithmetic/arithmetic.cpp arithmetic/reference.cpp
           memory/caches.cpp memory/memory.cpp memory/reads.cpp memory/streams.cpp
           powerspectrum/powerspectrum.cpp
+          probes/chains.cpp probes/access/access.cpp probes/atomics/atomics.cpp
+          probes/atomics/ledger.cpp probes/precision/long_runs.cpp probes/precision/precision.cpp
+          probes/registers/registers.cpp probes/warp/reference.cpp probes/warp/warp.cpp
           spectrum/spectrum.cpp spectrum/workload.cpp
           transfer/between_cards.cpp transfer/route.cpp transfer/transfer.cpp
   SIMD arithmetic/kernels_cpu.cpp memory/kernels_cpu.cpp powerspectrum/kernels_cpu.cpp
@@ -12,6 +15,16 @@ gpudyno_library(benchmarks
 gpudyno_portable_kernels(gpudyno_benchmarks arithmetic arithmetic/shape.h arithmetic/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks memory memory/shape.h memory/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks powerspectrum powerspectrum/kernels.cl)
+
+gpudyno_portable_kernels(gpudyno_benchmarks access probes/access/places.h probes/access/kernels.cl)
+gpudyno_portable_kernels(gpudyno_benchmarks precision
+  probes/precision/methods.h probes/precision/kernels.cl)
+foreach(probe atomics registers warp)
+  gpudyno_cuda_kernels(gpudyno_benchmarks ${probe} probes/${probe}/kernels.cu)
+endforeach()
+# The host must round as the kernels do.
+set_source_files_properties(probes/precision/long_runs.cpp PROPERTIES
+  COMPILE_OPTIONS -ffp-contract=off)
 
 if(GPUDYNO_HAS_CUDA)
   set(callback ${CMAKE_CURRENT_BINARY_DIR}/store_power.fatbin)

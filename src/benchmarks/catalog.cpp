@@ -3,6 +3,7 @@
 #include "benchmarks/arithmetic/arithmetic.hpp"
 #include "benchmarks/memory/memory.hpp"
 #include "benchmarks/powerspectrum/powerspectrum.hpp"
+#include "benchmarks/probes/probes.hpp"
 #include "benchmarks/spectrum/spectrum.hpp"
 #include "benchmarks/transfer/transfer.hpp"
 
@@ -10,7 +11,9 @@ namespace gpudyno {
 
 Catalog catalog() {
   return {
-      memory_group(), arithmetic_group(), transfer_group(), powerspectrum_group(), spectrum_group(),
+      memory_group(),    arithmetic_group(), transfer_group(), powerspectrum_group(),
+      spectrum_group(),  access_group(),     atomics_group(),  warp_group(),
+      registers_group(), precision_group(),
   };
 }
 

@@ -107,7 +107,9 @@ void Bench::measure(const std::vector<Case>& rivals, const Effort& effort) {
                             .subject = rival.subject,
                             .bytes = rival.bytes,
                             .flops = rival.flops,
+                            .moved_bytes = rival.moved_bytes,
                             .metric = rival.metric,
+                            .resources = rival.resources,
                             .headline = rival.headline == Headline::yes,
                             .library = rival.library};
     try {

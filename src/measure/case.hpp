@@ -25,6 +25,8 @@ struct Case {
   Metric metric = Metric::bandwidth;
   std::uint64_t bytes = 0;  ///< Read and written in one round.
   std::uint64_t flops = 0;  ///< In one round.
+  std::optional<std::uint64_t> moved_bytes;
+  std::optional<Resources> resources;
   std::optional<double> rated_limit;
   /// Its rate is the measured limit of the rivals that have no rated one.
   bool yardstick = false;

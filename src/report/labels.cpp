@@ -34,10 +34,16 @@ std::string describe_case(const Subject& subject) {
   return joined(parts, ", ");
 }
 
+std::string operation_unit(const Subject& subject) {
+  const bool other = subject.text("type").starts_with('i') || subject.group() == "atomics" ||
+                     subject.benchmark == "warp.exchange" || subject.benchmark == "registers.issue";
+  return other ? "OP/s" : "FLOP/s";
+}
+
 std::string format_figure(const Measurement& measurement, double value) {
   if (measurement.metric == Metric::latency) return format_seconds(value);
   if (measurement.metric == Metric::bandwidth) return format_bandwidth(value);
-  return format_si(value, measurement.subject.text("type").starts_with('i') ? "OP/s" : "FLOP/s");
+  return format_si(value, operation_unit(measurement.subject));
 }
 
 std::string describe_status(Status status) {

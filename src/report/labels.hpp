@@ -13,6 +13,9 @@ std::string format_param(const std::string& name, const Value& value);
 /// What sets a case apart within its benchmark: "wide, 256 threads".
 std::string describe_case(const Subject& subject);
 
+/// What a measurement's `flops` count: "FLOP/s", or "OP/s" where they are no floating-point sums.
+std::string operation_unit(const Subject& subject);
+
 /// A value of the measurement's metric, with its unit.
 std::string format_figure(const Measurement& measurement, double value);
 

@@ -22,7 +22,7 @@ struct Column {
 /// The figures that at least one measurement has.
 std::vector<Column> columns_for(const Sweep& sweep) {
   std::vector<Column> columns;
-  const auto add = [&](const char* title, auto shown, auto text) {
+  const auto add = [&](const std::string& title, auto shown, auto text) {
     const auto has = [shown](const Measurement* one) { return one->seconds && shown(*one); };
     if (std::ranges::none_of(sweep, has)) return;
     columns.push_back({title, [=](const Measurement& one) { return has(&one) ? text(one) : ""; }});
@@ -33,14 +33,29 @@ std::vector<Column> columns_for(const Sweep& sweep) {
       "GB/s", [](M one) { return one.bytes > 0; },
       [](M one) { return format_number(one.bandwidth() / 1e9); });
   add(
-      "GFLOP/s", [](M one) { return one.flops > 0; },
+      "moved", [](M one) { return one.moved_bytes.has_value(); },
+      [](M one) { return format_number(*one.moved_bytes / one.seconds->median / 1e9); });
+  add(
+      "G" + operation_unit(sweep.front()->subject), [](M one) { return one.flops > 0; },
       [](M one) { return format_number(one.flop_rate() / 1e9); });
   add(
       "limit", [](M one) { return one.limit.has_value(); },
       [](M one) { return format_share(one.limit.value().share); });
   add(
       "ULP", [](M one) { return one.error && one.error->max_ulp > 0; },
-      [](M one) { return formatted("{:.2f}", one.error.value().max_ulp); });
+      [](M one) {
+        const double ulps = one.error.value().max_ulp;
+        return ulps < 0.01 ? formatted("{:.0e}", ulps) : formatted("{:.2f}", ulps);
+      });
+  add(
+      "registers", [](M one) { return one.resources.has_value(); },
+      [](M one) { return std::to_string(one.resources->registers); });
+  add(
+      "spills", [](M one) { return one.resources && one.resources->spill_bytes > 0; },
+      [](M one) { return format_bytes(one.resources->spill_bytes); });
+  add(
+      "occupancy", [](M one) { return one.resources && one.resources->occupancy; },
+      [](M one) { return format_share(*one.resources->occupancy); });
   return columns;
 }
 
@@ -104,13 +119,19 @@ std::string footnotes(const Sweep& sweep, const Style& style) {
 
 std::string sweep_title(const Sweep& sweep) {
   const std::string& benchmark = sweep.front()->subject.benchmark;
-  for (const Measurement* one : sweep) {
-    if (!one->limit) continue;
-    return formatted("{}, against a {} limit of {}", benchmark,
-                     one->limit->kind == LimitKind::rated ? "rated" : "measured",
-                     format_figure(*one, one->limit->value));
+  Sweep limited = sweep;
+  std::erase_if(limited, [](const Measurement* one) { return !one->limit; });
+  if (limited.empty()) return benchmark;
+  const Measurement& first = *limited.front();
+  const char* kind = first.limit->kind == LimitKind::rated ? "rated" : "measured";
+  const auto differs = [&](const Measurement* one) {
+    return std::abs(one->limit->value / first.limit->value - 1) > 0.01;
+  };
+  if (std::ranges::any_of(limited, differs)) {
+    return formatted("{}, each against its own {} limit", benchmark, kind);
   }
-  return benchmark;
+  return formatted("{}, against a {} limit of {}", benchmark, kind,
+                   format_figure(first, first.limit->value));
 }
 
 }  // namespace

@@ -136,6 +136,7 @@ void fields(auto& visit, UlpError& error) {
 void fields(auto& visit, Resources& resources) {
   visit("registers", resources.registers);
   visit("spill_bytes", resources.spill_bytes);
+  visit("occupancy", resources.occupancy);
 }
 
 void fields(auto& visit, Measurement& measurement) {
@@ -147,6 +148,7 @@ void fields(auto& visit, Measurement& measurement) {
   visit("seconds", measurement.seconds);
   visit("bytes", measurement.bytes);
   visit("flops", measurement.flops);
+  visit("moved_bytes", measurement.moved_bytes);
   visit("metric", measurement.metric);
   visit("limit", measurement.limit);
   visit("error", measurement.error);

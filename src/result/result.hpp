@@ -52,6 +52,7 @@ struct Limit {
 struct Resources {
   int registers = 0;
   std::uint64_t spill_bytes = 0;
+  std::optional<double> occupancy;  ///< The share of a unit's threads that these leave room for.
 };
 
 struct Measurement {
@@ -63,11 +64,12 @@ struct Measurement {
   std::optional<Estimate> seconds;  ///< Only if ok: the time for `bytes` and `flops`.
   std::uint64_t bytes = 0;
   std::uint64_t flops = 0;
+  std::optional<std::uint64_t> moved_bytes;  ///< What the hardware fetches to deliver `bytes`.
   Metric metric = Metric::bandwidth;
   std::optional<Limit> limit;
   std::optional<UlpError> error;
   std::optional<Resources> resources;
-  bool headline = false;  ///< It belongs on its device's first screen.
+  bool headline = false;         ///< It belongs on its device's first screen.
   std::optional<double> joules;  ///< What the whole device draws for `bytes` and `flops`.
   std::string library;           ///< The vendor's code that did the work, if any.
 

@@ -40,7 +40,8 @@ GPUDYNO_ON_EACH_DEVICE(Groups);
 
 TEST_P(Groups, Memory) {
   const auto all = run("memory");
-  for (const std::string name : {"read", "write", "copy vector", "copy driver", "scale", "add", "triad"}) {
+  for (const std::string name :
+       {"read", "write", "copy vector", "copy driver", "scale", "add", "triad"}) {
     EXPECT_EQ(count_ok(all, "memory." + name), 1) << name;
   }
   EXPECT_EQ(count_ok(all, "memory.cache"), 5);
@@ -82,6 +83,22 @@ TEST_P(Groups, SeveralCards) {
   EXPECT_EQ(count_ok(run("transfer.together", cards), "transfer.together"), 2);
   EXPECT_EQ(count_ok(run("transfer.peer", cards), "transfer.peer"),
             device->spec().is_cuda() ? cards.size() - 1 : 0);
+}
+
+TEST_P(Groups, PortableProbes) {
+  if (device->spec().is_cpu()) GTEST_SKIP() << "the probes are kernels for cards";
+  EXPECT_EQ(count_ok(run("access"), "access"), 66);
+  const auto precision = run("precision");
+  EXPECT_EQ(count_ok(precision, "precision.intensity f32"), 10);
+  EXPECT_GE(count_ok(precision, "precision.sum paired"), 2);
+  EXPECT_GE(count_ok(precision, "precision.stepping compensated"), 2);
+}
+
+TEST_P(Groups, CudaProbes) {
+  if (!device->spec().is_cuda()) GTEST_SKIP() << "these probes need CUDA";
+  EXPECT_EQ(count_ok(run("atomics"), "atomics"), 144);
+  EXPECT_EQ(count_ok(run("warp"), "warp"), 20);
+  EXPECT_EQ(count_ok(run("registers"), "registers"), 33);
 }
 
 TEST(Arrays, FitTheFreeMemoryAndStayLargerThanTheCache) {

@@ -4,8 +4,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Error as BrowserError
-from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("GPUDYNO_BUILD", "build")).resolve()
@@ -63,12 +61,13 @@ def device(request, devices):
 @pytest.fixture(scope="session")
 def browser():
     debians = Path("/usr/lib/chromium/chromium")
-    with sync_playwright() as playwright:
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
         try:
             chromium = playwright.chromium.launch(
                 executable_path=debians if debians.exists() else None
             )
-        except BrowserError as error:
+        except api.Error as error:
             if debians.exists():
                 raise
             pytest.skip(f"Chromium does not start: {error.message.splitlines()[0]}")

@@ -19,4 +19,12 @@ std::unique_ptr<Queue> borrow_cuda_stream(const Device& device, void* stream);
 /// the two works either way, through host memory if it must.
 bool enable_peer_access(const Device& device, const Device& peer);
 
+/// What one thread of a kernel takes, and the share of a multiprocessor that blocks of it fill.
+struct KernelFootprint {
+  int registers = 0;
+  int local_bytes = 0;
+  double occupancy = 0;
+};
+KernelFootprint footprint_of(const Device& device, const Kernel& kernel, int block_threads);
+
 }  // namespace gpudyno

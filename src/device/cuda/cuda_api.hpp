@@ -22,6 +22,7 @@ struct CudaDriver {
   GPUDYNO_LOADED(cuFuncGetAttribute);
   GPUDYNO_LOADED(cuFuncSetAttribute);
   GPUDYNO_LOADED(cuLaunchKernel);
+  GPUDYNO_LOADED(cuOccupancyMaxActiveBlocksPerMultiprocessor);
 };
 
 const CudaDriver& cuda_driver();

@@ -130,4 +130,26 @@ bool enable_peer_access(const Device& device, const Device& peer) {
   return status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
 }
 
+KernelFootprint footprint_of(const Device& device, const Kernel& kernel, int block_threads) {
+  constexpr std::string_view action = "asking what a kernel takes";
+  const CudaScope scope(device);
+  const CudaDriver& driver = cuda_driver();
+  auto* function = static_cast<CUfunction>(kernel.native());
+  const auto attribute = [&](CUfunction_attribute which) {
+    int value = 0;
+    check_cuda(driver.cuFuncGetAttribute(&value, which, function), action);
+    return value;
+  };
+  int blocks = 0;
+  int room = 0;
+  check_cuda(
+      driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block_threads, 0),
+      action);
+  check_cuda(cudaDeviceGetAttribute(&room, cudaDevAttrMaxThreadsPerMultiProcessor,
+                                    device_ordinal(device.spec())),
+             action);
+  return {attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+          static_cast<double>(blocks * block_threads) / room};
+}
+
 }  // namespace gpudyno

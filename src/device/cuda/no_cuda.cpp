@@ -30,4 +30,9 @@ Cublas open_cublas(const Device& /*device*/, const Queue& /*queue*/) {
   throw Error(Error::Kind::unavailable, "this build has no CUDA, and so no cuBLAS");
 }
 
+KernelFootprint footprint_of(const Device& /*device*/, const Kernel& /*kernel*/,
+                             int /*block_threads*/) {
+  throw Error(Error::Kind::unavailable, built_without_cuda);
+}
+
 }  // namespace gpudyno
