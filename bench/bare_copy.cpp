@@ -24,7 +24,8 @@ double median_rate(void* to, const void* from, cudaStream_t stream) {
   std::array<double, 9> rates = {};
   for (double& rate : rates) {
     const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < copies; ++i) must(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+    for (int i = 0; i < copies; ++i)
+      must(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
     must(cudaStreamSynchronize(stream));
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     rate = copies * bytes / time.count();

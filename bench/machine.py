@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Holds the default run against its targets and rivals, and prints a Markdown table.
 
-Usage: bench/machine.py [BUILD_FOLDER [FOLDER_FOR_RESULTS]], after scripts/test has built the rivals.
+Usage, once scripts/test has built the rivals: bench/machine.py [BUILD_FOLDER [RESULTS_FOLDER]]
 Exits 1 if a target is missed.
 """
 

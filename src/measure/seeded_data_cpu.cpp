@@ -47,10 +47,12 @@ void fill_seeded(Block block, float* out, u64 count, u32 seed) {
 /// exact_ulps_off() for a run of elements. Doubles hold these answers exactly too, and unlike
 /// 64-bit integers they vectorise.
 template <bool power>
-HWY_INLINE void find_errors(const float* values, u32 count, Formula formula, u64 start, float* ulps) {
+HWY_INLINE void find_errors(const float* values, u32 count, Formula formula, u64 start,
+                            float* ulps) {
   const u32 step = (power ? 2 : 1) * GPUDYNO_SEEDED_STEP;
   const u32 counter_a = seeded_counter(formula.seed_a, power ? 2 * start : start);
-  const u32 counter_b = power ? counter_a + GPUDYNO_SEEDED_STEP : seeded_counter(formula.seed_b, start);
+  const u32 counter_b =
+      power ? counter_a + GPUDYNO_SEEDED_STEP : seeded_counter(formula.seed_b, start);
 #pragma omp simd
   for (u32 i = 0; i < count; ++i) {
     const double a = seeded_from_counter(counter_a + i * step);

@@ -17,7 +17,8 @@ constexpr u64 elements = 4096;
 void flawed(Block block, float* out, u64 count, u32 flaw) {
   const Range range = block.share(count);
   for (u64 i = range.begin; i < range.end; ++i) {
-    if (i != FLAWED_ELEMENT || flaw != FLAW_SKIP) out[flawed_place(i, flaw)] = flawed_value(i, flaw);
+    if (i != FLAWED_ELEMENT || flaw != FLAW_SKIP)
+      out[flawed_place(i, flaw)] = flawed_value(i, flaw);
   }
 }
 
@@ -77,13 +78,12 @@ void stall(Bench& bench) {
 
 int main(int count, char** arguments) {
   using namespace gpudyno;
-  return run_program(
-      {arguments + 1, arguments + count},
-      {{"setup", {}, {"setup.crash"}, crash_in_set_up},
-       {"full", {}, {"full.memory"}, fill_the_device},
-       {"flaw",
-        {"flaw.none"},
-        {"flaw.skip", "flaw.nan", "flaw.ulps", "flaw.crash", "flaw.hang"},
-        run_flaws},
-       {"stall", {}, {"stall.wait"}, stall}});
+  return run_program({arguments + 1, arguments + count},
+                     {{"setup", {}, {"setup.crash"}, crash_in_set_up},
+                      {"full", {}, {"full.memory"}, fill_the_device},
+                      {"flaw",
+                       {"flaw.none"},
+                       {"flaw.skip", "flaw.nan", "flaw.ulps", "flaw.crash", "flaw.hang"},
+                       run_flaws},
+                      {"stall", {}, {"stall.wait"}, stall}});
 }

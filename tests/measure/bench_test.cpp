@@ -74,8 +74,9 @@ TEST_F(Protocol, GivesTheTimeOfOneRoundAgainstItsLimit) {
 }
 
 TEST_F(Protocol, LeavesASlowStartOut) {
-  const Measurement one =
-      measure({taking("cold", [&] { return 5e-3 * std::max(1.0, 2 - device.now / 0.09); })}).front();
+  const Measurement one = measure({taking("cold", [&] {
+                            return 5e-3 * std::max(1.0, 2 - device.now / 0.09);
+                          })}).front();
   EXPECT_NEAR(one.seconds->high, 5e-3, 1e-9);
 }
 

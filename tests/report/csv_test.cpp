@@ -20,8 +20,9 @@ TEST(Csv, AWrongResultHasNoRate) {
   wrong.status = Status::wrong;
   wrong.seconds.reset();
   wrong.reason = "off";
-  EXPECT_THAT(render_csv(result_with({wrong})),
-              testing::EndsWith("node,cuda:0,Card,memory.copy,vector,,wrong,,,,,1000,0,,,,,,,,off\n"));
+  EXPECT_THAT(
+      render_csv(result_with({wrong})),
+      testing::EndsWith("node,cuda:0,Card,memory.copy,vector,,wrong,,,,,1000,0,,,,,,,,off\n"));
 }
 
 }  // namespace

@@ -17,8 +17,8 @@ Result power_sweep() {
   Result result = result_with({});
   for (const char* variant : {"plain", "fma", "split", "wide"}) {
     for (const std::int64_t threads : {256, 1024}) {
-      Measurement& one = result.measurements.emplace_back(one_second_of(
-          {"powerspectrum.kernel", variant, {{"threads", threads}}}, 3e12, 75e10));
+      Measurement& one = result.measurements.emplace_back(
+          one_second_of({"powerspectrum.kernel", variant, {{"threads", threads}}}, 3e12, 75e10));
       one.set_limit(3.05e12, LimitKind::measured);
       one.error = {1.25, 0.3};
     }
@@ -52,7 +52,9 @@ TEST(Terminal, FitsEightyColumns) {
 
 TEST(Terminal, NamesCannotSteerIt) {
   Result result = power_sweep();
-  result.devices.front().spec.name = "\x1b[2J\xc2\x9b" "1m µ";
+  result.devices.front().spec.name =
+      "\x1b[2J\xc2\x9b"
+      "1m µ";
   EXPECT_THAT(render_terminal(result, {}), HasSubstr("?[2J?1m µ"));
   EXPECT_THAT(render_terminal(result, {}), Not(HasSubstr("\x1b")));
 }
