@@ -52,13 +52,14 @@ def output_of(*command: str | Path, env: dict[str, str] | None = None) -> str:
 
 def find(result: Result, device: str, name: str, variant: str | None, kind: str | None) -> Result:
     """With no variant named, the headline."""
-    return next(
+    found: Result = next(
         one
         for one in result["measurements"]
         if (one["device"], one["benchmark"]) == (device, name)
         and (one["variant"] == variant if variant else one["headline"])
         and one["params"].get("type") == kind
     )
+    return found
 
 
 def rate(results: list[Result], device: str, *case: Any) -> float:
