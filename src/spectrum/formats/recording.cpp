@@ -25,7 +25,8 @@ Recording::Recording(const Source& source, const Warn& warn)
   }
   if (source.center) info_.tunings = {{0, *source.center}};
   if (source.rate) info_.rate = source.rate;
-  if (info_.rate && !(*info_.rate >= 1e-12 && *info_.rate <= 1e15)) {
+  const bool plausible = !info_.rate || (*info_.rate >= 1e-12 && *info_.rate <= 1e15);
+  if (!plausible) {
     container.refuse(formatted("cannot have a sample rate of {} Hz; give --rate", *info_.rate));
   }
   choose_channel(source);

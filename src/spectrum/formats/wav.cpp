@@ -54,7 +54,7 @@ class WavWalker {
   }
 
  private:
-  std::string peek(std::uint64_t offset, std::size_t count) {
+  [[nodiscard]] std::string peek(std::uint64_t offset, std::size_t count) const {
     return container_.bytes->peek(offset, count);
   }
 
