@@ -8,6 +8,9 @@ namespace gpudyno {
 
 void add_run_command(CommandLine& line, const Catalog& catalog);
 void add_devices_command(CommandLine& line);
+void add_burn_command(CommandLine& line);
+void add_report_command(CommandLine& line);
+void add_compare_command(CommandLine& line);
 void add_spectrum_command(CommandLine& line);
 
 }  // namespace gpudyno

@@ -9,6 +9,7 @@
 #include "core/output_file.hpp"
 #include "gpudyno/error.hpp"
 #include "report/csv.hpp"
+#include "report/html/report.hpp"
 #include "result/json.hpp"
 #include "runner/this_host.hpp"
 
@@ -19,13 +20,15 @@ struct OutputKind {
   const char* option;
   const char* help;
   std::optional<std::string> Outputs::* name;
-  std::string (*render)(const Result&);
+  std::function<std::string()> Renderings::* render;
 };
 
 constexpr std::array output_kinds{
     OutputKind{"--json", "Save the whole result. - is standard output, and {host} expands",
-               &Outputs::json, result_to_json},
-    OutputKind{"--csv", "Save a row for each measurement", &Outputs::csv, render_csv},
+               &Outputs::json, &Renderings::json},
+    OutputKind{"--csv", "Save a row for each measurement", &Outputs::csv, &Renderings::csv},
+    OutputKind{"--html", "Save a page with plots, which works offline", &Outputs::html,
+               &Renderings::html},
 };
 
 }  // namespace
@@ -45,7 +48,7 @@ void Outputs::declare(const Command& command) {
   }
 }
 
-void Outputs::prepare() {
+void Outputs::prepare(const std::vector<std::string>& inputs) {
   std::set<std::filesystem::path> taken;
   for (const OutputKind& kind : output_kinds) {
     std::optional<std::string>& name = this->*kind.name;
@@ -58,10 +61,24 @@ void Outputs::prepare() {
     if (!no_such_path && !taken.insert(path).second) {
       throw Error(Error::Kind::input, formatted("two outputs would both go to '{}'", *name));
     }
+    for (const std::string& input : inputs) {
+      if (!std::filesystem::is_regular_file(input, no_such_path)) continue;
+      if (std::filesystem::equivalent(input, *name, no_such_path)) {
+        throw Error(Error::Kind::input,
+                    formatted("{} would overwrite the input '{}'", kind.option, input));
+      }
+    }
   }
 }
 
 void Outputs::write(const Result& result, const View& view) const {
+  write({.json = [&] { return result_to_json(result); },
+         .csv = [&] { return render_csv(result); },
+         .html = [&] { return render_html(result); },
+         .terminal = [&](const Style& style) { return view(result, style); }});
+}
+
+void Outputs::write(const Renderings& renderings) const {
   // A file that fails costs neither the other files nor the view.
   std::exception_ptr failure;
   bool standard_output_taken = false;
@@ -70,15 +87,15 @@ void Outputs::write(const Result& result, const View& view) const {
     if (!name) continue;
     standard_output_taken = standard_output_taken || *name == "-" || *name == "/dev/stdout";
     try {
-      write_whole_file(*name, kind.render(result));
+      write_whole_file(*name, (renderings.*kind.render)());
     } catch (const Error&) {
       failure = std::current_exception();
     }
   }
   if (standard_output_taken) {
-    std::fputs(view(result, Style::of(stderr)).c_str(), stderr);
+    std::fputs(renderings.terminal(Style::of(stderr)).c_str(), stderr);
   } else {
-    write_whole_file("-", view(result, Style::of(stdout)));
+    write_whole_file("-", renderings.terminal(Style::of(stdout)));
   }
   if (failure) std::rethrow_exception(failure);
 }

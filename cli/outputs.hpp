@@ -11,19 +11,30 @@
 
 namespace gpudyno {
 
+/// One thing in each form. Only those that are asked for are made.
+struct Renderings {
+  std::function<std::string()> json;
+  std::function<std::string()> csv;
+  std::function<std::string()> html;
+  std::function<std::string(const Style&)> terminal;
+};
+
 /// Where a Result goes besides the terminal.
 struct Outputs {
   std::optional<std::string> json;
   std::optional<std::string> csv;
+  std::optional<std::string> html;
 
   void declare(const Command& command);
 
-  /// Expands {host}, and refuses what could not be written. Call it before the work.
-  void prepare();
+  /// Expands {host}, and refuses what could not be written, or would destroy one of the `inputs`.
+  /// Call it before the work.
+  void prepare(const std::vector<std::string>& inputs = {});
 
   using View = std::function<std::string(const Result&, const Style&)>;
   /// Writes the files and prints the view: on standard error, if a file takes standard output.
   void write(const Result& result, const View& view) const;
+  void write(const Renderings& renderings) const;
 };
 
 /// Replaces each {host} in a file's name.

@@ -31,6 +31,9 @@ Exit run_command(const std::vector<std::string>& arguments, const Catalog& catal
     CommandLine line;
     add_run_command(line, catalog);
     add_devices_command(line);
+    add_burn_command(line);
+    add_report_command(line);
+    add_compare_command(line);
     add_spectrum_command(line);
     return line.run(arguments);
   } catch (const Error& error) {

@@ -2,6 +2,7 @@
 
 #include "analysis/judge.hpp"
 #include "cli/commands.hpp"
+#include "cli/criteria_options.hpp"
 #include "cli/outputs.hpp"
 #include "core/interrupt.hpp"
 #include "report/progress.hpp"
@@ -13,10 +14,12 @@ namespace {
 
 struct RunArguments {
   RunRequest request;
+  CriteriaOptions criteria;
   Outputs outputs;
 };
 
 Exit run_benchmarks(const Catalog& catalog, RunArguments& arguments) {
+  const Criteria criteria = arguments.criteria.parse();
   arguments.outputs.prepare();
   catch_interrupts();
   Progress progress;
@@ -24,6 +27,7 @@ Exit run_benchmarks(const Catalog& catalog, RunArguments& arguments) {
       measure_machine(catalog, arguments.request,
                       [&](double share, const std::string& label) { progress.show(share, label); });
   progress.clear();
+  result.criteria = criteria;
   judge(result);
   arguments.outputs.write(result, render_terminal);
   return exit_for(result.verdict);
@@ -44,6 +48,7 @@ void add_run_command(CommandLine& line, const Catalog& catalog) {
   command.flag("--quick", request.quick, "Take a few seconds, with wider intervals");
   command.flag("--full", request.full, "Run every benchmark and sweep");
   command.exclude("--quick", "--full");
+  arguments->criteria.declare(command);
   arguments->outputs.declare(command);
   command.footer("Groups and their benchmarks:\n" + describe_catalog(catalog) +
                  "\nExamples:\n"

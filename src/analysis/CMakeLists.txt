@@ -1,3 +1,4 @@
 gpudyno_library(analysis
-  SOURCES judge.cpp notes.cpp probe_notes.cpp
+  SOURCES compare.cpp criteria.cpp judge.cpp merge.cpp notes.cpp probe_notes.cpp sustained.cpp
+          findings/evidence.cpp findings/sensors.cpp findings/siblings.cpp findings/speed.cpp
   LINK gpudyno_result)

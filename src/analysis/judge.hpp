@@ -4,7 +4,8 @@
 
 namespace gpudyno {
 
-/// Replaces the Result's notes, findings and verdict with what its evidence shows.
+/// Replaces the Result's notes, findings and verdicts with what its evidence and its criteria
+/// show. Findings come gravest first.
 void judge(Result& result);
 
 }  // namespace gpudyno

@@ -1,8 +1,10 @@
 #include "analysis/notes.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/probe_notes.hpp"
+#include "analysis/sustained.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
 
@@ -75,6 +77,8 @@ std::string fused_against_cufft(const Spec& /*spec*/, const Measured& measured) 
 
 std::vector<Note> notes_on(const Result& result) {
   std::vector<Note> notes;
+  std::map<std::pair<std::string_view, std::string_view>, const Timeline*> burns;
+  for (const Timeline& burn : result.timelines) burns[{burn.host, burn.device}] = &burn;
   std::vector<Measured> by_device = measurements_by_device(result);
   for (std::size_t i = 0; i < by_device.size(); ++i) {
     std::erase_if(by_device[i], [](const Measurement* one) { return !one->seconds; });
@@ -91,6 +95,9 @@ std::vector<Note> notes_on(const Result& result) {
     add("warp", warp_lesson);
     add("registers", registers_lesson);
     add("precision", precision_lesson);
+    if (const Timeline* burn = burns[{device.host, device.spec.id}]) {
+      notes.push_back({device.host, device.spec.id, "burn", describe_burn(*burn, device.sensors)});
+    }
   }
   return notes;
 }

@@ -45,7 +45,8 @@ std::vector<Problem> cards_without_driver(bool has_library, const std::filesyste
 bool has_battery(const std::filesystem::path& sysfs) {
   for (const std::filesystem::path& supply : entries_of(sysfs / "class/power_supply")) {
     // A wireless mouse's is not the machine's.
-    if (first_word_of(supply / "type") == "Battery" && first_word_of(supply / "scope") != "Device") {
+    if (first_word_of(supply / "type") == "Battery" &&
+        first_word_of(supply / "scope") != "Device") {
       return true;
     }
   }

@@ -1,8 +1,11 @@
 gpudyno_library(report
   SOURCES csv.cpp labels.cpp progress.cpp spec_sheet.cpp sweep_table.cpp table.cpp terminal.cpp
           terminal_text.cpp
-          html/page.cpp
-  LINK gpudyno_result)
+          burn_gauges.cpp figures.cpp verdicts.cpp
+          compare/files.cpp compare/screens.cpp compare/tables.cpp
+          html/burn_plots.cpp html/groups.cpp html/page.cpp html/report.cpp html/roofline.cpp
+          html/sweep_plots.cpp
+  LINK gpudyno_analysis)
 gpudyno_embed(gpudyno_report chart_js ${GPUDYNO_CHART_JS})
 gpudyno_embed(gpudyno_report page_css html/page.css)
 gpudyno_embed(gpudyno_report page_js html/page.js)

@@ -7,12 +7,6 @@
 namespace gpudyno {
 namespace {
 
-std::string csv_params(const Params& params) {
-  std::vector<std::string> pairs;
-  for (const auto& [name, value] : params) pairs.push_back(name + "=" + to_string(value));
-  return csv_text(joined(pairs, " "));
-}
-
 std::string csv_row(const Measurement& one, const Spec& spec) {
   const auto rate = [&](std::uint64_t work, double (Measurement::*figure)() const) {
     return one.seconds && work > 0 ? formatted("{:.6g}", (one.*figure)()) : "";
@@ -44,6 +38,12 @@ std::string csv_text(std::string_view text) {
   std::string quoted = "\"";
   for (const char character : field) quoted.append(character == '"' ? 2 : 1, character);
   return quoted + "\"";
+}
+
+std::string csv_params(const Params& params) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : params) pairs.push_back(name + "=" + to_string(value));
+  return csv_text(joined(pairs, " "));
 }
 
 std::string render_csv(const Result& result) {

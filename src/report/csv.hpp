@@ -13,4 +13,7 @@ std::string render_csv(const Result& result);
 /// A field that a spreadsheet shows as text and never runs as a formula.
 std::string csv_text(std::string_view text);
 
+/// The field "bytes=1024 type=f32".
+std::string csv_params(const Params& params);
+
 }  // namespace gpudyno

@@ -7,7 +7,10 @@
 
 namespace gpudyno {
 
-/// Each device's headline figures, sweeps and notes; then the findings and the verdict.
+/// Each device's headline figures, sweeps and notes, or for a fleet their spread; then the verdict.
 std::string render_terminal(const Result& result, const Style& style);
+
+/// The findings, each device's verdict, and that of the whole.
+std::string render_verdict(const Result& result, const Style& style);
 
 }  // namespace gpudyno

@@ -87,7 +87,8 @@ class Burn {
   void watch_until_all_end(const ShowBurn& show) {
     const std::chrono::duration<double> tick(std::clamp(request_->seconds / 20, 0.2, 1.0));
     std::vector<Timeline> latest;
-    for (const DeviceRecord& device : result_->devices) latest.push_back({.device = device.spec.id});
+    for (const DeviceRecord& device : result_->devices)
+      latest.push_back({.device = device.spec.id});
     for (bool last = false; !last;) {
       std::unique_lock lock(mutex_);
       last = changed_.wait_for(lock, tick, [&] { return std::ranges::count(ended_, false) == 0; });
@@ -99,7 +100,8 @@ class Burn {
         lock.lock();
         BurnLog& log = logs_[i].value();
         if (interrupted()) continue;
-        if (const std::optional<TimelinePoint> point = log.mark(reading)) latest[i].points = {*point};
+        if (const std::optional<TimelinePoint> point = log.mark(reading))
+          latest[i].points = {*point};
         if (log.any_wrong() || faults_[i]) latest[i].points = {{.reading = reading}};
         seconds = std::max(seconds, log.seconds());
       }

@@ -71,9 +71,10 @@ void BurnLog::finish(const std::optional<Fault>& fault, bool planted, Result& re
   };
   record({.subject = plan_.product, .flops = plan_.round_flops, .metric = Metric::flops},
          round_seconds_,
-         wrong_rounds_ == 0 ? ""
-                            : formatted("{} of {} products came out wrong, the first after {:.1f} s",
-                                        wrong_rounds_, timeline_.rounds, first_wrong_round_at_));
+         wrong_rounds_ == 0
+             ? ""
+             : formatted("{} of {} products came out wrong, the first after {:.1f} s",
+                         wrong_rounds_, timeline_.rounds, first_wrong_round_at_));
   record({.subject = {"burn.memory", "patterns"}, .bytes = 2 * plan_.step_bytes}, step_seconds_,
          wrong_batches_ == 0 ? ""
                              : formatted("memory lost its pattern in {} of {} checks, first {}",

@@ -105,12 +105,12 @@ std::size_t count_steps(const std::vector<SelectedGroup>& groups,
 }  // namespace
 
 void note_problem(const Fault& fault, DeviceRecord& device) {
-    if (fault.error == Error::Kind::out_of_memory) {
-      add_problem(device, {"device-full", formatted("Its memory is too full: {}.", fault.cause),
-                             "End the programs that hold it (for a card, nvidia-smi lists them)."});
-    } else if (fault.error == Error::Kind::unavailable) {
-      add_problem(device, {"device-unusable", formatted("It cannot be used: {}.", fault.cause)});
-    }
+  if (fault.error == Error::Kind::out_of_memory) {
+    add_problem(device, {"device-full", formatted("Its memory is too full: {}.", fault.cause),
+                         "End the programs that hold it (for a card, nvidia-smi lists them)."});
+  } else if (fault.error == Error::Kind::unavailable) {
+    add_problem(device, {"device-unusable", formatted("It cannot be used: {}.", fault.cause)});
+  }
 }
 
 Result describe_machine(const std::string& command, const Inventory& inventory) {

@@ -22,7 +22,8 @@ class PatternTest {
 
   /// Only queues the work.
   void step();
-  /// Waits, and returns the offset of a byte near a wrong one, if there was any since the last call.
+  /// Waits, and returns the offset of a byte near a wrong one, if there was any since the last
+  /// call.
   std::optional<std::uint64_t> take_fault();
 
  private:

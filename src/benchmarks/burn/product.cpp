@@ -120,8 +120,9 @@ void CheckedProduct::make_inputs(Device& device) {
   std::vector<u32> expected(n_);
   const auto make = [&](u32 seed, const auto& see) {
     const std::string type = subject_.text("type");
-    return type == "f32" ? make_matrix<float>(device, *queue_, n_, seed, false, see)
-                         : make_matrix<std::uint16_t>(device, *queue_, n_, seed, type == "bf16", see);
+    return type == "f32"
+               ? make_matrix<float>(device, *queue_, n_, seed, false, see)
+               : make_matrix<std::uint16_t>(device, *queue_, n_, seed, type == "bf16", see);
   };
   a_ = make(1, [&](u32 row, u32 k, u32 value) { weighted_a[k] += row_weight(row) * value; });
   b_ = make(2, [&](u32 row, u32 k, u32 value) { expected[row] += weighted_a[k] * value; });
@@ -130,7 +131,9 @@ void CheckedProduct::make_inputs(Device& device) {
   queue_->finish();
 }
 
-void CheckedProduct::multiply() { multiply_(c_.span(), a_.span(), b_.span(), static_cast<int>(n_)); }
+void CheckedProduct::multiply() {
+  multiply_(c_.span(), a_.span(), b_.span(), static_cast<int>(n_));
+}
 
 void CheckedProduct::check() {
   queue_->launch(*check_, check_geometry_, {c_.span(), n_, expected_.span(), verified_.span()});

@@ -43,7 +43,8 @@ void check_cublas(int status, Error::Kind otherwise) {
   constexpr int wrong_architecture = 8;
   constexpr int not_supported = 15;
   if (status == 0) return;
-  if (status == no_memory) throw Error(Error::Kind::out_of_memory, "cuBLAS found too little memory");
+  if (status == no_memory)
+    throw Error(Error::Kind::out_of_memory, "cuBLAS found too little memory");
   if (status == wrong_architecture || status == not_supported) {
     throw Error(Error::Kind::unsupported, "cuBLAS cannot do this on this card");
   }
@@ -65,9 +66,9 @@ Cublas open_cublas(const Device& device, const Queue& queue) {
       constexpr int any_algorithm = -1;
       const decltype(one) zero = 0;
       const CublasTypes types = cublas_types.at(static_cast<std::size_t>(p.type));
-      return gemm(handle.get(), p.a_by_rows ? 1 : 0, 0, p.m, p.n, p.k, &one, p.a.pointer(), types.in,
-                  p.a_by_rows ? p.k : p.m, p.b.pointer(), types.in, p.k, &zero, p.c.pointer(),
-                  types.out, p.m, types.compute, any_algorithm);
+      return gemm(handle.get(), p.a_by_rows ? 1 : 0, 0, p.m, p.n, p.k, &one, p.a.pointer(),
+                  types.in, p.a_by_rows ? p.k : p.m, p.b.pointer(), types.in, p.k, &zero,
+                  p.c.pointer(), types.out, p.m, types.compute, any_algorithm);
     };
     const CudaScope current(device);
     check_cublas(p.type == CublasProduct::Type::f64 ? multiply(1.0) : multiply(1.0F),

@@ -102,14 +102,28 @@ void Page::table(const std::vector<Row>& rows, std::string_view alignment, std::
   body_ += "</table></div>\n";
 }
 
+void Page::bars(const std::vector<Row>& rows) {
+  body_ += "<div class=\"bars\">";
+  table(rows, "", 0);
+  body_ += "</div>\n";
+}
+
+void Page::facts(const std::vector<std::pair<std::string, std::string>>& lines) {
+  body_ += "<dl>\n";
+  for (const auto& [label, value] : lines) {
+    body_ += formatted("<div><dt>{}</dt><dd>{}</dd></div>\n", html_text(label), html_text(value));
+  }
+  body_ += "</dl>\n";
+}
+
 void Page::plot(const Plot& plot) {
   std::vector<std::string> series;
   for (const Series& one : plot.series) series.push_back(series_json(one));
   std::erase(series, "");
   if (series.empty()) return;
   script("root.replaceWith(page.plot(data));",
-         formatted(R"({{"title":{},"x":{},"y":{},"series":[{}]}})", json_text(plot.title),
-                   axis_json(plot.x), axis_json(plot.y), joined(series, ",")));
+         formatted(R"({{"title":{},"x":{},"y":{},"series":[{}],"wide":{}}})", json_text(plot.title),
+                   axis_json(plot.x), axis_json(plot.y), joined(series, ","), plot.wide));
 }
 
 void Page::begin_fold(std::string_view summary, bool open) {

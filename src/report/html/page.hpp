@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "report/table.hpp"
@@ -39,6 +40,7 @@ struct Plot {
   Axis x;
   Axis y;
   std::vector<Series> series;
+  bool wide = false;  ///< It takes a row for itself.
 };
 
 /// Built from top to bottom. Only plots and scripts need JavaScript.
@@ -54,6 +56,10 @@ class Page {
                Tone tone);
   /// `alignment` is as for render_table. A wide table scrolls by itself.
   void table(const std::vector<Row>& rows, std::string_view alignment, std::size_t title_rows = 1);
+  /// A table without titles whose filled cells take all the room that is left.
+  void bars(const std::vector<Row>& rows);
+  /// Labels and their values, in as many columns as fit.
+  void facts(const std::vector<std::pair<std::string, std::string>>& lines);
   /// Plots that follow each other stand side by side where there is room. One with no point is
   /// left out.
   void plot(const Plot& plot);

@@ -92,13 +92,13 @@ window.page = (() => {
   }
 
   /** A figure of what page.hpp calls a Plot. */
-  function plot({title, x, y, series}) {
+  function plot({title, x, y, series, wide}) {
     const describe = ({raw, dataset}) => `${raw.label || dataset.label}: ` +
         `${quantity(raw.y, y.unit || '')} at ${quantity(raw.x, x.unit || '', 9)}`;
     const seen = {limits: 0, others: 0};
     const datasets =
         series.map((one) => dataset(one, one.look === 'limit' ? seen.limits++ : seen.others++));
-    return chart(title, {
+    const figure = chart(title, {
       type: 'scatter',
       data: {datasets},
       options: {
@@ -113,6 +113,8 @@ window.page = (() => {
         },
       },
     });
+    figure.classList.toggle('wide', Boolean(wide));
+    return figure;
   }
 
   /** Calls `body` with the data that stands before the running script, and a place to draw in. */

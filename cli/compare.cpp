@@ -1,0 +1,55 @@
+#include "analysis/compare.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "core/format.hpp"
+#include "gpudyno/error.hpp"
+#include "report/compare/views.hpp"
+#include "result/saved.hpp"
+
+namespace gpudyno {
+namespace {
+
+struct CompareArguments {
+  std::vector<std::string> files;
+  std::optional<double> fail_below;
+  Outputs outputs;
+};
+
+Exit run_compare(CompareArguments& arguments) {
+  if (arguments.files.size() < 2) {
+    throw Error(Error::Kind::input, "compare needs a baseline and at least one more result");
+  }
+  if (const double floor = arguments.fail_below.value_or(1); !(floor > 0 && floor <= 1)) {
+    throw Error(
+        Error::Kind::input,
+        formatted("--fail-below takes a ratio over 0 and up to 1, such as 0.95, not {}", floor));
+  }
+  arguments.outputs.prepare(arguments.files);
+  const std::vector<Result> results = read_results(arguments.files);
+  const Comparison comparison = compare(results, arguments.files, arguments.fail_below);
+  arguments.outputs.write(
+      {.json = [&] { return comparison_to_json(comparison); },
+       .csv = [&] { return comparison_to_csv(comparison); },
+       .html = [&] { return comparison_to_html(comparison); },
+       .terminal = [&](const Style& style) { return comparison_to_terminal(comparison, style); }});
+  return exit_for(comparison.verdict);
+}
+
+}  // namespace
+
+void add_compare_command(CommandLine& line) {
+  const auto arguments = std::make_shared<CompareArguments>();
+  const Command command =
+      line.add("compare", "Put saved results side by side, with ratios to the first",
+               [arguments] { return run_compare(*arguments); });
+  command.option("RESULT", "", arguments->files,
+                 "Files that --json saved; the first is the baseline");
+  command.require("RESULT");
+  command.option("--fail-below", "RATIO", arguments->fail_below,
+                 "Exit with 1 if a figure is surely under this share of the baseline's");
+  arguments->outputs.declare(command);
+  command.footer("Example:\n  gpudyno compare before.json after.json --fail-below 0.95");
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,197 @@
+#include "analysis/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analysis/range.hpp"
+
+namespace gpudyno {
+namespace {
+
+using Cases = std::vector<const Measurement*>;
+
+/// The intervals of one run miss what changes between runs: where memory lands, what else the host
+/// is doing. A difference under this share is a tie however tight they are.
+double drift_between_runs(const Measurement& one) {
+  if (one.subject.variant == "pageable") return 0.25;
+  const bool host_bound = one.device == "cpu" || one.metric == Metric::latency ||
+                          one.subject.benchmark.starts_with("transfer.");
+  return host_bound ? 0.03 : 0.01;
+}
+
+Contrast contrast(const Measurement* base, const Measurement* other, std::optional<double> floor) {
+  Contrast made{.measured = other};
+  if (base == nullptr || !base->seconds) return made;
+  if (other == nullptr || other->status == Status::skipped) {
+    if (base->headline) made.outcome = Outcome::missing;
+    return made;
+  }
+  if (!other->seconds) {
+    made.outcome = Outcome::broken;
+    made.regression = floor.has_value();
+    return made;
+  }
+  made.other_case = base->subject != other->subject;
+  made.other_work = base->bytes != other->bytes || base->flops != other->flops;
+  if (base->metric != other->metric) return made;
+
+  const bool time = base->metric == Metric::latency;
+  const Estimate over = figure_range(time ? *base : *other);
+  const Estimate under = figure_range(time ? *other : *base);
+  const Estimate ratio{over.median / under.median, over.low / under.high, over.high / under.low};
+  made.ratio = ratio;
+  made.outcome = ratio.median > 1 ? Outcome::faster : Outcome::slower;
+  if (tied(over, under) ||
+      std::abs(std::log(ratio.median)) < std::log1p(drift_between_runs(*base))) {
+    made.outcome = Outcome::tie;
+  }
+  made.regression =
+      floor && made.outcome == Outcome::slower && !made.other_case && ratio.high < *floor;
+  return made;
+}
+
+/// What a headline is about, whatever size or geometry the device gave it.
+std::string topic_of(const Subject& subject, bool with_variant) {
+  std::string topic = subject.benchmark + "\n" + (with_variant ? subject.variant : "");
+  // The burn's type follows the card, as its variant does.
+  if (subject.group() == "burn" && !with_variant) return topic;
+  for (const auto& [name, value] : subject.params) {
+    if (std::holds_alternative<std::string>(value)) topic += "\n" + std::get<std::string>(value);
+  }
+  return topic;
+}
+
+/// For each of `base`, the measurement of `other` that is the same case, or else the only headline
+/// on its topic.
+Cases counterparts(const Cases& base, const Cases& other) {
+  std::map<Subject, const Measurement*> same;
+  for (const Measurement* one : other) same[one->subject] = one;
+  Cases found;
+  for (const Measurement* one : base) found.push_back(same[one->subject]);
+
+  for (const bool with_variant : {true, false}) {
+    std::map<std::string, std::pair<std::vector<std::size_t>, Cases>> topics;
+    for (std::size_t i = 0; i < base.size(); ++i) {
+      if (base[i]->headline) topics[topic_of(base[i]->subject, with_variant)].first.push_back(i);
+    }
+    for (const Measurement* one : other) {
+      if (one->headline) topics[topic_of(one->subject, with_variant)].second.push_back(one);
+    }
+    for (const auto& [topic, sides] : topics) {
+      const auto& [ours, theirs] = sides;
+      if (ours.size() == 1 && theirs.size() == 1 && found[ours.front()] == nullptr) {
+        found[ours.front()] = theirs.front();
+      }
+    }
+  }
+  return found;
+}
+
+/// From the most exact to the least.
+std::vector<std::string> device_keys(const DeviceRecord& device) {
+  const Spec& spec = device.spec;
+  const std::string backend = spec.id.substr(0, spec.id.find(':'));
+  const std::string place = "place " + device.host + "\n" + spec.id;
+  return {spec.uuid.empty() ? place : "uuid " + device.host + "\n" + backend + spec.uuid, place,
+          "id " + spec.id, spec.card || spec.is_cuda() ? "card" : "processor"};
+}
+
+class Comparer {
+ public:
+  Comparer(Comparison& comparison, const Result& baseline) : comparison_(&comparison) {
+    const std::vector<Cases> measured = measurements_by_device(baseline);
+    for (std::size_t i = 0; i < measured.size(); ++i) {
+      if (measured[i].empty()) continue;
+      for (const std::string& key : device_keys(baseline.devices[i])) {
+        panel_of_.try_emplace(key, bases_.size());
+      }
+      bases_.push_back(measured[i]);
+      Panel& panel = comparison.panels.emplace_back();
+      panel.contestants.push_back({0, &baseline.devices[i]});
+      for (const Measurement* one : measured[i]) panel.cases.push_back({one, {{one}}});
+    }
+    extras_.resize(bases_.size());
+  }
+
+  void add(std::size_t source, const Result& result) {
+    const std::vector<Cases> measured = measurements_by_device(result);
+    std::vector<std::size_t> strangers;
+    std::set<std::size_t> met;
+    for (std::size_t i = 0; i < measured.size(); ++i) {
+      if (measured[i].empty()) continue;
+      const std::vector<std::string> keys = device_keys(result.devices[i]);
+      const auto key =
+          std::ranges::find_if(keys, [&](auto& one) { return panel_of_.contains(one); });
+      if (key == keys.end()) {
+        strangers.push_back(i);
+        continue;
+      }
+      met.insert(panel_of_.at(*key));
+      enter(panel_of_.at(*key), {source, &result.devices[i]}, measured[i]);
+    }
+    // With nothing else in common, a card is held against a processor.
+    const bool nothing_in_common = met.empty() && !bases_.empty();
+    for (const std::size_t i : strangers) {
+      if (nothing_in_common) {
+        enter(0, {source, &result.devices[i]}, measured[i]);
+        met.insert(0);
+      } else {
+        comparison_->unmatched.push_back({source, &result.devices[i]});
+      }
+    }
+    for (std::size_t panel = 0; panel < bases_.size(); ++panel) {
+      if (!met.contains(panel)) enter(panel, {source, nullptr}, {});
+    }
+  }
+
+ private:
+  void enter(std::size_t index, const Contestant& contestant, const Cases& measured) {
+    Panel& panel = comparison_->panels[index];
+    const Cases& base = bases_[index];
+    const Cases found = counterparts(base, measured);
+    panel.contestants.push_back(contestant);
+    for (ComparedCase& one : panel.cases) one.contrasts.emplace_back();
+    for (std::size_t i = 0; i < base.size(); ++i) {
+      const Contrast& made = panel.cases[i].contrasts.back() =
+          contrast(base[i], found[i], comparison_->fail_below);
+      comparison_->ratios += made.ratio ? 1 : 0;
+      comparison_->regressions += made.regression ? 1 : 0;
+      comparison_->missing += made.outcome == Outcome::missing ? 1 : 0;
+    }
+    // The headlines that the baseline lacks are shown without a ratio.
+    std::set<std::string_view> benchmarks;
+    for (const Measurement* one : base) benchmarks.insert(one->subject.benchmark);
+    for (const Measurement* one : measured) {
+      if (!one->headline || benchmarks.contains(one->subject.benchmark)) continue;
+      const auto [row, added] =
+          extras_[index].try_emplace(topic_of(one->subject, true), panel.cases.size());
+      if (added) panel.cases.push_back({one, std::vector<Contrast>(panel.contestants.size())});
+      panel.cases[row->second].contrasts.back().measured = one;
+    }
+  }
+
+  Comparison* comparison_;
+  std::vector<Cases> bases_;
+  std::vector<std::map<std::string, std::size_t>> extras_;
+  std::map<std::string, std::size_t> panel_of_;
+};
+
+}  // namespace
+
+Comparison compare(const std::vector<Result>& results, std::vector<std::string> files,
+                   std::optional<double> fail_below) {
+  Comparison comparison{.files = std::move(files), .fail_below = fail_below};
+  for (const Result& result : results) comparison.results.push_back(&result);
+  Comparer comparer(comparison, results.front());
+  for (std::size_t i = 1; i < results.size(); ++i) comparer.add(i, results[i]);
+
+  // What did not run never passes a gate.
+  const bool doubt = comparison.ratios == 0 || (fail_below && comparison.missing > 0);
+  comparison.verdict = doubt ? Verdict::inconclusive : Verdict::pass;
+  if (comparison.regressions > 0) comparison.verdict = Verdict::fail;
+  return comparison;
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,65 @@
+// Results side by side. The first is the baseline.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "result/result.hpp"
+
+namespace gpudyno {
+
+enum class Outcome : std::uint8_t {
+  none,  ///< One of the two has no figure.
+  tie,
+  faster,
+  slower,
+  broken,   ///< It was right in the baseline, and is wrong or failed here.
+  missing,  ///< A headline of the baseline has no figure here.
+};
+
+/// One figure against the baseline's.
+struct Contrast {
+  const Measurement* measured = nullptr;
+  Outcome outcome = Outcome::none;
+  std::optional<Estimate> ratio;  ///< Of speeds: over 1 is faster.
+  bool other_case = false;        ///< It ran with other params, or as another variant.
+  bool other_work = false;        ///< The same case, with other counts of bytes or operations.
+  bool regression = false;
+};
+
+struct Contestant {
+  std::size_t source = 0;                ///< Which result it comes from.
+  const DeviceRecord* device = nullptr;  ///< Null if that result lacks the baseline's device.
+};
+
+struct ComparedCase {
+  const Measurement* model = nullptr;  ///< The baseline's, or else the first that there is.
+  std::vector<Contrast> contrasts;     ///< One for each contestant.
+};
+
+/// One device of the baseline, which is the first contestant, and its counterparts.
+struct Panel {
+  std::vector<Contestant> contestants;
+  std::vector<ComparedCase> cases;
+};
+
+struct Comparison {
+  std::vector<std::string> files;
+  std::vector<const Result*> results;
+  std::optional<double> fail_below;
+  std::vector<Panel> panels;
+  std::vector<Contestant> unmatched;  ///< Devices with no counterpart in the baseline.
+  std::size_t ratios = 0;
+  std::size_t regressions = 0;
+  std::size_t missing = 0;
+  Verdict verdict = Verdict::inconclusive;
+};
+
+/// A device's counterpart in the baseline is the same card, or the one in its place, or the first
+/// of its kind. The Comparison points into `results`.
+Comparison compare(const std::vector<Result>& results, std::vector<std::string> files,
+                   std::optional<double> fail_below);
+
+}  // namespace gpudyno

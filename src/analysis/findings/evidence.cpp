@@ -1,0 +1,126 @@
+#include "analysis/findings/evidence.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+namespace {
+
+/// GeForce cards run their memory a few per cent under its rating whenever they compute.
+constexpr double lowered_clock_share = 0.9;
+
+bool is_below(std::optional<double> value, double share, std::optional<double> usual) {
+  return value && usual && *value < share * *usual;
+}
+
+bool is_named_as_mobile(const Spec& spec) {
+  return std::ranges::any_of(
+      std::array{"Laptop", "Max-Q Design", "Mobile", "GeForce MX"},
+      [&](const char* word) { return spec.name.find(word) != std::string::npos; });
+}
+
+std::string cause_in_sensors(const Evidence& card) {
+  if (card.slowed_seconds(slowdown::power_brake) > 0) return "the power brake";
+  if (card.slowed_seconds(slowdown::hardware_thermal) > 0 ||
+      card.was_slowed_by(slowdown::thermal)) {
+    return "heat";
+  }
+  if (card.was_slowed_by(slowdown::hardware)) return "the hardware slowdown";
+  if (card.clock_is_lowered() || card.memory_clock_is_lowered()) return "its lowered clock";
+  return card.power_limit_is_lowered() ? "its lowered power limit" : "";
+}
+
+}  // namespace
+
+bool Evidence::accepts(std::string_view code) const {
+  return std::ranges::count(criteria->accepted, code) > 0;
+}
+
+bool Evidence::has_other_users() const {
+  // A desktop keeps its card a little busy.
+  return sensors.other_processes.value_or(0) > 0 || sensors.busy_before.value_or(0) >= 0.5;
+}
+
+bool Evidence::power_limit_is_lowered() const {
+  return is_below(sensors.power_limit_watts, 0.98, sensors.default_power_limit_watts);
+}
+
+bool Evidence::clock_is_lowered() const {
+  double held = 0;
+  for (const auto& [reason, seconds] : sensors.slowed_seconds) held = std::max(held, seconds);
+  // With a reason for most of the time, the top clock may never have been seen.
+  return held <= sensors.load_seconds / 2 &&
+         is_below(sensors.highest_clock_hz, lowered_clock_share, spec().clock_hz);
+}
+
+bool Evidence::memory_clock_is_lowered() const {
+  return is_below(sensors.highest_memory_clock_hz, lowered_clock_share, spec().memory_clock_hz);
+}
+
+bool Evidence::link_is_degraded() const {
+  const std::optional<Link>& best = spec().link;
+  return best && sensors.link &&
+         (sensors.link->generation < best->generation || sensors.link->width < best->width);
+}
+
+double Evidence::slowed_seconds(const std::string& reason) const {
+  const auto found = sensors.slowed_seconds.find(reason);
+  return found == sensors.slowed_seconds.end() ? 0 : found->second;
+}
+
+bool Evidence::was_slowed_by(const std::string& reason) const {
+  return slowed_seconds(reason) > std::clamp(sensors.load_seconds / 5, 0.1, 1.0);
+}
+
+Remark Evidence::slowness(const std::string& code, const std::string& evidence,
+                          const std::string& otherwise, const std::string& advice) const {
+  if (has_other_users() || sensors.mps.value_or(false) || sensors.mig.value_or(false)) {
+    return {code, Weight::doubt,
+            evidence + " The card was shared, so this need not be its own fault.",
+            "Measure again when nothing else uses the card."};
+  }
+  const std::string cause = cause_in_sensors(*this);
+  // A laptop's speed follows its battery and its fans.
+  const Weight weight = laptop ? Weight::warning : Weight::fault;
+  return {code, weight,
+          formatted("{} The likely cause is {}.", evidence, cause.empty() ? otherwise : cause),
+          cause.empty() ? advice : "Remove that cause, and measure again."};
+}
+
+std::vector<Evidence> gather_evidence(const Result& result) {
+  std::set<std::string_view> laptops;
+  for (const Host& host : result.hosts) {
+    if (host.laptop.value_or(false)) laptops.insert(host.name);
+  }
+  std::map<std::pair<std::string_view, std::string_view>, const Timeline*> burns;
+  for (const Timeline& burn : result.timelines) burns[{burn.host, burn.device}] = &burn;
+
+  std::vector<Evidence> all;
+  for (std::vector<const Measurement*>& timed : measurements_by_device(result)) {
+    const DeviceRecord& device = result.devices[all.size()];
+    std::erase_if(timed,
+                  [](const Measurement* one) { return !one->seconds || is_candidate(*one); });
+    all.push_back({.device = &device,
+                   .sensors = device.sensors.value_or(Sensors()),
+                   .timed = std::move(timed),
+                   .burn = burns[{device.host, device.spec.id}],
+                   .laptop = laptops.contains(device.host) || is_named_as_mobile(device.spec),
+                   .criteria = &result.criteria});
+  }
+  return all;
+}
+
+std::string describe_rate(const Measurement& one, double rate) {
+  return one.metric == Metric::flops ? format_si(rate, "FLOP/s") : format_bandwidth(rate);
+}
+
+std::string count_of(std::uint64_t count, std::string_view noun) {
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace gpudyno

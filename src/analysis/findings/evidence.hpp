@@ -1,0 +1,69 @@
+// What the rules look at, and how they report.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "result/result.hpp"
+
+namespace gpudyno {
+
+/// A doubt is shown as a warning, and makes the verdict inconclusive.
+enum class Weight : std::uint8_t { info, warning, doubt, fault };
+
+struct Remark {
+  std::string code;
+  Weight weight = Weight::info;
+  std::string message;  ///< The evidence, and the likely cause.
+  std::string advice;   ///< The next step.
+};
+
+using Remarks = std::vector<Remark>;
+
+/// All that a Result holds on one device.
+struct Evidence {
+  const DeviceRecord* device = nullptr;
+  Sensors sensors;                        ///< Empty throughout if it has none.
+  std::vector<const Measurement*> timed;  ///< Without the candidates of a tuning.
+  const Timeline* burn = nullptr;
+  bool laptop = false;
+  const Criteria* criteria = nullptr;
+
+  [[nodiscard]] const Spec& spec() const { return device->spec; }
+  [[nodiscard]] bool is_card() const { return spec().card || spec().is_cuda(); }
+  [[nodiscard]] bool accepts(std::string_view code) const;
+  /// A laptop saves power in ways that would be defects in a server.
+  [[nodiscard]] Weight unless_laptop(Weight weight) const { return laptop ? Weight::info : weight; }
+
+  [[nodiscard]] bool has_other_users() const;
+  [[nodiscard]] bool power_limit_is_lowered() const;
+  [[nodiscard]] bool clock_is_lowered() const;
+  [[nodiscard]] bool memory_clock_is_lowered() const;
+  [[nodiscard]] bool link_is_degraded() const;
+  /// For longer than the moment that a change of clock takes.
+  [[nodiscard]] bool was_slowed_by(const std::string& reason) const;
+  [[nodiscard]] double slowed_seconds(const std::string& reason) const;
+
+  /// A fault with its likely cause, or a doubt if the card was not ours alone. `otherwise` is the
+  /// cause to name if the sensors show none.
+  [[nodiscard]] Remark slowness(const std::string& code, const std::string& evidence,
+                                const std::string& otherwise, const std::string& advice) const;
+};
+
+/// In the order of `result.devices`. It points into `result`.
+std::vector<Evidence> gather_evidence(const Result& result);
+
+/// A user's kernel: its failures and its speed say nothing of the card.
+inline bool is_candidate(const Measurement& one) {
+  return one.subject.benchmark.starts_with("tune.");
+}
+
+/// A figure with its unit.
+std::string describe_rate(const Measurement& one, double rate);
+
+/// "1 error", "2 errors"
+std::string count_of(std::uint64_t count, std::string_view noun);
+
+}  // namespace gpudyno

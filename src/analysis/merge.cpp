@@ -1,0 +1,173 @@
+#include "analysis/merge.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/criteria.hpp"
+#include "core/format.hpp"
+
+namespace gpudyno {
+namespace {
+
+void merge_problems(std::vector<Problem>& kept, const std::vector<Problem>& more) {
+  std::set<std::string> known;
+  for (const Problem& problem : kept) known.insert(problem.code + problem.message);
+  for (const Problem& problem : more) {
+    if (known.insert(problem.code + problem.message).second) kept.push_back(problem);
+  }
+}
+
+/// Whatever either saw go wrong stays visible.
+void merge_sensors(Sensors& kept, const Sensors& more) {
+  kept.load_seconds += more.load_seconds;
+  for (const auto& [reason, seconds] : more.slowed_seconds) kept.slowed_seconds[reason] += seconds;
+  for (const auto member :
+       {&Sensors::highest_clock_hz, &Sensors::highest_memory_clock_hz, &Sensors::highest_watts,
+        &Sensors::highest_celsius, &Sensors::default_power_limit_watts, &Sensors::busy_before}) {
+    keep_highest(kept.*member, more.*member);
+  }
+  for (const auto member :
+       {&Sensors::lowest_clock_hz, &Sensors::capped_clock_hz, &Sensors::power_limit_watts}) {
+    keep_lowest(kept.*member, more.*member);
+  }
+  for (const auto member :
+       {&Sensors::new_corrected_errors, &Sensors::new_uncorrected_errors, &Sensors::new_replays}) {
+    if (more.*member) kept.*member = (kept.*member).value_or(0) + *(more.*member);
+  }
+  for (const auto member :
+       {&Sensors::remap_pending, &Sensors::remap_failed, &Sensors::mig, &Sensors::mps}) {
+    keep_highest(kept.*member, more.*member);
+  }
+  keep_highest(kept.card_generation, more.card_generation);
+  keep_highest(kept.other_processes, more.other_processes);
+  if (more.link) {
+    const Link other = kept.link.value_or(*more.link);
+    kept.link = {std::min(other.generation, more.link->generation),
+                 std::min(other.width, more.link->width)};
+  }
+}
+
+/// Which of two measurements with one identity says more.
+int gravity(Status status) {
+  if (status == Status::skipped) return 0;
+  return status == Status::ok ? 1 : 2;
+}
+
+class Merger {
+ public:
+  void add(Result part) {
+    if (merged_.command.empty()) {
+      merged_.version = part.version;
+      merged_.command = part.command;
+    }
+    if (merged_.started.empty()) merged_.started = part.started;
+    if (merged_.command != part.command) merged_.command = "report";
+    merged_.complete = merged_.complete && part.complete;
+    add_criteria(merged_.criteria, part.criteria);
+    for (const std::string& name : part.sweeps) {
+      if (sweeps_.insert(name).second) merged_.sweeps.push_back(name);
+    }
+    for (const Host& host : part.hosts) add_host(host);
+    ids_.clear();
+    identities_.clear();
+    for (DeviceRecord& device : part.devices) add_device(std::move(device));
+    for (Measurement& one : part.measurements) add_measurement(std::move(one));
+    for (Timeline& burn : part.timelines) {
+      burn.device = new_id(burn.host, burn.device);
+      place(merged_.timelines, timelines_, {burn.host, burn.device}) = burn;
+    }
+    for (Tuning& tuning : part.tunings) {
+      tuning.device = new_id(tuning.host, tuning.device);
+      place(merged_.tunings, tunings_, {tuning.host, tuning.device + " " + tuning.benchmark}) =
+          tuning;
+    }
+  }
+
+  Result take() { return std::move(merged_); }
+
+ private:
+  using Key = std::pair<std::string, std::string>;
+  using Index = std::map<Key, std::size_t>;
+
+  /// The item with this key, which is added if there is none.
+  template <typename Item>
+  static Item& place(std::vector<Item>& items, Index& index, const Key& key) {
+    const auto [entry, added] = index.try_emplace(key, items.size());
+    if (added) items.emplace_back();
+    return items[entry->second];
+  }
+
+  [[nodiscard]] std::string new_id(const std::string& host, const std::string& id) const {
+    const auto found = ids_.find({host, id});
+    return found == ids_.end() ? id : found->second;
+  }
+
+  void add_host(Host host) {
+    Host& kept = place(merged_.hosts, hosts_, {host.name, ""});
+    merge_problems(host.problems, kept.problems);
+    kept = std::move(host);
+  }
+
+  std::string free_id(const std::string& host, const std::string& wanted) {
+    const std::string backend = wanted.substr(0, wanted.find(':'));
+    std::size_t& number = next_number_[{host, backend}];
+    std::string id = wanted;
+    while (!taken_.insert({host, id}).second) id = formatted("{}:{}", backend, number++);
+    return id;
+  }
+
+  void add_device(DeviceRecord device) {
+    Spec& spec = device.spec;
+    const std::string backend = spec.id.substr(0, spec.id.find(':'));
+    // A file may give two cards one UUID, and they are two all the same.
+    std::string identity = spec.uuid.empty() ? spec.id : backend + spec.uuid;
+    if (!identities_.insert({device.host, identity}).second) identity += spec.id;
+    DeviceRecord& kept = place(merged_.devices, devices_, {device.host, identity});
+    const std::string id = kept.spec.id.empty() ? free_id(device.host, spec.id) : kept.spec.id;
+    ids_[{device.host, spec.id}] = id;
+    spec.id = id;
+    merge_problems(device.problems, kept.problems);
+    if (kept.sensors && device.sensors) merge_sensors(*device.sensors, *kept.sensors);
+    if (!device.sensors) device.sensors = kept.sensors;
+    kept = std::move(device);
+  }
+
+  void add_measurement(Measurement one) {
+    one.device = new_id(one.host, one.device);
+    if (const std::string peer = one.subject.text("to"); !peer.empty()) {
+      one.subject.params["to"] = new_id(one.host, peer);
+    }
+    const auto [entry, added] =
+        measurements_[{one.host, one.device}].try_emplace(one.subject, merged_.measurements.size());
+    if (added) {
+      merged_.measurements.push_back(std::move(one));
+    } else if (Measurement& kept = merged_.measurements[entry->second];
+               gravity(one.status) >= gravity(kept.status)) {
+      kept = std::move(one);
+    }
+  }
+
+  Result merged_;
+  std::set<std::string> sweeps_;
+  Index hosts_;
+  Index devices_;
+  Index timelines_;
+  Index tunings_;
+  std::map<Key, std::map<Subject, std::size_t>> measurements_;
+  std::set<Key> taken_;
+  Index next_number_;
+  std::map<Key, std::string> ids_;  ///< From those of the present part to the merged ones.
+  std::set<Key> identities_;        ///< Of the present part's devices.
+};
+
+}  // namespace
+
+Result merge_results(std::vector<Result> results) {
+  std::ranges::stable_sort(results, {}, &Result::started);
+  Merger merger;
+  for (Result& part : results) merger.add(std::move(part));
+  return merger.take();
+}
+
+}  // namespace gpudyno

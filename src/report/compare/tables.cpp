@@ -1,0 +1,246 @@
+#include "report/compare/tables.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+#include "report/labels.hpp"
+#include "report/verdicts.hpp"
+
+namespace gpudyno {
+namespace {
+
+std::string format_ratio(double ratio) {
+  return ratio >= 0.1 && ratio < 10 ? formatted("{:.3f}", ratio) : format_number(ratio);
+}
+
+Cell figure_cell(const Measurement* one) {
+  if (one == nullptr) return {"-", Tone::faint};
+  if (one->seconds) return {format_figure(*one, one->figure())};
+  return {describe_status(one->status), one->status == Status::skipped ? Tone::faint : Tone::bad};
+}
+
+Tone tone_of(const Contrast& contrast) {
+  if (contrast.regression || contrast.outcome == Outcome::broken) return Tone::bad;
+  if (contrast.outcome == Outcome::faster) return Tone::good;
+  return contrast.outcome == Outcome::slower ? Tone::warning : Tone::faint;
+}
+
+void append_contrast(Row& row, const Contrast& contrast) {
+  const std::optional<Estimate>& ratio = contrast.ratio;
+  const Tone tone = tone_of(contrast);
+  row.push_back(figure_cell(contrast.measured));
+  row.push_back({ratio ? format_ratio(ratio->median) + "×" : "", tone});
+  row.push_back(
+      {ratio ? format_ratio(ratio->low) + "–" + format_ratio(ratio->high) : "", Tone::faint});
+  const bool differed = contrast.other_case || contrast.other_work;
+  row.push_back(
+      {(contrast.regression ? "REGRESSION" : name_of(contrast.outcome)) + (differed ? "*" : ""),
+       tone});
+}
+
+std::string describe_work(const Measurement& one, bool by_case) {
+  if (by_case) return describe_case(one.subject);
+  return one.metric == Metric::flops ? formatted("{} operations", one.flops)
+                                     : formatted("{} bytes", one.bytes);
+}
+
+/// Keeps the first few of a kind of remark, and counts the rest.
+class RemarkList {
+ public:
+  RemarkList(std::size_t most, Tone tone) : most_(most), tone_(tone) {}
+
+  void add(const std::function<std::string()>& text) {
+    if (count_++ < most_) cells_.push_back({text(), tone_});
+  }
+
+  void append_to(std::vector<Cell>& all) const {
+    all.insert(all.end(), cells_.begin(), cells_.end());
+    if (count_ > most_)
+      all.push_back({formatted("There are {} more like that.", count_ - most_), tone_});
+  }
+
+ private:
+  std::size_t most_;
+  Tone tone_;
+  std::size_t count_ = 0;
+  std::vector<Cell> cells_;
+};
+
+struct RemarkLists {
+  RemarkList regressions;
+  RemarkList gaps;
+  RemarkList differences;
+};
+
+void remark_on_contestant(const Comparison& comparison, const Panel& panel, std::size_t column,
+                          RemarkLists& lists) {
+  const Contestant& contestant = panel.contestants[column];
+  const std::string who = describe_contestant(comparison, contestant);
+  if (contestant.device == nullptr) {
+    lists.gaps.add([&] {
+      return formatted("{} has nothing to set beside {}.", who,
+                       describe_contestant(comparison, panel.contestants.front()));
+    });
+    return;
+  }
+  std::size_t missing = 0;
+  for (const ComparedCase& one : panel.cases) {
+    const Contrast& contrast = one.contrasts[column];
+    missing += contrast.outcome == Outcome::missing ? 1 : 0;
+    if (contrast.regression || contrast.outcome == Outcome::broken) {
+      lists.regressions.add([&] {
+        return formatted("{}: {} {}.", who, to_string(one.model->subject),
+                         contrast.ratio ? formatted("runs at {}× the baseline",
+                                                    format_ratio(contrast.ratio->median))
+                                        : "broke: " + contrast.measured->reason);
+      });
+    }
+    if ((contrast.other_case || contrast.other_work) && is_prominent(comparison, one)) {
+      lists.differences.add([&] {
+        return formatted("* The work differed: {} was '{}' in the baseline and '{}' in {}.",
+                         one.model->subject.benchmark,
+                         describe_work(*one.model, contrast.other_case),
+                         describe_work(*contrast.measured, contrast.other_case), who);
+      });
+    }
+  }
+  if (missing > 0) {
+    lists.gaps.add(
+        [&] { return formatted("{} lacks {} of the baseline's headlines.", who, missing); });
+  }
+}
+
+}  // namespace
+
+std::string name_of(Outcome outcome) {
+  constexpr std::array words{"", "tie", "faster", "slower", "broken", "missing"};
+  return words.at(static_cast<std::size_t>(outcome));
+}
+
+std::string describe_contestant(const Comparison& comparison, const Contestant& contestant) {
+  const std::string& file = comparison.files[contestant.source];
+  if (contestant.device == nullptr) return file;
+  return file + " " +
+         describe_place(*comparison.results[contestant.source], contestant.device->host,
+                        contestant.device->spec.id);
+}
+
+std::vector<Row> contestant_rows(const Comparison& comparison, const Panel& panel) {
+  std::vector<Row> rows;
+  for (const Contestant& contestant : panel.contestants) {
+    const Spec spec = contestant.device != nullptr ? contestant.device->spec : Spec{.name = "-"};
+    rows.push_back({{rows.empty() ? "baseline" : formatted("#{}", rows.size()), Tone::strong},
+                    {describe_contestant(comparison, contestant)},
+                    {spec.name},
+                    {spec.driver, Tone::faint}});
+  }
+  return rows;
+}
+
+bool is_prominent(const Comparison& comparison, const ComparedCase& one) {
+  const std::vector<std::string>& sweeps = comparison.results.front()->sweeps;
+  const bool swept = std::ranges::count(sweeps, one.model->subject.benchmark) > 0;
+  return one.model->headline || std::ranges::any_of(one.contrasts, [&](const Contrast& contrast) {
+           return contrast.regression || contrast.outcome == Outcome::broken ||
+                  (swept && contrast.ratio);
+         });
+}
+
+std::vector<Row> side_by_side_rows(const std::vector<const ComparedCase*>& cases, std::size_t first,
+                                   std::size_t last) {
+  std::vector<Row> rows{
+      {{"benchmark", Tone::faint}, {"case", Tone::faint}, {"baseline", Tone::faint}}};
+  for (std::size_t column = first; column < last; ++column) {
+    for (const std::string& title : {formatted("#{}", column), {"ratio"}, {"interval"}, {}}) {
+      rows.front().push_back({title, Tone::faint});
+    }
+  }
+  for (const ComparedCase* one : cases) {
+    Row& row = rows.emplace_back(Row{{one->model->subject.benchmark},
+                                     {describe_case(one->model->subject)},
+                                     figure_cell(one->contrasts.front().measured)});
+    for (std::size_t column = first; column < last; ++column)
+      append_contrast(row, one->contrasts[column]);
+  }
+  return rows;
+}
+
+std::string side_by_side_alignment(std::size_t contestants) {
+  std::string alignment = "llr";
+  for (std::size_t i = 0; i < contestants; ++i) alignment += "rrrl";
+  return alignment;
+}
+
+std::vector<Row> spread_rows(const Comparison& comparison, const Panel& panel,
+                             const std::vector<const ComparedCase*>& cases) {
+  std::vector<Row> rows(1);
+  for (const char* title :
+       {"benchmark", "case", "baseline", "lowest", "median", "highest", "the lowest is"}) {
+    rows.front().push_back({title, Tone::faint});
+  }
+  for (const ComparedCase* one : cases) {
+    std::vector<std::size_t> order;
+    for (std::size_t i = 0; i < one->contrasts.size(); ++i) {
+      if (one->contrasts[i].ratio) order.push_back(i);
+    }
+    if (order.empty()) continue;
+    std::ranges::stable_sort(order, {},
+                             [&](std::size_t i) { return one->contrasts[i].ratio->median; });
+    Row& row = rows.emplace_back(Row{{one->model->subject.benchmark},
+                                     {describe_case(one->model->subject)},
+                                     figure_cell(one->model)});
+    for (const std::size_t i : {order.front(), order[order.size() / 2], order.back()}) {
+      row.push_back(
+          {format_ratio(one->contrasts[i].ratio->median) + "×", tone_of(one->contrasts[i])});
+    }
+    row.push_back({describe_contestant(comparison, panel.contestants[order.front()]), Tone::faint});
+  }
+  return rows;
+}
+
+std::vector<Cell> comparison_remarks(const Comparison& comparison, std::size_t most) {
+  RemarkLists lists{{most, Tone::bad}, {most, Tone::warning}, {most, Tone::faint}};
+  for (const Panel& panel : comparison.panels) {
+    for (std::size_t column = 1; column < panel.contestants.size(); ++column) {
+      remark_on_contestant(comparison, panel, column, lists);
+    }
+  }
+  for (const Contestant& stranger : comparison.unmatched) {
+    lists.gaps.add([&] {
+      return formatted("The baseline has nothing to set beside {}.",
+                       describe_contestant(comparison, stranger));
+    });
+  }
+  std::vector<Cell> remarks;
+  for (const RemarkList* list : {&lists.differences, &lists.gaps, &lists.regressions})
+    list->append_to(remarks);
+  return remarks;
+}
+
+Cell comparison_summary(const Comparison& comparison) {
+  std::map<Outcome, std::size_t> counts;
+  for (const Panel& panel : comparison.panels) {
+    for (const ComparedCase& one : panel.cases) {
+      for (const Contrast& contrast : one.contrasts) ++counts[contrast.outcome];
+    }
+  }
+  const std::string tally =
+      formatted("Of {} figures, {} are faster, {} slower and {} tied.", comparison.ratios,
+                counts[Outcome::faster], counts[Outcome::slower], counts[Outcome::tie]);
+  const Tone tone = verdict_cell(comparison.verdict).tone;
+  if (comparison.verdict == Verdict::fail) {
+    return {formatted("{} Regressions below {:g}×: {}.", tally, *comparison.fail_below,
+                      comparison.regressions),
+            tone};
+  }
+  if (comparison.ratios == 0) return {"Inconclusive: the results have no figure in common.", tone};
+  if (!comparison.fail_below) return {tally, Tone::strong};
+  return {formatted("{} No regression below {:g}×{}.", tally, *comparison.fail_below,
+                    comparison.missing > 0 ? ", but inconclusive: headlines are missing" : ""),
+          tone};
+}
+
+}  // namespace gpudyno

@@ -1,0 +1,96 @@
+#include "report/figures.hpp"
+
+#include <algorithm>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+#include "report/labels.hpp"
+#include "result/names.hpp"
+
+namespace gpudyno {
+namespace {
+
+Row figure_row(const Measurement& one) {
+  Row row{{one.subject.benchmark}, {describe_case(one.subject)}};
+  if (!one.seconds) {
+    row.push_back(
+        {describe_status(one.status), one.status == Status::skipped ? Tone::faint : Tone::bad});
+    return row;
+  }
+  row.push_back({format_figure(one, one.figure()), Tone::strong});
+  row.push_back({"±" + format_share(one.seconds->spread()), Tone::faint});
+  if (one.limit) {
+    row.push_back({bar(one.limit->share, 8), Tone::good});
+    row.push_back({format_share(one.limit->share), Tone::plain, one.limit->share});
+    row.push_back({formatted("{} {}{}", format_figure(one, one.limit->value),
+                             name_of(one.limit->kind), one.limit->boost ? ", at boost" : ""),
+                   Tone::faint});
+  } else if (one.metric != Metric::latency) {
+    row.insert(row.end(), {{}, {}, {"unknown", Tone::faint}});
+  }
+  return row;
+}
+
+}  // namespace
+
+std::vector<Measurements> by_benchmark(const Measurements& measured) {
+  std::map<std::string_view, std::size_t> places;
+  std::vector<Measurements> benchmarks;
+  for (const Measurement* one : measured) {
+    const auto [place, added] = places.try_emplace(one->subject.benchmark, benchmarks.size());
+    if (added) benchmarks.emplace_back();
+    benchmarks[place->second].push_back(one);
+  }
+  return benchmarks;
+}
+
+bool needs_own_table(const Measurements& cases, const Result& result) {
+  constexpr std::size_t most_rows = 4;
+  return cases.size() > most_rows &&
+         std::ranges::count(result.sweeps, cases.front()->subject.benchmark) > 0;
+}
+
+Measurements first_screen(const Measurements& measured, const Result& result) {
+  Measurements shown;
+  for (const Measurements& cases : by_benchmark(measured)) {
+    const bool swept = std::ranges::count(result.sweeps, cases.front()->subject.benchmark) > 0;
+    const bool table = needs_own_table(cases, result);
+    for (const Measurement* one : cases) {
+      const bool fault = one->status == Status::wrong || one->status == Status::failed;
+      if (one->headline || (!table && (swept || fault))) shown.push_back(one);
+    }
+  }
+  return shown;
+}
+
+std::vector<Row> figure_rows(const Measurements& shown) {
+  std::vector<Row> rows(1);
+  for (const char* title : {"benchmark", "case", "result", "", "", "share", "of the limit"}) {
+    rows.front().push_back({title, Tone::faint});
+  }
+  for (const Measurement* one : shown) rows.push_back(figure_row(*one));
+  return rows;
+}
+
+std::vector<std::string> skip_reasons(const Measurements& shown) {
+  std::vector<std::string> reasons;
+  for (const Measurement* one : shown) {
+    if (one->status != Status::skipped) continue;
+    reasons.push_back(formatted("N/A: {}: {}", one->subject.benchmark, one->reason));
+  }
+  return reasons;
+}
+
+std::string describe_device(const Spec& spec) {
+  std::vector<std::string> facts;
+  if (spec.units > 0) {
+    facts.push_back(describe_units(spec) +
+                    (spec.clock_hz ? " at " + format_si(*spec.clock_hz, "Hz") : ""));
+  }
+  if (!spec.architecture.empty()) facts.push_back(spec.architecture);
+  if (spec.memory_bytes > 0) facts.push_back(format_bytes(spec.memory_bytes));
+  if (spec.link) facts.push_back(describe_link(*spec.link));
+  return joined(facts, ", ");
+}
+
+}  // namespace gpudyno

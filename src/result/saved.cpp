@@ -1,0 +1,127 @@
+#include "result/saved.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <exception>
+#include <set>
+#include <thread>
+
+#include "core/format.hpp"
+#include "core/handle.hpp"
+#include "core/units.hpp"
+#include "gpudyno/error.hpp"
+#include "result/json.hpp"
+
+namespace gpudyno {
+namespace {
+
+constexpr std::uint64_t largest_result_bytes = GiB;
+
+void require_that(bool holds, const std::string& otherwise) {
+  if (!holds) throw Error(Error::Kind::input, otherwise);
+}
+
+std::string read_result_text(const std::string& name) {
+  std::FILE* const opened = name == "-" ? stdin : std::fopen(name.c_str(), "rb");
+  if (opened == nullptr) throw Error(Error::Kind::input, system_message(errno));
+  const Handle<std::FILE*> file(
+      opened, [](std::FILE* one) { return one == stdin || std::fclose(one) == 0; });
+  std::string text;
+  std::array<char, 64 * KiB> block = {};
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), opened)) {
+    text.append(block.data(), count);
+    // JSON holds no zero byte, so what is there already will do to name the cause.
+    if (std::string_view(block.data(), count).find('\0') != std::string_view::npos) break;
+    require_that(text.size() <= largest_result_bytes, "it is over 1 GiB, the limit for a result");
+  }
+  if (std::ferror(opened) != 0) throw Error(Error::Kind::input, system_message(errno));
+  return text;
+}
+
+void settle(Measurement& one, std::size_t index) {
+  const auto require = [&](bool holds, const char* otherwise) {
+    if (!holds) require_that(false, formatted("measurements[{}]{}", index, otherwise));
+  };
+  if (one.status != Status::ok) {
+    one.seconds.reset();
+    one.limit.reset();
+    return;
+  }
+  require(one.seconds.has_value(), " is ok, but has no seconds");
+  Estimate& time = *one.seconds;
+  for (const double seconds : {time.median, time.low, time.high}) {
+    require(seconds > 1e-30 && seconds < 1e30, ".seconds should be positive lengths of time");
+  }
+  require(time.low <= time.high, ".seconds has low above high");
+  if (time.median < time.low || time.median > time.high) {
+    // A median that was edited by hand keeps the width of its interval.
+    const double scale = 2 * time.median / (time.low + time.high);
+    time = {time.median, time.low * scale, time.high * scale, time.samples};
+  }
+  if (one.metric == Metric::bandwidth && one.bytes == 0) one.metric = Metric::flops;
+  if (one.metric == Metric::flops && one.flops == 0) one.metric = Metric::latency;
+  if (!one.limit) return;
+  require(one.limit->value > 0 && one.limit->boost.value_or(1) > 0, ".limit should be positive");
+  one.limit->share = one.figure() / one.limit->value;
+}
+
+}  // namespace
+
+void make_consistent(Result& result) {
+  std::set<std::string_view> hosts;
+  for (const Host& host : result.hosts) {
+    require_that(hosts.insert(host.name).second,
+                 formatted("the host '{}' is listed twice", host.name));
+  }
+  std::set<std::pair<std::string_view, std::string_view>> devices;
+  for (const DeviceRecord& device : result.devices) {
+    const std::string name = formatted("the device '{}' of '{}'", device.spec.id, device.host);
+    require_that(hosts.contains(device.host), name + " is on a host that is not listed");
+    require_that(devices.emplace(device.host, device.spec.id).second, name + " is listed twice");
+  }
+  const bool has_view = !result.sweeps.empty() || !result.tunings.empty() ||
+                        std::ranges::any_of(result.measurements, &Measurement::headline);
+  for (std::size_t i = 0; i < result.measurements.size(); ++i) {
+    Measurement& one = result.measurements[i];
+    if (!devices.contains({one.host, one.device})) {
+      require_that(false, formatted("measurements[{}] is of '{}' on '{}', which is not listed", i,
+                                    one.device, one.host));
+    }
+    settle(one, i);
+    one.headline = one.headline || !has_view;
+  }
+}
+
+std::vector<Result> read_results(const std::vector<std::string>& files) {
+  require_that(std::ranges::count(files, "-") <= 1, "standard input can hold only one result");
+  std::vector<Result> results(files.size());
+  std::vector<std::exception_ptr> failures(files.size());
+  std::atomic<std::size_t> next = 0;
+  const auto read_some = [&] {
+    for (std::size_t i = next++; i < files.size(); i = next++) {
+      try {
+        results[i] = result_from_json(read_result_text(files[i]));
+        make_consistent(results[i]);
+      } catch (const std::exception& error) {
+        failures[i] = std::make_exception_ptr(
+            Error(Error::Kind::input, formatted("cannot read '{}': {}", files[i], error.what())));
+        next = files.size();
+      }
+    }
+  };
+  {
+    const std::size_t readers =
+        std::min<std::size_t>({files.size(), std::thread::hardware_concurrency(), 8});
+    std::vector<std::jthread> others;
+    while (others.size() + 1 < readers) others.emplace_back(read_some);
+    read_some();
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+  return results;
+}
+
+}  // namespace gpudyno
