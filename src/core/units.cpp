@@ -51,8 +51,8 @@ double parse_duration(std::string_view text) {
   static const std::map<std::string_view, double> units{{"", 1},   {"ms", 1e-3}, {"s", 1},
                                                         {"m", 60}, {"min", 60},  {"h", 3600}};
   double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, value);
+  const char* const end = std::to_address(text.end());
+  const auto [rest, error] = std::from_chars(std::to_address(text.begin()), end, value);
   const auto unit = units.find(std::string_view(rest, end));
   if (error != std::errc() || unit == units.end() || !std::isfinite(value) || value <= 0) {
     throw Error(Error::Kind::input,

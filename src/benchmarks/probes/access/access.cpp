@@ -47,6 +47,7 @@ class AccessProbe {
   void measure_global(const std::string& benchmark, const Params& params, Walk walk) {
     if (!bench_->wants(benchmark)) return;
     std::vector<Case> words;
+    words.reserve(word_sizes.size());
     for (const u32 word_bytes : word_sizes) {
       words.push_back(global_case({benchmark, word_name(word_bytes), params}, word_bytes, walk));
     }
@@ -57,6 +58,7 @@ class AccessProbe {
     if (!bench_->wants("access.shared")) return;
     const Spec& spec = bench_->spec();
     std::vector<Case> words;
+    words.reserve(word_sizes.size());
     for (const u32 word_bytes : word_sizes) {
       Case& read = words.emplace_back(chain_case(
           *bench_, sums_.span(),
