@@ -3,8 +3,9 @@ gpudyno_library(cli
   SOURCES command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
           burn.cpp compare.cpp report.cpp
           spectrum.cpp spectrum_arguments.cpp
+          tune.cpp
   LINK gpudyno_analysis gpudyno_report gpudyno_runner CLI11::CLI11
-       gpudyno_spectrum_views)
+       gpudyno_spectrum_views gpudyno_tune)
 target_include_directories(gpudyno_cli PUBLIC ${PROJECT_SOURCE_DIR})
 # CLI11 takes long to optimise, for nothing.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -12,5 +12,6 @@ void add_burn_command(CommandLine& line);
 void add_report_command(CommandLine& line);
 void add_compare_command(CommandLine& line);
 void add_spectrum_command(CommandLine& line);
+void add_tune_command(CommandLine& line);
 
 }  // namespace gpudyno

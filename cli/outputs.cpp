@@ -18,7 +18,7 @@ namespace {
 
 struct OutputKind {
   const char* option;
-  const char* help;
+  const char* help;  ///< Null if only one command has it, and declares it.
   std::optional<std::string> Outputs::* name;
   std::function<std::string()> Renderings::* render;
 };
@@ -29,6 +29,7 @@ constexpr std::array output_kinds{
     OutputKind{"--csv", "Save a row for each measurement", &Outputs::csv, &Renderings::csv},
     OutputKind{"--html", "Save a page with plots, which works offline", &Outputs::html,
                &Renderings::html},
+    OutputKind{"--t4", nullptr, &Outputs::t4, &Renderings::t4},
 };
 
 }  // namespace
@@ -44,7 +45,7 @@ void expand_host(std::string& name) {
 
 void Outputs::declare(const Command& command) {
   for (const OutputKind& kind : output_kinds) {
-    command.option(kind.option, "FILE", this->*kind.name, kind.help);
+    if (kind.help != nullptr) command.option(kind.option, "FILE", this->*kind.name, kind.help);
   }
 }
 
@@ -71,11 +72,15 @@ void Outputs::prepare(const std::vector<std::string>& inputs) {
   }
 }
 
+Renderings renderings_of(const Result& result, const Outputs::View& view) {
+  return {.json = [&] { return result_to_json(result); },
+          .csv = [&] { return render_csv(result); },
+          .html = [&] { return render_html(result); },
+          .terminal = [&result, view](const Style& style) { return view(result, style); }};
+}
+
 void Outputs::write(const Result& result, const View& view) const {
-  write({.json = [&] { return result_to_json(result); },
-         .csv = [&] { return render_csv(result); },
-         .html = [&] { return render_html(result); },
-         .terminal = [&](const Style& style) { return view(result, style); }});
+  write(renderings_of(result, view));
 }
 
 void Outputs::write(const Renderings& renderings) const {

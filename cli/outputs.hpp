@@ -16,6 +16,7 @@ struct Renderings {
   std::function<std::string()> json;
   std::function<std::string()> csv;
   std::function<std::string()> html;
+  std::function<std::string()> t4;
   std::function<std::string(const Style&)> terminal;
 };
 
@@ -24,6 +25,7 @@ struct Outputs {
   std::optional<std::string> json;
   std::optional<std::string> csv;
   std::optional<std::string> html;
+  std::optional<std::string> t4;  ///< Only `tune` declares it.
 
   void declare(const Command& command);
 
@@ -36,6 +38,9 @@ struct Outputs {
   void write(const Result& result, const View& view) const;
   void write(const Renderings& renderings) const;
 };
+
+/// The Result must outlive them.
+Renderings renderings_of(const Result& result, const Outputs::View& view);
 
 /// Replaces each {host} in a file's name.
 void expand_host(std::string& name);

@@ -10,6 +10,7 @@
 #include "runner/burn_jobs.hpp"
 #include "runner/jobs.hpp"
 #include "runner/watch.hpp"
+#include "tune/jobs.hpp"
 
 namespace gpudyno {
 namespace {
@@ -35,6 +36,7 @@ Exit run_command(const std::vector<std::string>& arguments, const Catalog& catal
     add_report_command(line);
     add_compare_command(line);
     add_spectrum_command(line);
+    add_tune_command(line);
     return line.run(arguments);
   } catch (const Error& error) {
     print_error(error.what());
@@ -53,6 +55,7 @@ int run_program(const std::vector<std::string>& arguments, const Catalog& catalo
     Jobs jobs = run_jobs(catalog);
     jobs.merge(watch_jobs());
     jobs.merge(burn_jobs());
+    jobs.merge(tune::tune_jobs());
     return serve(jobs, arguments[1]);
   }
   const Exit exit = run_command(arguments, catalog);

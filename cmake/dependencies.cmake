@@ -11,6 +11,7 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 find_path(GPUDYNO_OPENCL_HEADERS CL/cl.h REQUIRED)
 find_path(GPUDYNO_KISSFFT_HEADERS kissfft/kissfft.hh REQUIRED)
 find_path(GPUDYNO_BOOST_MATH_HEADERS boost/math/special_functions/gamma.hpp REQUIRED)
+find_path(GPUDYNO_TOML_HEADERS toml++/toml.h REQUIRED)
 find_file(GPUDYNO_CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js REQUIRED)
 
 find_program(GPUDYNO_CCACHE ccache)

@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config
   libcli11-dev libfmt-dev nlohmann-json3-dev libjs-chart.js
   libhwloc-dev libhwy-dev opencl-c-headers
-  libkissfft-dev libboost-math-dev
+  libkissfft-dev libboost-math-dev libtomlplusplus-dev
 )
 test_packages=(
   ccache libgtest-dev libgmock-dev librapidcheck-dev libfftw3-dev

@@ -58,3 +58,9 @@ gpudyno_test(recordings
   SOURCES spectrum/recordings/fuzz_test.cpp spectrum/recordings/inputs.cpp
           spectrum/recordings/overview_test.cpp spectrum/recordings/pipeline_test.cpp
   LINK gpudyno_spectrum_stream)
+
+gpudyno_test(tune
+  SOURCES tune/compile_test.cpp tune/expression_test.cpp tune/search_test.cpp tune/winners_test.cpp
+  LINK gpudyno_tune)
+target_compile_definitions(tune_test PRIVATE
+  GPUDYNO_TUNE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/tune")

@@ -1,4 +1,4 @@
 gpudyno_library(analysis
   SOURCES compare.cpp criteria.cpp judge.cpp merge.cpp notes.cpp probe_notes.cpp sustained.cpp
-          findings/evidence.cpp findings/sensors.cpp findings/siblings.cpp findings/speed.cpp
+          findings/evidence.cpp findings/sensors.cpp findings/siblings.cpp findings/speed.cpp findings/tuning.cpp
   LINK gpudyno_result)

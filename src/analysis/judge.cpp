@@ -128,7 +128,10 @@ void judge_devices(Result& result, Docket& docket) {
   for (std::size_t i = 0; i < devices.size(); ++i) {
     judge_answers(measured[i], remarks[i]);
     std::ranges::transform(result.devices[i].problems, std::back_inserter(remarks[i]), remark_on);
-    if (!devices[i].is_card()) continue;
+    const bool only_tuned = !measured[i].empty() && std::ranges::all_of(measured[i], [](auto* one) {
+      return is_candidate(*one);
+    });
+    if (!devices[i].is_card() || only_tuned) continue;
     judge_speed(devices[i], remarks[i]);
     judge_endurance(devices[i], remarks[i]);
     judge_sensors(devices[i], remarks[i]);
@@ -145,12 +148,9 @@ void judge_devices(Result& result, Docket& docket) {
 
 void judge_tunings(const Result& result, Docket& docket) {
   for (const Tuning& tuning : result.tunings) {
-    if (tuning.winner || !result.complete) continue;
-    docket.enter(
-        tuning.host, "",
-        {{"no-winner", Weight::fault,
-          formatted("No configuration of {} that was tried gave a right answer.", tuning.benchmark),
-          "Each one's reason is in the result. Start with the baseline's."}});
+    Remarks remarks;
+    judge_tuning(result, tuning, remarks);
+    docket.enter(tuning.host, "", remarks);
   }
 }
 

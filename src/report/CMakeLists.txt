@@ -5,6 +5,7 @@ gpudyno_library(report
           compare/files.cpp compare/screens.cpp compare/tables.cpp
           html/burn_plots.cpp html/groups.cpp html/page.cpp html/report.cpp html/roofline.cpp
           html/sweep_plots.cpp
+          tuning/ranking.cpp tuning/views.cpp
   LINK gpudyno_analysis)
 gpudyno_embed(gpudyno_report chart_js ${GPUDYNO_CHART_JS})
 gpudyno_embed(gpudyno_report page_css html/page.css)

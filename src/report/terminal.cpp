@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/findings/evidence.hpp"
 #include "core/format.hpp"
 #include "report/figures.hpp"
 #include "report/sweep_table.hpp"
+#include "report/tuning/views.hpp"
 #include "report/verdicts.hpp"
 
 namespace gpudyno {
@@ -33,9 +35,13 @@ std::string render_devices(const Result& result, const Style& style) {
   for (const Note& note : result.notes) notes[{note.host, note.device}] += style.wrap(note.text, 2);
 
   std::string text;
-  const std::vector<Measurements> by_device = measurements_by_device(result);
+  for (const Tuning& tuning : result.tunings) {
+    text += (text.empty() ? "" : "\n") + render_tuning(result, tuning, style);
+  }
+  std::vector<Measurements> by_device = measurements_by_device(result);
   for (std::size_t i = 0; i < by_device.size(); ++i) {
     const DeviceRecord& device = result.devices[i];
+    std::erase_if(by_device[i], [](const Measurement* one) { return is_candidate(*one); });
     if (by_device[i].empty()) continue;
     const std::string place = describe_place(result, device.host, device.spec.id);
     text += (text.empty() ? "" : "\n") + style.paint(place + "  " + device.spec.name, Tone::strong);

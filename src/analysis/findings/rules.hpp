@@ -14,6 +14,9 @@ void judge_speed(const Evidence& card, Remarks& remarks);
 /// Each device against the others of its model, on any host. `remarks` has an entry for each.
 void judge_siblings(const std::vector<Evidence>& devices, std::vector<Remarks>& remarks);
 
+/// A sweep is at fault only if it ends without a right winner.
+void judge_tuning(const Result& result, const Tuning& tuning, Remarks& remarks);
+
 /// Raises each rated limit to the highest clock that its card was seen at.
 void allow_for_boost(Result& result);
 

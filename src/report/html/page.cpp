@@ -52,9 +52,12 @@ std::string table_cell(const Cell& cell, std::string_view tag, bool right) {
 
 std::string axis_json(const Axis& axis) {
   constexpr std::array scales{"linear", "log10", "log2"};
-  return formatted(R"({{"label":{},"unit":{},"scale":"{}","fromZero":{}}})", json_text(axis.label),
-                   json_text(axis.unit), scales.at(static_cast<std::size_t>(axis.scale)),
-                   axis.from_zero);
+  std::vector<std::string> names(axis.names.size());
+  std::ranges::transform(axis.names, names.begin(), json_text);
+  return formatted(R"({{"label":{},"unit":{},"scale":"{}","fromZero":{},"names":[{}]}})",
+                   json_text(axis.label), json_text(axis.unit),
+                   scales.at(static_cast<std::size_t>(axis.scale)), axis.from_zero,
+                   joined(names, ","));
 }
 
 /// Empty if it has no point to draw.

@@ -18,6 +18,7 @@ struct Axis {
   std::string unit;  ///< Ticks get a prefix from n to P; "B" counts in powers of two.
   Scale scale = Scale::linear;
   bool from_zero = false;
+  std::vector<std::string> names;  ///< If any, they stand at 0, 1, 2... in place of numbers.
 };
 
 struct Point {

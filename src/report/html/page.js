@@ -36,6 +36,11 @@ window.page = (() => {
     return ticks;
   }
 
+  function mark(axis, value, digits) {
+    return axis.names && axis.names.length ? axis.names[value] :
+                                             quantity(value, axis.unit || '', digits);
+  }
+
   function scale(axis, bounds) {
     const logarithmic = axis.scale === 'log2' || axis.scale === 'log10';
     return {
@@ -43,13 +48,14 @@ window.page = (() => {
       bounds: logarithmic ? 'data' : bounds,
       beginAtZero: Boolean(axis.fromZero),
       title: {display: Boolean(axis.label), text: axis.label},
-      ticks: {maxRotation: 0, callback: (value) => quantity(value, axis.unit || '', 6)},
+      ticks: {maxRotation: 0, callback: (value) => mark(axis, value, 6)},
       afterDataLimits(drawn) {
         if (!logarithmic || !(drawn.min > 0)) return;
         drawn.min /= 1.2;
         drawn.max *= 1.2;
       },
       afterBuildTicks(drawn) {
+        if (axis.names && axis.names.length) drawn.ticks = axis.names.map((_, value) => ({value}));
         if (!logarithmic || !(drawn.min > 0)) return;
         const ticks = powersBetween(drawn.min, drawn.max, axis.scale === 'log2' ? 2 : 10);
         if (ticks.length > 1) drawn.ticks = ticks;
@@ -94,7 +100,7 @@ window.page = (() => {
   /** A figure of what page.hpp calls a Plot. */
   function plot({title, x, y, series, wide}) {
     const describe = ({raw, dataset}) => `${raw.label || dataset.label}: ` +
-        `${quantity(raw.y, y.unit || '')} at ${quantity(raw.x, x.unit || '', 9)}`;
+        `${quantity(raw.y, y.unit || '')} at ${mark(x, raw.x, 9)}`;
     const seen = {limits: 0, others: 0};
     const datasets =
         series.map((one) => dataset(one, one.look === 'limit' ? seen.limits++ : seen.others++));

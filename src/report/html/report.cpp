@@ -4,12 +4,14 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/findings/evidence.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
 #include "report/html/groups.hpp"
 #include "report/html/roofline.hpp"
 #include "report/labels.hpp"
 #include "report/spec_sheet.hpp"
+#include "report/tuning/views.hpp"
 #include "report/verdicts.hpp"
 
 namespace gpudyno {
@@ -70,13 +72,11 @@ void add_shares(Page& page, const Measurements& shown) {
 void add_device(Page& page, const Result& result, const DeviceRecord& device,
                 const Measurements& measured) {
   add_spec_sheet(page, device);
-  Measurements shown = first_screen(measured, result);
-  std::erase_if(shown, [](const Measurement* one) {
-    return !one->headline && one->subject.group() == "tune";
-  });
-  add_shares(page, shown);
+  Measurements own = measured;
+  std::erase_if(own, [](const Measurement* one) { return is_candidate(*one); });
+  add_shares(page, first_screen(own, result));
   add_roofline(page, device.spec, measured);
-  add_groups(page, result, device, measured);
+  add_groups(page, result, device, own);
 }
 
 /// What went wrong first, and cards before processors.
@@ -103,6 +103,7 @@ std::string render_html(const Result& result) {
                       result.hosts.size() == 1 ? result.hosts.front().name
                                                : formatted("{} hosts", result.hosts.size())));
   add_verdict(page, result);
+  for (const Tuning& tuning : result.tunings) add_tuning(page, result, tuning);
 
   const std::vector<Measurements> measured = measurements_by_device(result);
   const std::vector<std::size_t> order = devices_by_interest(result);

@@ -1,0 +1,200 @@
+#include "analysis/judge.hpp"
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "core/format.hpp"
+#include "core/interrupt.hpp"
+#include "core/output_file.hpp"
+#include "core/units.hpp"
+#include "report/progress.hpp"
+#include "report/terminal.hpp"
+#include "tune/problem/files.hpp"
+#include "tune/starter.hpp"
+#include "tune/sweep/records.hpp"
+#include "tune/sweep/target.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+struct TuneArguments {
+  std::string problem;
+  std::optional<std::string> device;
+  std::optional<std::string> budget;
+  std::optional<std::string> only;
+  std::optional<std::string> winners;
+  std::vector<std::string> sizes;
+  bool list = false;
+  bool init = false;
+  bool flags = false;
+  bool fresh = false;
+  Outputs outputs;
+};
+
+Exit write_starter(const std::filesystem::path& source) {
+  const std::string text = starting_problem(source);
+  const std::string name = std::filesystem::path(source).replace_extension(".toml");
+  if (std::filesystem::exists(name)) {
+    refuse_input(formatted("'{}' is there already; move it away to start again", name));
+  }
+  write_whole_file(name, text);
+  write_whole_file("-", printable(formatted("Wrote {}. Look it over, then run: gpudyno tune {}",
+                                            name, shell_words({name}))) +
+                            "\n");
+  return Exit::fine;
+}
+
+Exit print_space(const SweepPlan& plan) {
+  OutputFile out("-");
+  std::string text = formatted("{} valid configurations of {}\n", plan.valid.size(),
+                               plan.problem.lattice.combinations());
+  for (const Configuration one : plan.valid) {
+    text += printable(spell_configuration(plan.problem, one)) + "\n";
+    if (text.size() > 64 * KiB) out.write(std::exchange(text, ""));
+  }
+  out.write(text);
+  out.commit();
+  return Exit::fine;
+}
+
+SweepPlan read_plan(const TuneArguments& arguments) {
+  const auto started = std::chrono::steady_clock::now();
+  const std::string ending = std::filesystem::path(arguments.problem).extension();
+  if (ending == ".cu" || ending == ".cl") {
+    refuse_input(formatted("'{0}' is a kernel; 'gpudyno tune --init {0}' writes its problem file",
+                           arguments.problem));
+  }
+  SweepPlan plan{.problem = parse_problem(
+                     {arguments.problem, read_file(arguments.problem, MiB), arguments.sizes}),
+                 .started = started,
+                 .fresh = arguments.fresh};
+  plan.valid = list_configurations(plan.problem);
+  plan.budget = parse_budget(arguments.budget.value_or(plan.problem.budget), plan.valid.size());
+  if (arguments.only) {
+    plan.only = parse_configuration(plan.problem, *arguments.only);
+    if (!std::ranges::binary_search(plan.valid, *plan.only)) {
+      refuse_input(formatted("{} does not meet the problem's conditions; --list shows what does",
+                             spell_configuration(plan.problem, *plan.only)));
+    }
+  }
+  return plan;
+}
+
+/// A file that could not take the winner is met before the sweep, not after it.
+std::filesystem::path prepare_winners(const TuneArguments& arguments) {
+  const std::filesystem::path file = arguments.winners.value_or(usual_winners_file());
+  if (file == "-") refuse_input("--winners takes a file, which is read as well as written");
+  std::error_code met_below;
+  if (!arguments.winners) std::filesystem::create_directories(file.parent_path(), met_below);
+  require_writable(file);
+  read_winners(file);
+  return file;
+}
+
+/// Sweeps, saves any winner and shows the result.
+Exit sweep_and_report(TuneArguments& arguments, const SweepPlan& plan, Supervisor& supervisor,
+                      const std::filesystem::path& winners) {
+  Result result = describe_machine("tune", {{plan.device}});
+  Progress progress;
+  const Swept swept = run_sweep(plan, supervisor, [&](double share, const std::string& label) {
+    progress.show(share, label);
+  });
+  progress.clear();
+  result.complete = !interrupted();
+  add_sweep(result, plan, swept);
+  judge(result);
+
+  // The winner is saved first, as a closed pipe ends the program; a failure must not cost the rest.
+  std::exception_ptr unsaved;
+  try {
+    if (!swept.podium.empty() && !plan.only) save_winner(winners, winner_of(plan, swept));
+  } catch (const Error&) {
+    unsaved = std::current_exception();
+  }
+  Renderings renderings = renderings_of(result, render_terminal);
+  renderings.t4 = [&] { return render_t4(plan, swept); };
+  if (arguments.flags) {
+    std::fputs(renderings.terminal(Style::of(stderr)).c_str(), stderr);
+  } else {
+    arguments.outputs.write(renderings);
+  }
+  if (unsaved) std::rethrow_exception(unsaved);
+  if (!result.complete && !plan.only) std::fputs("The same command goes on from here.\n", stderr);
+  return exit_for(result.verdict);
+}
+
+Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
+  const std::filesystem::path winners = plan.only ? "" : prepare_winners(arguments);
+  std::vector<std::string> inputs{arguments.problem, winners};
+  for (const auto& [path, digest] : plan.sources.files) inputs.push_back(path);
+  arguments.outputs.prepare(inputs);
+  catch_interrupts();
+  Supervisor supervisor;
+  const auto device = choose_target(through(supervisor), plan.problem.language, arguments.device);
+  if (!device) return Exit::interrupted;
+  plan.device = *device;
+  plan.compiler = compiler_of(plan.device);
+  if (!arguments.flags) return sweep_and_report(arguments, plan, supervisor, winners);
+
+  if (plan.fresh || !saved_winner(winners, winner_key(plan))) {
+    const Exit exit = sweep_and_report(arguments, plan, supervisor, winners);
+    if (exit != Exit::fine) return exit;
+  }
+  const std::optional<Winner> winner = saved_winner(winners, winner_key(plan));
+  if (!winner) refuse_input("the source changed during the sweep; run it again");
+  write_whole_file("-", shell_words(winner->macro_flags) + "\n");
+  return Exit::fine;
+}
+
+Exit run_tune(TuneArguments& arguments) {
+  if (arguments.init) return write_starter(arguments.problem);
+  SweepPlan plan = read_plan(arguments);
+  if (arguments.list) return print_space(plan);
+  if (!plan.problem.obstacle.empty()) refuse_input(plan.problem.obstacle);
+  plan.sources = read_sources(plan.problem);
+  for (const std::string& name : idle_parameters(plan.problem, plan.sources)) {
+    std::fputs(formatted("gpudyno: warning: nothing uses the parameter {}\n", name).c_str(),
+               stderr);
+  }
+  return tune_on_device(arguments, plan);
+}
+
+}  // namespace
+}  // namespace gpudyno::tune
+
+namespace gpudyno {
+
+void add_tune_command(CommandLine& line) {
+  const auto arguments = std::make_shared<tune::TuneArguments>();
+  const Command command =
+      line.add("tune", "Find the fastest version of your kernel that is still right",
+               [arguments] { return tune::run_tune(*arguments); });
+  command.option("PROBLEM", "", arguments->problem, "A TOML or T1 file; with --init, a kernel");
+  command.require("PROBLEM");
+  command.option("--device", "ID", arguments->device,
+                 "cuda:N, opencl:N or a UUID (default: the first card that runs the source)");
+  command.option("--budget", "LIMIT", arguments->budget,
+                 "Search for a time (60s), a number of tries (200) or a share (5%)");
+  command.option("--size", "NAME=VALUE", arguments->sizes, "Replace one of the problem's sizes");
+  command.flag("--list", arguments->list, "Count and list the valid configurations, and stop");
+  command.flag("--init", arguments->init, "Write a starting problem file beside a .cu or .cl file");
+  command.option("--only", "NAME=VALUE,...", arguments->only,
+                 "Check and time one configuration, as for a profiler");
+  command.flag("--flags", arguments->flags,
+               "Print the saved winner as -D flags; tune first if there is none");
+  command.flag("--fresh", arguments->fresh, "Start again instead of resuming");
+  command.option("--winners", "FILE", arguments->winners,
+                 "Where winners are saved (default: ~/.local/share/gpudyno/winners.json)");
+  arguments->outputs.declare(command);
+  command.option("--t4", "FILE", arguments->outputs.t4, "Save the sweep in the T4 format");
+  for (const char* mode : {"--list", "--init", "--flags"}) {
+    for (const char* other : {"--only", "--json", "--csv", "--html", "--t4"})
+      command.exclude(mode, other);
+  }
+  command.footer(
+      "A problem file runs its kernel as your own code: tune only what you would run.\n\n"
+      "Examples:\n"
+      "  gpudyno tune --init saxpy.cu\n"
+      "  gpudyno tune saxpy.toml --budget 60s --html sweep.html\n"
+      "  nvcc $(gpudyno tune saxpy.toml --flags) -c saxpy.cu");
+}
+
+}  // namespace gpudyno

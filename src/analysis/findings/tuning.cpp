@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <map>
+
+#include "analysis/findings/rules.hpp"
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+
+void judge_tuning(const Result& result, const Tuning& tuning, Remarks& remarks) {
+  // The limit is itself measured, and a better kernel than ours may pass it by a little.
+  constexpr double believable_share = 1.05;
+  std::map<Status, int> counts;
+  double highest_share = 0;
+  for (const Measurement& one : result.measurements) {
+    if (!tuning.holds(one)) continue;
+    ++counts[one.status];
+    if (one.limit) highest_share = std::max(highest_share, one.limit->share);
+  }
+  if (!tuning.winner && result.complete) {
+    remarks.push_back(
+        {"no-winner", Weight::fault,
+         formatted("No configuration of {} that was tried gave a right answer.", tuning.benchmark),
+         "Each one's reason is in the result. Start with the baseline's."});
+  }
+  if (highest_share > believable_share) {
+    remarks.push_back(
+        {"over-limit", Weight::warning,
+         formatted("A configuration of {} reaches {} of the measured limit.", tuning.benchmark,
+                   format_share(highest_share)),
+         "Its data may stay in a cache, 'bytes' or 'flops' may count work that it does not do, or "
+         "it may use units that the limit leaves out, such as tensor cores."});
+  }
+  if (tuning.winner && tuning.check != "verified" && counts[Status::wrong] > counts[Status::ok]) {
+    remarks.push_back(
+        {"doubtful-baseline", Weight::warning,
+         "Most configurations disagree with the baseline, which may be the wrong one.",
+         "Give [check] a reference."});
+  }
+}
+
+}  // namespace gpudyno

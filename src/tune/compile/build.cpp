@@ -1,0 +1,145 @@
+#include "tune/compile/build.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "core/format.hpp"
+#include "tune/expression/words.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+/// As a macro, the name would also replace itself in `template <int NAME>`.
+bool only_for_template(const TuningProblem& problem, const Sources& sources,
+                       const std::string& name) {
+  return sources.template_parameters.contains(name) &&
+         std::ranges::any_of(problem.lattice.parameters()[0].choices, [&](const Datum& kernel) {
+           const std::string spelling = kernel.spelling();
+           return std::ranges::count(words_of(spelling), name) > 0;
+         });
+}
+
+/// Configurations that differ only in such parameters share a binary.
+bool only_for_launch(const TuningProblem& problem, const Sources& sources, std::size_t parameter) {
+  const auto reads = [&](const Expression& extent) {
+    return std::ranges::count(extent.slots(), problem.sizes.size() + parameter) > 0;
+  };
+  return !sources.may_use(problem.lattice.parameters()[parameter].name) &&
+         (std::ranges::any_of(problem.shape.block, reads) ||
+          std::ranges::any_of(problem.shape.grid, reads));
+}
+
+/// The number that stands before the first `unit`.
+std::optional<int> number_before(std::string_view text, std::string_view unit) {
+  const std::size_t end = text.find(unit);
+  if (end == std::string_view::npos || end == 0) return std::nullopt;
+  int number = 0;
+  std::from_chars(&text[text.rfind(' ', end - 1) + 1], &text[end], number);
+  return number;
+}
+
+}  // namespace
+
+std::string instantiated(const TuningProblem& problem, std::string_view kernel,
+                         Configuration configuration) {
+  const Scope scope = problem.scope();
+  const Bindings bindings = problem.bindings(configuration);
+  std::string name;
+  const char* copied = kernel.data();
+  for (const std::string_view word :
+       words_of(kernel.substr(std::min(kernel.size(), kernel.find('<'))))) {
+    const auto found = std::ranges::find(scope, word, &Variable::name);
+    if (found == scope.end() || found->choices.empty()) continue;
+    name.append(copied, word.data()).append(bindings[found - scope.begin()].spelling());
+    copied = word.data() + word.size();
+  }
+  return name.append(copied, kernel.data() + kernel.size());
+}
+
+std::vector<std::string> macro_flags(const TuningProblem& problem, const Sources& sources,
+                                     Configuration configuration) {
+  std::vector<std::string> flags;
+  for (std::size_t i = 1; i < problem.lattice.parameters().size(); ++i) {
+    const std::string& name = problem.lattice.parameters()[i].name;
+    if (only_for_template(problem, sources, name)) continue;
+    flags.push_back(formatted("-D{}={}", name, problem.lattice.value(configuration, i).spelling()));
+  }
+  return flags;
+}
+
+Recipe recipe_for(const TuningProblem& problem, const Sources& sources,
+                  Configuration configuration) {
+  Recipe recipe{.source = sources.path,
+                .flags = sources.flags,
+                .include_folders = {sources.include_folders.begin(), sources.include_folders.end()},
+                .files = sources.files};
+  // Drivers' own caches know the text but not what it includes.
+  std::string included;
+  for (const auto& [path, digest] : sources.files) included += digest;
+  recipe.text = formatted("#define GPUDYNO_SOURCES_{}\n", digest_of(included));
+  for (std::size_t i = 1; i < problem.lattice.parameters().size(); ++i) {
+    const std::string& name = problem.lattice.parameters()[i].name;
+    if (only_for_template(problem, sources, name) || only_for_launch(problem, sources, i)) continue;
+    recipe.macros.push_back(name);
+    recipe.text +=
+        formatted("#define {} {}\n", name, problem.lattice.value(configuration, i).spelling());
+  }
+  std::string file = sources.path.filename();
+  std::erase_if(file, [](char one) { return one == '"' || one == '\\' || one == '\n'; });
+  recipe.text += formatted("#line 1 \"{}\"\n{}\n", file, sources.text);
+
+  for (const std::string& kernel :
+       {problem.lattice.value(configuration, 0).spelling(), problem.reference}) {
+    if (!kernel.empty()) recipe.kernels.push_back(instantiated(problem, kernel, configuration));
+  }
+  for (const Operand& operand : problem.operands) {
+    if (operand.fills_symbol) recipe.symbols.push_back(operand.name);
+  }
+  return recipe;
+}
+
+std::string compiler_of(const Spec& device) {
+  return device.is_cuda() ? nvrtc_name() : "OpenCL " + device.driver;
+}
+
+std::optional<Resources> resources_in_log(std::string_view log, const std::string& kernel) {
+  const std::size_t start = log.find(formatted("entry function '{}'", kernel));
+  if (start == std::string_view::npos) return std::nullopt;
+  const std::optional<int> registers = number_before(log.substr(start), " registers");
+  if (!registers) return std::nullopt;
+  return Resources{*registers,
+                   static_cast<std::uint64_t>(
+                       number_before(log.substr(start), " bytes spill stores").value_or(0))};
+}
+
+void read_log(Compiled& compiled, const Recipe& recipe, bool failed) {
+  constexpr std::size_t most_lines = 3;
+  constexpr std::size_t longest_line = 400;
+  std::vector<std::string> errors;
+  std::istringstream lines(compiled.log);
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_error =
+        line.find("error") != std::string::npos || line.find("fatal") != std::string::npos;
+    const bool tally = line.find(" detected in ") != std::string::npos;
+    if (failed && is_error && !tally && errors.size() < most_lines) {
+      errors.emplace_back(trimmed(line).substr(0, longest_line));
+    }
+    for (const std::string& macro : recipe.macros) {
+      if (line.find(formatted("redefinition of macro \"{}\"", macro)) == std::string::npos &&
+          line.find(formatted("'{}' macro redefined", macro)) == std::string::npos) {
+        continue;
+      }
+      compiled.build.error = formatted(
+          "the source defines {0} itself, so tuning it would change nothing; put its #define "
+          "between #ifndef {0} and #endif",
+          macro);
+    }
+  }
+  if (!failed) return;
+  compiled.build.error = errors.empty()
+                             ? "the compiler failed: " + compiled.log.substr(0, longest_line)
+                             : joined(errors, "; ");
+}
+
+}  // namespace gpudyno::tune

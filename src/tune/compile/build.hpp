@@ -1,0 +1,72 @@
+// What is compiled, and what comes of it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "tune/compile/sources.hpp"
+
+namespace gpudyno::tune {
+
+/// Everything that a compiler is told.
+struct Recipe {
+  std::string source;  ///< The path, for messages and includes.
+  std::string text;
+  std::vector<std::string> flags;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> macros;   ///< Their names; `text` starts by defining them.
+  std::vector<std::string> kernels;  ///< The candidate, then any reference.
+  std::vector<std::string> symbols;
+  Fingerprint files;
+};
+
+struct CompiledKernel {
+  std::string name;  ///< In the binary.
+  /// Absent if the driver does not tell.
+  std::optional<std::vector<std::string>> parameters;
+  std::optional<Resources> resources;
+};
+
+struct Build {
+  std::string error;                    ///< The compiler's words, if it failed.
+  std::vector<CompiledKernel> kernels;  ///< As in the Recipe.
+  std::vector<std::string> symbols;     ///< Their names in the binary.
+  double seconds = 0;
+  std::string file;  ///< In the cache.
+};
+
+struct Compiled {
+  Build build;
+  std::string binary;
+  std::string log;
+};
+
+Recipe recipe_for(const TuningProblem& problem, const Sources& sources,
+                  Configuration configuration);
+
+/// The configuration's kernel, with values for the parameters among its template arguments.
+std::string instantiated(const TuningProblem& problem, std::string_view kernel,
+                         Configuration configuration);
+
+/// -DNAME=VALUE for each parameter but those that only a template takes.
+std::vector<std::string> macro_flags(const TuningProblem& problem, const Sources& sources,
+                                     Configuration configuration);
+
+/// Such as "NVRTC 13.0". Throws an unavailable Error if there is no compiler for the device.
+std::string compiler_of(const Spec& device);
+
+/// Neither needs more of the device than its spec. A bad flag is an input Error.
+Compiled compile_cuda(const Recipe& recipe, const Spec& device);
+Compiled compile_opencl(const Recipe& recipe, Device& device);
+std::string nvrtc_name();
+
+/// The registers and spills of a kernel, from what ptxas has printed.
+std::optional<Resources> resources_in_log(std::string_view log, const std::string& kernel);
+
+/// Fills in `compiled.build.error` from the log: for a failure, or a macro that the source
+/// overrides.
+void read_log(Compiled& compiled, const Recipe& recipe, bool failed);
+
+}  // namespace gpudyno::tune

@@ -1,0 +1,130 @@
+#include "tune/compile/compilers.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/output_file.hpp"
+#include "core/units.hpp"
+#include "device/devices.hpp"
+#include "device/topology.hpp"
+#include "runner/supervisor.hpp"
+#include "tune/jobs.hpp"
+#include "tune/messages.hpp"
+#include "tune/problem/files.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+// A file in the cache is a digest of the rest, the Build as one line of JSON, and the binary.
+constexpr std::size_t digest_length = 16;
+
+std::optional<Build> cached_build(const std::string& file) {
+  if (!std::filesystem::exists(file)) return std::nullopt;
+  const std::string bytes = read_file(file, GiB);
+  const std::string_view rest =
+      std::string_view(bytes).substr(std::min(bytes.size(), digest_length));
+  if (!bytes.starts_with(digest_of(rest))) return std::nullopt;
+  auto build = decode<Build>(Json::parse(rest.substr(0, rest.find('\n'))));
+  build.file = file;
+  return build;
+}
+
+Build compile_in_worker(Supervisor& supervisor, const Json& request) {
+  Build build;
+  const std::optional<Fault> fault = supervisor.run(
+      "compile", request, [&](const Json& message) { build = decode<Build>(message); });
+  if (!fault) return build;
+  if (fault->kind == Fault::Kind::error) throw Error(fault->error, fault->cause);
+  return {.error = "while compiling, " + fault->cause};
+}
+
+std::size_t compiler_count(const Spec& device) {
+  // Each OpenCL compiler holds a context, and so some of the card's memory.
+  const std::size_t most = device.is_opencl() && device.card ? 4 : 64;
+  return std::clamp<std::size_t>(Topology().working_threads().size(), 1, most);
+}
+
+}  // namespace
+
+Compilers::Compilers(Spec device, std::filesystem::path folder)
+    : device_(std::move(device)), folder_(std::move(folder)), width_(compiler_count(device_)) {}
+
+Compilers::~Compilers() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+std::shared_future<Build> Compilers::start(const Recipe& recipe) {
+  const std::string file = folder_ / (digest_of(dump(encode(recipe))) + ".build");
+  const auto [known, is_new] = started_.try_emplace(file);
+  if (!is_new) return known->second;
+  Order order{recipe, file, {}};
+  known->second = order.build.get_future();
+  if (const std::optional<Build> build = cached_build(file)) {
+    order.build.set_value(*build);
+    return known->second;
+  }
+  const std::scoped_lock lock(mutex_);
+  orders_.push_back(std::move(order));
+  if (threads_.size() < width_) threads_.emplace_back(&Compilers::serve_orders, this);
+  changed_.notify_one();
+  return known->second;
+}
+
+/// A worker dies with the thread that started it, so each thread stays to the end.
+void Compilers::serve_orders() {
+  Supervisor supervisor;
+  while (true) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return closing_ || !orders_.empty(); });
+    if (closing_) return;
+    Order order = std::move(orders_.front());
+    orders_.pop_front();
+    lock.unlock();
+    try {
+      order.build.set_value(compile_in_worker(
+          supervisor,
+          {{"recipe", encode(order.recipe)}, {"device", encode(device_)}, {"file", order.file}}));
+    } catch (...) {
+      order.build.set_exception(std::current_exception());
+    }
+  }
+}
+
+std::string read_binary(const Build& build) {
+  const std::string bytes = read_file(build.file, GiB);
+  return bytes.substr(bytes.find('\n') + 1);
+}
+
+Job compile_job() {
+  const auto opened = std::make_shared<std::unique_ptr<Device>>();
+  return [opened](const Json& request, const Tell& tell) {
+    const auto recipe = decode<Recipe>(request.at("recipe"));
+    const auto device = decode<Spec>(request.at("device"));
+    if (device.is_opencl() && !*opened) {
+      // Some compilers print each error as well as logging it.
+      [[maybe_unused]] const std::FILE* silenced = std::freopen("/dev/null", "w", stderr);
+      *opened = open_device(device);
+    }
+    const auto start = std::chrono::steady_clock::now();
+    auto [build, binary, log] =
+        device.is_cuda() ? compile_cuda(recipe, device) : compile_opencl(recipe, **opened);
+    build.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (has_changed(recipe.files)) {
+      refuse_input(formatted("{} or a file that it includes changed during the sweep; run it again",
+                             recipe.source));
+    }
+    if (build.error.empty()) {
+      const std::string rest = dump(encode(build)) + "\n" + binary;
+      build.file = request.at("file");
+      write_whole_file(build.file, digest_of(rest) + rest);
+    }
+    tell(encode(build));
+  };
+}
+
+}  // namespace gpudyno::tune

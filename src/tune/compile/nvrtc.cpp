@@ -1,0 +1,177 @@
+// NVRTC's few functions are declared here, so that a build without the toolkit compiles them too.
+#include <cxxabi.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/format.hpp"
+#include "core/handle.hpp"
+#include "core/shared_library.hpp"
+#include "tune/compile/build.hpp"
+#include "tune/compile/standard_headers.hpp"
+#include "tune/expression/words.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+struct NvrtcProgram;
+
+struct Nvrtc {
+  using Text = const char*;
+  using Program = NvrtcProgram*;
+
+  SharedLibrary library{{"libnvrtc.so.13", "/usr/local/cuda/lib64/libnvrtc.so.13", "libnvrtc.so.12",
+                         "/usr/local/cuda/lib64/libnvrtc.so.12", "libnvrtc.so"},
+                        "the CUDA toolkit (the package cuda-nvrtc)"};
+  template <typename... Parameters>
+  using Function = int (*)(Parameters...);
+  template <typename... Parameters>
+  Function<Parameters...> load(Text name) const {
+    return library.get<int(Parameters...)>(name);
+  }
+
+  Function<int*, int*> version = load<int*, int*>("nvrtcVersion");
+  Function<Program*, Text, Text, int, const Text*, const Text*> create =
+      load<Program*, Text, Text, int, const Text*, const Text*>("nvrtcCreateProgram");
+  Function<Program*> destroy = load<Program*>("nvrtcDestroyProgram");
+  Function<Program, Text> add_name = load<Program, Text>("nvrtcAddNameExpression");
+  Function<Program, int, const Text*> compile =
+      load<Program, int, const Text*>("nvrtcCompileProgram");
+  Function<Program, Text, Text*> lowered_name = load<Program, Text, Text*>("nvrtcGetLoweredName");
+
+  /// `product` is "CUBIN" or "ProgramLog".
+  std::string fetch(Program program, const std::string& product) const {
+    std::size_t size = 0;
+    load<Program, std::size_t*>(("nvrtcGet" + product + "Size").c_str())(program, &size);
+    std::string bytes(size, '\0');
+    if (size > 0) load<Program, char*>(("nvrtcGet" + product).c_str())(program, bytes.data());
+    return bytes;
+  }
+
+  [[nodiscard]] std::pair<int, int> release() const {
+    std::pair<int, int> numbers;
+    version(&numbers.first, &numbers.second);
+    return numbers;
+  }
+};
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc loaded;
+  return loaded;
+}
+
+/// The headers that belong to this NVRTC lie beside its library, if anywhere.
+std::vector<std::string> toolkit_folders() {
+  namespace fs = std::filesystem;
+  Dl_info library = {};
+  dladdr(reinterpret_cast<void*>(nvrtc().version), &library);
+  const char* home = std::getenv("CUDA_HOME");
+  for (const fs::path& root :
+       {fs::path(library.dli_fname).parent_path() / "..",
+        fs::path(home != nullptr ? home : "/usr/local/cuda"), fs::path("/usr")}) {
+    if (fs::exists(root / "include/cuda_fp16.h")) return {root / "include", root / "include/cccl"};
+  }
+  return {};
+}
+
+std::vector<std::string> nvrtc_options(const Recipe& recipe, const Spec& device) {
+  std::vector<std::string> options{"--ptxas-options=-v"};
+  // Its own cache starts the driver in each process, and a hit has no report of registers.
+  if (nvrtc().release() >= std::pair(12, 9)) options.emplace_back("--no-cache");
+  bool architecture_given = false;
+  for (std::string flag : recipe.flags) {
+    // nvcc's -O is for host code.
+    if (flag.size() == 3 && flag.starts_with("-O")) continue;
+    architecture_given =
+        architecture_given || flag.starts_with("-arch") || flag.starts_with("--gpu-arch");
+    if (const std::size_t gap = flag.find_first_of(" ="); gap != std::string::npos) flag[gap] = '=';
+    options.push_back(flag);
+  }
+  if (!architecture_given) options.push_back("-arch=" + device.architecture);
+  for (const auto& folders : {recipe.include_folders, toolkit_folders()}) {
+    for (const std::string& folder : folders) options.push_back("-I" + folder);
+  }
+  return options;
+}
+
+// The mangled name of a template that is given a kernel's type spells out its parameters, with
+// every macro, typedef and template argument resolved.
+constexpr std::string_view signature_probe =
+    "template <class Kernel> __global__ void gpudyno_signature() {}\n";
+
+std::string probe_of(const std::string& kernel) {
+  return formatted("gpudyno_signature<decltype(+{})>", kernel);
+}
+
+/// From "void gpudyno_signature<void (*)(float*, int)>()".
+std::optional<std::vector<std::string>> parameters_in(const std::string& mangled) {
+  const Handle<char*> demangled(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
+                                std::free);
+  const std::string_view text = demangled ? demangled.get() : "";
+  const std::size_t marker = text.find("(*)(");
+  if (marker == std::string_view::npos) return std::nullopt;
+  const std::size_t start = marker + 4;
+  const auto parts = split_at_commas(text.substr(start, text.rfind(")>") - start));
+  return std::vector<std::string>(parts.begin(), parts.end());
+}
+
+}  // namespace
+
+std::string nvrtc_name() {
+  const auto [major, minor] = nvrtc().release();
+  return formatted("NVRTC {}.{}", major, minor);
+}
+
+Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
+  constexpr int invalid_option = 5;
+  const std::string text = recipe.text + std::string(signature_probe);
+  NvrtcProgram* program = nullptr;
+  const std::vector<Header> headers = standard_headers();
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const Header& header : headers) {
+    names.push_back(header.name.c_str());
+    texts.push_back(header.text.c_str());
+  }
+  nvrtc().create(&program, text.c_str(), recipe.source.c_str(), static_cast<int>(headers.size()),
+                 texts.data(), names.data());
+  const Handle<NvrtcProgram*> owner(program, [](NvrtcProgram* done) { nvrtc().destroy(&done); });
+  for (const std::string& kernel : recipe.kernels) {
+    nvrtc().add_name(program, kernel.c_str());
+    nvrtc().add_name(program, probe_of(kernel).c_str());
+  }
+  for (const std::string& symbol : recipe.symbols)
+    nvrtc().add_name(program, ("&" + symbol).c_str());
+
+  const std::vector<std::string> options = nvrtc_options(recipe, device);
+  std::vector<const char*> pointers(options.size());
+  std::ranges::transform(options, pointers.begin(), &std::string::c_str);
+  const int status = nvrtc().compile(program, static_cast<int>(pointers.size()), pointers.data());
+  Compiled compiled{.log = nvrtc().fetch(program, "ProgramLog")};
+  std::erase(compiled.log, '\0');
+  if (status == invalid_option) {
+    refuse_input(
+        formatted("{} refuses a flag or the card: {}", nvrtc_name(), trimmed(compiled.log)));
+  }
+  read_log(compiled, recipe, status != 0);
+  if (status != 0) return compiled;
+
+  const auto lowered = [&](const std::string& name) -> std::string {
+    const char* found = nullptr;
+    return nvrtc().lowered_name(program, name.c_str(), &found) == 0 ? found : name;
+  };
+  for (const std::string& kernel : recipe.kernels) {
+    const std::string name = lowered(kernel);
+    compiled.build.kernels.push_back(
+        {name, parameters_in(lowered(probe_of(kernel))), resources_in_log(compiled.log, name)});
+  }
+  for (const std::string& symbol : recipe.symbols)
+    compiled.build.symbols.push_back(lowered("&" + symbol));
+  compiled.binary = nvrtc().fetch(program, "CUBIN");
+  if (compiled.binary.empty())
+    refuse_input("the flags give no machine code; write -arch=sm_NN, or nothing");
+  return compiled;
+}
+
+}  // namespace gpudyno::tune

@@ -1,0 +1,37 @@
+// A kernel's parameters, as the compiler or the source spells them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tune/problem/operand.hpp"
+
+namespace gpudyno::tune {
+
+/// What can be told of a parameter from its spelling: "float2 const*", "__global half* x".
+struct ParameterType {
+  bool pointer = false;
+  bool read_only = false;
+  bool local = false;
+  std::optional<ElementType> number;  ///< Empty for void, a structure or an unknown typedef.
+  std::size_t lanes = 1;              ///< Four in a float4.
+};
+
+ParameterType parameter_type(std::string_view spelling);
+
+/// How the arguments differ from the parameters, or nothing. A reference's outputs are `wide`.
+std::string signature_mismatch(const std::vector<Operand>& operands,
+                               const std::vector<std::string>& parameters, bool wide);
+
+struct Declaration {
+  std::string name;
+  std::vector<std::string> template_parameters;
+  std::vector<std::string> parameters;
+  std::string body;
+};
+
+/// The kernels that can be seen in the text without compiling it.
+std::vector<Declaration> declared_kernels(std::string_view source);
+
+}  // namespace gpudyno::tune

@@ -1,0 +1,152 @@
+#include "tune/compile/sources.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+#include "gpudyno/error.hpp"
+#include "tune/compile/signature.hpp"
+#include "tune/expression/words.hpp"
+#include "tune/problem/files.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t largest_source = 16 * MiB;
+
+/// One entry may hold several options, and a space may stand before an option's value.
+void add_flags(Sources& sources, const std::string& entry, const fs::path& folder) {
+  for (std::size_t start = 0, end = 0; start < entry.size(); start = end + 1) {
+    end = std::min(entry.size(), entry.find(" -", start));
+    const std::string_view flag = trimmed(std::string_view(entry).substr(start, end - start));
+    const std::string value(trimmed(flag.substr(std::min<std::size_t>(2, flag.size()))));
+    if (flag.starts_with("-I")) {
+      sources.include_folders.push_back(fs::absolute(folder / value));
+    } else if (!flag.empty()) {
+      sources.flags.push_back(flag.starts_with("-D") ? "-D" + value : std::string(flag));
+    }
+  }
+}
+
+void follow_includes(Sources& sources, std::string_view line, const fs::path& folder);
+
+void scan_source(Sources& sources, const fs::path& path, const std::string& text) {
+  sources.files[path] = digest_of(text);
+  const std::string code = without_comments(text);
+  sources.pastes_tokens = sources.pastes_tokens || code.find("##") != std::string::npos;
+  for (const std::string_view word : words_of(code)) {
+    sources.words.emplace(word);
+    if (word != "template") continue;
+    const std::string_view rest = std::string_view(code).substr(word.data() - code.data(), 1024);
+    for (const auto inner : words_of(rest.substr(0, rest.find('>')))) {
+      sources.template_parameters.emplace(inner);
+    }
+  }
+  std::istringstream lines(code);
+  for (std::string line; std::getline(lines, line);) {
+    if (trimmed(line).starts_with('#')) follow_includes(sources, line, path.parent_path());
+  }
+}
+
+/// Any file that a directive names counts, even under a false #if: an include may be computed.
+void follow_includes(Sources& sources, std::string_view line, const fs::path& folder) {
+  const std::size_t open = line.find_first_of("\"<");
+  if (open == std::string_view::npos) return;
+  const std::string_view name =
+      line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1);
+  std::vector<fs::path> folders = sources.include_folders;
+  folders.push_back(folder);
+  for (const fs::path& searched : folders) {
+    std::error_code missing;
+    const fs::path path = fs::canonical(searched / name, missing);
+    if (missing || !fs::is_regular_file(path) || sources.files.contains(path)) continue;
+    scan_source(sources, path, read_file(path, largest_source));
+  }
+}
+
+void require_mention(const Sources& sources, const std::string& name, const std::string& origin) {
+  const std::string_view plain = std::string_view(name).substr(0, name.find('<'));
+  const std::vector<std::string_view> words = words_of(plain);
+  if (!words.empty() && sources.may_use(words.back())) return;
+  std::vector<std::string> kernels;
+  for (const Declaration& kernel : declared_kernels(sources.text)) kernels.push_back(kernel.name);
+  refuse_input(formatted("{}: {} has no '{}'{}", origin, sources.path.filename().string(),
+                         excerpt(plain), likely_fix(plain, kernels)));
+}
+
+}  // namespace
+
+std::string without_comments(std::string_view code) {
+  std::string kept;
+  for (std::size_t at = 0; at < code.size();) {
+    const std::string_view rest = code.substr(at);
+    std::size_t length = 1;
+    if (rest.starts_with("//")) {
+      length = std::min(rest.size(), rest.find('\n'));
+    } else if (rest.starts_with("/*")) {
+      length = std::min(rest.size(), rest.find("*/", 2)) + 2;
+    } else if (rest.starts_with('"')) {
+      length = std::min(rest.size(), rest.find_first_of("\"\n", 1)) + 1;
+    }
+    kept += rest[0] == '/' && length > 1 ? " " : rest.substr(0, length);
+    at += length;
+  }
+  return kept;
+}
+
+std::vector<std::string> idle_parameters(const TuningProblem& problem, const Sources& sources) {
+  const std::vector<std::string_view> words = words_of(problem.file.text);
+  std::vector<std::string> idle;
+  for (const auto& [name, choices] : std::span(problem.lattice.parameters()).subspan(1)) {
+    if (choices.size() > 1 && !sources.may_use(name) && std::ranges::count(words, name) == 1) {
+      idle.push_back(name);
+    }
+  }
+  return idle;
+}
+
+Sources read_sources(const TuningProblem& problem) {
+  Sources sources{.path = fs::absolute(problem.source).lexically_normal()};
+  sources.include_folders.push_back(sources.path.parent_path());
+  for (const fs::path& folder : problem.include_folders) {
+    sources.include_folders.push_back(fs::absolute(folder));
+  }
+  for (const std::string& entry : problem.flags) {
+    add_flags(sources, entry, fs::path(problem.file.path).parent_path());
+  }
+  try {
+    sources.text = read_file(problem.source, largest_source);
+  } catch (const Error& error) {
+    refuse_input(formatted("{}: {}; the source is found from the problem file's folder",
+                           problem.source_origin, error.what()));
+  }
+  scan_source(sources, sources.path, sources.text);
+  // A byte order mark would not be first once the macros stand before it.
+  if (sources.text.starts_with("\xef\xbb\xbf")) sources.text.erase(0, 3);
+
+  std::vector<std::string> macro_texts = sources.flags;
+  for (const Variable& parameter : std::span(problem.lattice.parameters()).subspan(1)) {
+    for (const Datum& value : parameter.choices) {
+      if (value.is_text()) macro_texts.push_back(value.spelling());
+    }
+  }
+  for (const std::string& text : macro_texts) {
+    follow_includes(sources, text, sources.path.parent_path());
+    for (const std::string_view word : words_of(text)) sources.words.emplace(word);
+  }
+
+  for (const Datum& kernel : problem.lattice.parameters()[0].choices) {
+    require_mention(sources, kernel.spelling(), problem.kernel_origin);
+  }
+  if (!problem.reference.empty())
+    require_mention(sources, problem.reference, problem.reference_origin);
+  for (const Operand& operand : problem.operands) {
+    if (operand.fills_symbol) require_mention(sources, operand.name, operand.origin);
+  }
+  return sources;
+}
+
+}  // namespace gpudyno::tune

@@ -1,0 +1,62 @@
+// What a kernel is given: its arguments, and the symbols that are filled for it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tune/expression/expression.hpp"
+#include "tune/problem/elements.h"
+
+namespace gpudyno::tune {
+
+struct ElementType {
+  std::string_view name;
+  NumberFormat format = {};
+  std::size_t parts = 1;  ///< Two in a complex number.
+
+  [[nodiscard]] bool is_real() const { return format.fraction_bits > 0; }
+  [[nodiscard]] std::size_t part_bytes() const { return format.bits / 8; }
+  [[nodiscard]] std::size_t bytes() const { return parts * part_bytes(); }
+};
+
+/// Throws an input Error, with the likely fix, for an unknown name.
+ElementType element_type(std::string_view name);
+/// The type of the reference's output: real numbers are f64 there.
+ElementType widened(const ElementType& type);
+
+/// `local` is OpenCL's dynamic shared memory; a `symbol` is no argument.
+enum class Role : std::uint8_t { in, out, inout, scalar, local, symbol };
+
+/// What an operand holds before a launch.
+struct Contents {
+  enum class Kind : std::uint8_t { poison, value, uniform, normal, npy_file, raw_file };
+  Kind kind = Kind::poison;
+  /// A value; or a list of two, the low and high ends or the mean and the deviation.
+  std::optional<Expression> numbers;
+  std::filesystem::path file;
+};
+
+struct Operand {
+  std::string origin;
+  std::string name;
+  Role role = Role::scalar;
+  ElementType type;
+  std::vector<Expression> extents;  ///< Each is a number or a list; all are multiplied.
+  Contents contents;
+  bool fills_symbol = false;       ///< A __constant__ or __device__ array of its name gets a copy.
+  std::optional<Contents> answer;  ///< Of an output, where no kernel computes it.
+
+  [[nodiscard]] bool is_output() const { return role == Role::out || role == Role::inout; }
+  [[nodiscard]] bool is_buffer() const { return role != Role::scalar && role != Role::local; }
+  [[nodiscard]] std::uint64_t elements(const Bindings& bindings) const;
+  /// The bytes of one element that holds the value of `held`.
+  [[nodiscard]] std::string element_of(const Contents& held, const Bindings& bindings) const;
+};
+
+/// Reads "in c32 signal[n] = normal(0, 1)" or "i32 n". Files are found from `folder`.
+Operand parse_operand(std::string_view text, const Scope& scope, const std::string& origin,
+                      const std::filesystem::path& folder);
+
+}  // namespace gpudyno::tune

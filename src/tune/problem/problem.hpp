@@ -1,0 +1,106 @@
+// What is to be tuned, whichever kind of file said so.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/program.hpp"
+#include "tune/problem/operand.hpp"
+#include "tune/search/space.hpp"
+
+namespace gpudyno::tune {
+
+enum class Language : std::uint8_t { cuda, opencl };
+
+/// Enough to read the same problem again in a worker, whatever becomes of the file.
+struct ProblemFile {
+  std::string path;
+  std::string text;
+  std::vector<std::string> sizes;  ///< "n=2**20", in place of the file's own.
+};
+
+/// A launch's shape: up to three expressions each.
+struct Shape {
+  std::vector<Expression> block;
+  std::vector<Expression> grid;
+};
+
+struct Tolerance {
+  std::string origin;
+  std::optional<double> max_ulp;
+  std::optional<double> atol;
+  std::optional<double> rtol;
+  /// It sees the sizes and then `rms`, of the answer.
+  std::optional<Expression> scale;
+};
+
+struct TuningProblem {
+  ProblemFile file;
+  Language language = Language::cuda;
+  std::filesystem::path source;
+  std::string source_origin;
+  std::vector<std::string> flags;
+  std::vector<std::filesystem::path> include_folders;
+
+  /// Expressions see the sizes and then the parameters. The first parameter is `kernel`, and the
+  /// others are macros.
+  Scope sizes;
+  /// The sizes' values: first those that are timed, then those that are only checked.
+  std::vector<Bindings> size_sets;
+  Lattice lattice{{}, ""};
+  std::string kernel_origin;
+  std::string space_origin;
+  std::vector<Expression> conditions;
+
+  std::vector<Operand> operands;
+  std::string arguments_origin;
+  Shape shape;
+  std::optional<Expression> shared_bytes;
+  std::optional<Expression> flops;
+  std::optional<Expression> bytes;
+
+  std::string reference;  ///< A kernel's name, or empty.
+  std::string reference_origin;
+  Shape reference_shape;
+  Tolerance tolerance;
+
+  bool cold_cache = true;
+  std::optional<double> timeout_seconds;
+  std::string budget;    ///< As --budget takes it, or empty.
+  std::string obstacle;  ///< Why it can be listed but not run, or empty.
+
+  [[nodiscard]] Scope scope() const;
+  [[nodiscard]] Bindings bindings(Configuration configuration, std::size_t size_set = 0) const;
+  /// The first kernel's, without template arguments.
+  [[nodiscard]] std::string name() const;
+  /// Whether the answers come from files or constants, not from a kernel.
+  [[nodiscard]] bool has_stored_answers() const;
+  [[nodiscard]] bool has_reference() const { return !reference.empty() || has_stored_answers(); }
+  [[nodiscard]] Subject subject(Configuration configuration) const;
+  [[nodiscard]] Params size_params(std::size_t size_set = 0) const;
+  [[nodiscard]] bool admits(const Bindings& bindings) const;
+  /// An extent below one becomes zero.
+  [[nodiscard]] Geometry geometry(const Bindings& bindings) const;
+  [[nodiscard]] std::uint64_t bytes_moved(const Bindings& bindings) const;
+  [[nodiscard]] std::uint64_t operations(const Bindings& bindings) const;
+};
+
+/// The values of up to three expressions; the rest are one.
+std::array<std::size_t, 3> extents_of(const std::vector<Expression>& expressions,
+                                      const Bindings& bindings);
+
+/// Reads TOML, or T1 if the text is JSON. Needs neither the source nor a device.
+TuningProblem parse_problem(const ProblemFile& file);
+
+/// Never empty. Also refuses a launch that cannot be worked out.
+std::vector<Configuration> list_configurations(const TuningProblem& problem);
+
+/// Reads "BLOCK=256,ITEMS=4". What it does not name keeps its first value.
+Configuration parse_configuration(const TuningProblem& problem, std::string_view text);
+/// What parse_configuration() reads.
+std::string spell_configuration(const TuningProblem& problem, Configuration configuration);
+
+}  // namespace gpudyno::tune

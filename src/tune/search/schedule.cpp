@@ -1,0 +1,69 @@
+#include "tune/search/schedule.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+#include "tune/expression/words.hpp"
+
+namespace gpudyno::tune {
+
+Budget parse_budget(std::string_view text, std::uint64_t valid) {
+  if (text.empty()) return {};
+  text = trimmed(text);
+  double amount = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), amount);
+  const std::string_view unit = trimmed({end, text.end()});
+  if (error == std::errc() && amount > 0 && amount < 1e18) {
+    if (unit == "%") {
+      const double share = std::min(amount, 100.0) / 100;
+      return {.tries = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(valid)))};
+    }
+    if (unit.empty() && amount == std::floor(amount)) {
+      return {.tries = static_cast<std::uint64_t>(amount)};
+    }
+    if (unit == "ms" || unit == "s" || unit == "m" || unit == "h") {
+      return {.seconds = parse_duration(formatted("{:f}{}", amount, unit))};
+    }
+  }
+  refuse_input(formatted(
+      "'{}' is not a budget; write a time (60s, 10m), a number of tries (200) or a share (5%)",
+      excerpt(text)));
+}
+
+Schedule::Schedule(const Lattice& lattice, const std::vector<Configuration>& valid, Budget budget,
+                   std::uint64_t seed)
+    : valid_(&valid),
+      counted_(budget.tries.has_value()),
+      most_tries_(std::min<std::uint64_t>(valid.size(), budget.tries.value_or(UINT64_MAX))) {
+  if (budget.seconds || most_tries_ < valid.size()) search_.emplace(lattice, valid, seed);
+}
+
+std::size_t Schedule::lookahead(std::size_t compilers) const {
+  if (!search_) return 4 * compilers;
+  // A choice that is made early is made with less knowledge, but an idle compiler wastes time.
+  return counted_ ? tries_in_flight : 2 * compilers;
+}
+
+std::optional<Configuration> Schedule::next() {
+  if (taken_.size() >= most_tries_) return std::nullopt;
+  std::optional<Configuration> chosen;
+  if (search_ && !taken_.empty()) {
+    chosen = search_->propose();
+  } else {
+    while (taken_.contains(valid_->at(position_))) ++position_;
+    chosen = valid_->at(position_);
+    if (search_) search_->take(*chosen);
+  }
+  if (chosen) taken_.insert(*chosen);
+  return chosen;
+}
+
+void Schedule::learn(Configuration configuration, std::optional<double> seconds) {
+  taken_.insert(configuration);
+  if (search_) search_->learn(configuration, seconds);
+}
+
+}  // namespace gpudyno::tune

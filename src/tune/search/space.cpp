@@ -1,0 +1,151 @@
+#include "tune/search/space.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "core/format.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+constexpr std::uint64_t most_configurations = 10'000'000;
+constexpr double most_listing_steps = 5e8;
+
+[[noreturn]] void refuse_space(const std::string& origin, const std::string& measure) {
+  refuse_input(
+      formatted("{}: the space is too large to list: {}. Give the parameters fewer values, "
+                "or put the conditions that rule out most first",
+                origin, measure));
+}
+
+/// Chooses one more parameter, then tries the conditions that this completes.
+struct Stage {
+  std::size_t parameter = 0;
+  std::vector<const Expression*> conditions;
+};
+
+std::vector<Stage> stages_of(std::size_t constants, std::size_t parameters,
+                             const std::vector<Expression>& conditions) {
+  std::vector<Stage> stages;
+  const auto choose = [&](std::size_t parameter) {
+    if (std::ranges::count(stages, parameter, &Stage::parameter) == 0)
+      stages.push_back({parameter});
+  };
+  for (const Expression& condition : conditions) {
+    for (const std::size_t slot : condition.slots()) {
+      if (slot >= constants) choose(slot - constants);
+    }
+    if (stages.empty()) choose(0);
+    stages.back().conditions.push_back(&condition);
+  }
+  for (std::size_t parameter = 0; parameter < parameters; ++parameter) choose(parameter);
+  return stages;
+}
+
+class Lister {
+ public:
+  Lister(const Lattice& lattice, const Bindings& constants,
+         const std::vector<Expression>& conditions, std::string origin)
+      : lattice_(&lattice),
+        stages_(stages_of(constants.size(), lattice.parameters().size(), conditions)),
+        first_slot_(constants.size()),
+        bindings_(constants),
+        origin_(std::move(origin)) {
+    bindings_.resize(first_slot_ + stages_.size());
+  }
+
+  /// Knuth's estimate of a search tree, from random descents. It refuses in milliseconds what
+  /// listing would refuse in seconds.
+  void forecast() {
+    constexpr int most_descents = 4000;
+    constexpr std::uint64_t most_probing_steps = 4'000'000;
+    std::mt19937 random(1);
+    double leaves = 0;
+    double steps = 0;
+    int descents = 0;
+    for (; descents < most_descents && steps_ < most_probing_steps; ++descents) {
+      double weight = 1;
+      for (const Stage& stage : stages_) {
+        const std::size_t choices = choices_of(stage).size();
+        const std::uint64_t before = steps_;
+        const bool admitted = admits(stage, random() % choices);
+        weight *= static_cast<double>(choices);
+        steps += weight * static_cast<double>(steps_ - before);
+        if (!admitted) weight = 0;
+        if (!admitted) break;
+      }
+      leaves += weight;
+    }
+    require_small(leaves / descents, steps / descents);
+  }
+
+  std::vector<Configuration> list() && {
+    descend(0, 0);
+    std::ranges::sort(valid_);
+    return std::move(valid_);
+  }
+
+ private:
+  [[nodiscard]] const std::vector<Datum>& choices_of(const Stage& stage) const {
+    return lattice_->parameters()[stage.parameter].choices;
+  }
+
+  bool admits(const Stage& stage, std::size_t digit) {
+    ++steps_;
+    bindings_[first_slot_ + stage.parameter] = choices_of(stage)[digit];
+    return std::ranges::all_of(stage.conditions, [&](const Expression* condition) {
+      return condition->evaluate(bindings_, &steps_).is_true();
+    });
+  }
+
+  void descend(std::size_t level, Configuration chosen) {
+    if (level == stages_.size()) return valid_.push_back(chosen);
+    const Stage& stage = stages_[level];
+    for (std::size_t digit = 0; digit < choices_of(stage).size(); ++digit) {
+      require_small(static_cast<double>(valid_.size()), static_cast<double>(steps_));
+      if (admits(stage, digit)) descend(level + 1, lattice_->with(chosen, stage.parameter, digit));
+    }
+  }
+
+  void require_small(double configurations, double steps) const {
+    if (configurations > most_configurations) {
+      refuse_space(origin_, formatted("over {} of its {} combinations are valid",
+                                      most_configurations, lattice_->combinations()));
+    }
+    if (steps > most_listing_steps) {
+      refuse_space(origin_, formatted("trying the conditions on {} combinations takes too long",
+                                      lattice_->combinations()));
+    }
+  }
+
+  const Lattice* lattice_;
+  std::vector<Stage> stages_;
+  std::size_t first_slot_;
+  Bindings bindings_;
+  std::string origin_;
+  std::uint64_t steps_ = 0;
+  std::vector<Configuration> valid_;
+};
+
+}  // namespace
+
+Lattice::Lattice(Scope parameters, const std::string& origin)
+    : parameters_(std::move(parameters)), strides_(parameters_.size()) {
+  for (std::size_t i = parameters_.size(); i-- > 0;) {
+    strides_[i] = combinations_;
+    if (__builtin_mul_overflow(combinations_, parameters_[i].choices.size(), &combinations_) ||
+        combinations_ >> 53 != 0) {
+      refuse_space(origin, "it has 2**53 combinations or more");
+    }
+  }
+}
+
+std::vector<Configuration> valid_configurations(const Lattice& lattice, const Bindings& constants,
+                                                const std::vector<Expression>& conditions,
+                                                const std::string& origin) {
+  Lister lister(lattice, constants, conditions, origin);
+  lister.forecast();
+  return std::move(lister).list();
+}
+
+}  // namespace gpudyno::tune

@@ -1,0 +1,23 @@
+// What a sweep leaves behind.
+#pragma once
+
+#include "tune/sweep/sweep.hpp"
+
+namespace gpudyno::tune {
+
+/// A measurement for each configuration that was tried, and one Tuning. Not yet judged.
+/// `result` holds the host and the device.
+void add_sweep(Result& result, const SweepPlan& plan, const Swept& swept);
+
+/// The autotuning community's format for results.
+std::string render_t4(const SweepPlan& plan, const Swept& swept);
+
+/// A Winner that has only what tells it from other sweeps' winners.
+Winner winner_key(const SweepPlan& plan);
+/// The podium must not be empty.
+Winner winner_of(const SweepPlan& plan, const Swept& swept);
+
+/// The words as a POSIX shell must be given them.
+std::string shell_words(std::vector<std::string> words);
+
+}  // namespace gpudyno::tune

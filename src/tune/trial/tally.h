@@ -1,0 +1,35 @@
+// What the kernels that make and check data share with the host.
+#ifndef GPUDYNO_TUNE_TRIAL_TALLY_H
+#define GPUDYNO_TUNE_TRIAL_TALLY_H
+
+#ifndef __OPENCL_VERSION__
+#include "core/portable.h"
+#endif
+
+#define TALLY_THREADS 256
+
+GPUDYNO_BEGIN_NAMESPACE
+
+/// What one block saw when it compared numbers with their answers.
+struct Comparison {
+  double max_ulp;
+  double ulp_squares;
+  double answer_squares;
+  u64 wrong;
+  u64 first_wrong;
+  u64 poisoned;
+};
+
+GPUDYNO_INLINE struct Comparison merged_comparison(struct Comparison a, struct Comparison b) {
+  if (b.max_ulp > a.max_ulp) a.max_ulp = b.max_ulp;
+  if (b.wrong > 0 && (a.wrong == 0 || b.first_wrong < a.first_wrong)) a.first_wrong = b.first_wrong;
+  a.ulp_squares += b.ulp_squares;
+  a.answer_squares += b.answer_squares;
+  a.wrong += b.wrong;
+  a.poisoned += b.poisoned;
+  return a;
+}
+
+GPUDYNO_END_NAMESPACE
+
+#endif

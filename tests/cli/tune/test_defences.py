@@ -1,0 +1,207 @@
+"""Kernels that are wrong on purpose, in the ways that have fooled other tuners."""
+
+import re
+
+import pytest
+
+SINS = """
+KERNEL twice(GLOBAL float* y, GLOBAL float* x, int n) {
+  const int i = INDEX;
+  if (i >= n) return;
+  float value = 2 * x[i];
+  if (SIN == 1 && i == 0) y[(long)n << 34] = value;
+  if (SIN == 2 && i < 32) {
+    // Some seconds on a card and a minute on a CPU; the sweep gives up on it before.
+    unsigned state = i;
+    for (int step = 0; step < 1200000000; ++step) state = state * state + 12345;
+    if (state == 7) value = 0;
+  }
+#if SIN == 3
+  no_such_function(value);
+#endif
+  if (SIN == 4 && i == 77) value *= 1.00001f;
+  if (SIN == 5 && i == n - 1) return;
+  if (SIN == 6 && i == 5) x[i] = 0;
+  if (SIN == 7 && i == 0) y[n] = value;
+  if (SIN == 8 && i >= n / 64 * 64) return;
+  y[i] = value;
+}
+KERNEL exact(GLOBAL double* y, GLOBAL const float* x, int n) { y[INDEX] = 2.0 * x[INDEX]; }
+"""
+
+TWICE = """
+kernel = "twice"
+args = ["out f32 y[n]", "in f32 x[n]", "i32 n"]
+block = 64
+grid = "ceil_div(n, 64)"
+{top}
+[size]
+n = 4096
+[tune]
+SIN = {sins}
+[check]
+{check}
+"""
+EXACT = 'reference = "exact"\nmax_ulp = 1'
+
+
+def test_a_crash_a_hang_a_compile_error_and_a_wrong_answer_cost_only_themselves(tuner):
+    top = f'timeout = "{1 if tuner.card else 4}s"'
+    tuner.write(SINS, TWICE.format(top=top, sins=[1, 2, 3, 0, 4], check=EXACT))
+    tuning, rows = tuner.by("SIN", "--t4", "t4.json")
+    assert tuning["winner"]["params"] == {"SIN": 0}
+    assert tuning["check"] == "verified"
+    assert [rows[sin]["status"] for sin in range(5)] == ["ok", *["failed"] * 3, "wrong"]
+    assert "hung" in rows[2]["reason"]
+    assert "no_such_function" in rows[3]["reason"]
+    assert "y[77]" in rows[4]["reason"]
+    assert all("seconds" not in rows[sin] for sin in range(1, 5))
+
+    t4 = {one["configuration"]["SIN"]: one for one in tuner.read("t4.json")["results"]}
+    endings = ["correct", "runtime", "timeout", "compile", "correctness"]
+    assert [t4[sin]["invalidity"] for sin in range(5)] == endings
+    milliseconds = pytest.approx(1e3 * rows[0]["seconds"]["median"])
+    assert t4[0]["measurements"][0] == {"name": "time", "value": milliseconds, "unit": "ms"}
+    assert len(t4[0]["times"]["runtimes"]) == rows[0]["seconds"]["samples"]
+
+
+def test_missing_and_stray_writes_are_found_after_a_right_kernel_has_run(tuner):
+    check = EXACT + "\nalso = { n = 100 }"
+    tuner.write(SINS, TWICE.format(top="", sins=[0, 5, 6, 7, 8, 9], check=check))
+    _, rows = tuner.by("SIN")
+    assert "y[4095] was never written" in rows[5]["reason"]
+    assert "changed its input x" in rows[6]["reason"]
+    assert "past the end of y" in rows[7]["reason"]
+    assert rows[8]["reason"].startswith("at n=100: y[64]")
+    assert rows[0]["status"] == rows[9]["status"] == "ok"
+
+
+def test_without_a_reference_nothing_is_called_verified(tuner):
+    tuner.write(SINS, TWICE.format(top="", sins=[5, 0, 4], check="max_ulp = 1"))
+    tuning, rows = tuner.by("SIN")
+    assert tuning["check"] == "agrees with the baseline"
+    assert tuning["baseline"]["params"] == tuning["winner"]["params"] == {"SIN": 0}
+    assert "the baseline has" in rows[4]["reason"]
+    alone = tuner("--only", "SIN=4")
+    assert alone.returncode == 1
+    assert "y[77]" in alone.stdout
+    assert "verified" not in alone.stdout
+
+
+def test_a_tolerance_that_zeros_pass_is_refused(tuner):
+    tuner.write(SINS, TWICE.format(top="", sins=[0], check='reference = "exact"\natol = 3'))
+    done = tuner()
+    assert done.returncode == 2
+    assert re.search(r"problem.toml:\d+: .* wrote only zeros", done.stderr)
+
+
+IN_PLACE = """
+KERNEL nudge(GLOBAL float* y, GLOBAL int* marks) {
+  if (SIN != 1) y[INDEX] += 0.125f;
+  if (SIN != 2 || INDEX != 9) marks[INDEX] = INDEX == 9 ? (int)0xa5a5a5a5 : INDEX;
+}
+"""
+NUDGE = """
+kernel = "nudge"
+args = ["inout f32 y[256] = uniform(4, 5)", "out i32 marks[256]"]
+block = 64
+grid = 4
+[tune]
+SIN = [0, 1, 2]
+[check]
+atol = {atol}
+"""
+
+
+def test_data_is_restored_and_whole_numbers_are_poisoned_twice(tuner):
+    tuner.write(IN_PLACE, NUDGE.format(atol=0.01))
+    _, rows = tuner.by("SIN")
+    assert rows[0]["status"] == "ok"
+    assert "y[0]" in rows[1]["reason"]
+    assert "marks[9]" in rows[2]["reason"]
+
+    tuner.write(IN_PLACE, NUDGE.format(atol=0.2))
+    done = tuner()
+    assert done.returncode == 2
+    assert "never touched y" in done.stderr
+
+
+SUMS = """
+KERNEL total(GLOBAL float* y, GLOBAL const float* x) {
+  float sum = 0;
+  for (int k = 0; k < 256 - (WAY == 1); ++k) sum += x[k * 256 + INDEX];
+  y[INDEX] = sum;
+}
+KERNEL exact(GLOBAL double* y, GLOBAL const float* x) {
+  for (int k = 0; k < 256; ++k) y[INDEX] = (k > 0 ? y[INDEX] : 0) + x[k * 256 + INDEX];
+}
+"""
+TOTAL = """
+kernel = "total"
+args = ["out f32 y[256]", "in f32 x[256, 256]"]
+block = 64
+grid = 4
+bytes = "10**14"
+[tune]
+WAY = [0, 1]
+[check]
+reference = "exact"
+max_ulp = 32
+"""
+
+
+def test_sums_that_cancel_pass_by_a_declared_scale_and_impossible_rates_are_flagged(tuner):
+    tuner.write(SUMS, TOTAL)
+    assert tuner.result(status=1)["verdict"] == "fail"
+    tuner.write(SUMS, TOTAL + 'scale = "rms"')
+    result = tuner.result()
+    assert [one["status"] for one in result["measurements"]] == ["ok", "wrong"]
+    assert "over-limit" in [one["code"] for one in result["findings"]]
+
+
+SLOW = """
+KERNEL pick(GLOBAL float* y, GLOBAL const float* x) {
+  unsigned state = (unsigned)(x[1] * 1000);
+  for (int step = 0; step < STEPS; ++step) state = state * state + 12345;
+  y[0] = STEPS == 0 ? REMEMBERED : (state == 7 ? 0 : x[0]);
+}
+"""
+PICK = """
+kernel = "pick"
+args = ["out f32 y[1]", "in f32 x[2] = uniform(1, 2)"]
+block = 1
+grid = 1
+flags = "-DREMEMBERED={remembered}"
+[tune]
+STEPS = [100000, 0, 5000000, 20000]
+"""
+
+
+def test_losers_drop_out_early_and_a_remembered_answer_fails_on_fresh_data(tuner):
+    tuner.write(SLOW, PICK.format(remembered="0.0f"))
+    _, rows = tuner.by("STEPS")
+    answer = re.search(r"the baseline has (\S+)", rows[0]["reason"])[1]
+
+    tuner.write(SLOW, PICK.format(remembered=answer + "f"))
+    tuning, rows = tuner.by("STEPS")
+    assert rows[0]["reason"].startswith("on fresh data")
+    assert tuning["winner"]["params"] == {"STEPS": 20000}
+    assert rows[5000000]["seconds"]["samples"] < 6
+    winner, baseline = rows[20000]["seconds"], rows[100000]["seconds"]
+    assert min(winner["samples"], baseline["samples"]) >= 6
+    assert tuning["gain"] == pytest.approx(baseline["median"] / winner["median"])
+
+
+@pytest.mark.parametrize(
+    ("given", "mistaken", "message"),
+    [
+        (', "i32 n"', "", "it takes 3 arguments"),
+        ("i32 n", "i64 n", "n is i64, not i32"),
+    ],
+)
+def test_arguments_are_held_against_the_signature(tuner, given, mistaken, message):
+    tuner.write(SINS, TWICE.format(top="", sins=[0], check=EXACT).replace(given, mistaken))
+    done = tuner()
+    assert done.returncode == 2
+    assert "problem.toml:4: " in done.stderr
+    assert message in done.stderr

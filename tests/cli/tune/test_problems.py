@@ -1,0 +1,79 @@
+"""Problem files, which need neither a device nor a source to be listed or refused."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+
+def changed_power(gpudyno, examples, old, new):
+    text = (examples / "power.toml").read_text()
+    assert old in text
+    (gpudyno.folder / "power.toml").write_text(text.replace(old, new))
+    return text[: text.index(old)].count("\n") + 1
+
+
+def test_the_list_starts_with_the_count_however_the_file_was_saved(gpudyno, examples):
+    text = (examples / "matrix_product.toml").read_text()
+    (gpudyno.folder / "saved.toml").write_text("\ufeff" + text, newline="\r\n")
+    lines = gpudyno("tune", "saved.toml", "--list").stdout.splitlines()
+    assert lines[:2] == ["33 valid configurations of 36", "SIDE=16,EACH=1,DEPTH=16"]
+    assert len(lines) == 34
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fix"),
+    [
+        ("flops ", "flop ", "did you mean 'flops'?"),
+        ("BLOCK * ITEMS)", "BLOCK * ITEM)", "did you mean 'ITEMS'?"),
+        ("out f32", "out float", "did you mean 'f32'?"),
+        ("out f32", "f32", "write an array as"),
+        ('"2**26"', "2**26", "go in quotes"),
+        ('"2**26"', '"2^26"', "2**26"),
+        ('"2**26"', '"2**64"', "overflow"),
+        ("BLOCK * ITEMS)", "BLOCK - 32)", "BLOCK=32: division by zero"),
+        ('"3 * n"', '"n > 0 && n < 9"', "write 'and'"),
+        ('"3 * n"', '"' + "(" * 3000 + "n" + ")" * 3000 + '"', "nested over"),
+        ("[tune]", "[tune]\n" + "".join(f'P{i} = "range(99)"\n' for i in range(5)), "too large"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_mistake_gives_file_line_and_fix(gpudyno, examples, old, new, fix):
+    line = changed_power(gpudyno, examples, old, new)
+    done = gpudyno("tune", "power.toml", "--list")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert f"power.toml:{line}: " in done.stderr
+    assert fix in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--budget", "soon"], "not a budget"),
+        (["--only", "BLOCK=3"], "the values of BLOCK are"),
+        (["--size", "m=3"], "[size] has no 'm'"),
+        (["--device", "cpu"], "cannot run CUDA source"),
+        (["--t4", "no/such/folder"], "cannot write"),
+        (["--t4", "same", "--json", "same"], "two outputs"),
+    ],
+)
+def test_bad_usage_is_refused_before_any_work(gpudyno, examples, arguments, message):
+    done = gpudyno("tune", examples / "power.toml", *arguments)
+    assert done.returncode == 2
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "first_line"),
+    [
+        ("CoulombSum2dScript", "14784 valid configurations of 16128"),
+        ("ClTuneGemm", "5788 valid configurations of 26244"),
+        ("convolution_milo", "4362 valid configurations of 10240"),
+        ("hotspot_milo", "82984 valid configurations of 4440000"),
+    ],
+)
+def test_public_t1_problems_give_their_counts(gpudyno, name, first_line):
+    if "GPUDYNO_TEST_DATA" not in os.environ:
+        pytest.skip("GPUDYNO_TEST_DATA does not name the folder of public data")
+    file = Path(os.environ["GPUDYNO_TEST_DATA"]).resolve() / f"tuning/{name}.json"
+    assert gpudyno("tune", file, "--list").stdout.partition("\n")[0] == first_line

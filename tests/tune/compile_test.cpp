@@ -1,0 +1,113 @@
+#include <gmock/gmock.h>
+
+#include "core/units.hpp"
+#include "gpudyno/error.hpp"
+#include "tune/compile/build.hpp"
+#include "tune/compile/signature.hpp"
+#include "tune/problem/files.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+std::string mismatch(const std::string& argument, const std::string& parameter, bool wide = false) {
+  return signature_mismatch({parse_operand(argument, {}, "", ".")}, {parameter}, wide);
+}
+
+TEST(Signature, AcceptsTheWaysInWhichKernelsTakeData) {
+  EXPECT_EQ(mismatch("in c32 x[4]", "float2 const*"), "");
+  EXPECT_EQ(mismatch("out f32 x[4]", "float4*"), "");
+  EXPECT_EQ(mismatch("in f16 x[4]", "unsigned short const*"), "");
+  EXPECT_EQ(mismatch("in bf16 x[4]", "__nv_bfloat162 const*"), "");
+  EXPECT_EQ(mismatch("out f64 x[4]", "Particle*"), "");
+  EXPECT_EQ(mismatch("u64 n = 1", "unsigned long long"), "");
+  EXPECT_EQ(mismatch("out f16 x[4]", "double*", true), "");
+}
+
+TEST(Signature, NamesWhatDoesNotFit) {
+  using testing::HasSubstr;
+  EXPECT_THAT(mismatch("f32 a = 1", "double"), HasSubstr("is f32, not f64"));
+  EXPECT_THAT(mismatch("in f16 x[4]", "__nv_bfloat16*"), HasSubstr("is f16, not bf16"));
+  EXPECT_THAT(mismatch("i32 n = 1", "int*"), HasSubstr("is a scalar"));
+  EXPECT_THAT(mismatch("out f32 x[4]", "float const*"), HasSubstr("is an output"));
+  EXPECT_THAT(mismatch("out f32 x[4]", "float*", true), HasSubstr("double precision"));
+}
+
+TEST(Elements, EveryHalfSurvivesATripThroughDoubleAndTiesRoundToEven) {
+  for (const char* name : {"f16", "bf16"}) {
+    const NumberFormat format = element_type(name).format;
+    for (u64 bits = 0; bits < 0xffff; ++bits) {
+      const double number = number_of_bits(format, bits);
+      const double next = number_of_bits(format, bits + 1);
+      if (!std::isfinite(number) || !std::isfinite(next)) continue;
+      ASSERT_EQ(bits_of_number(format, number), bits);
+      ASSERT_EQ(bits_of_number(format, (number + next) / 2), bits + bits % 2);
+    }
+  }
+  EXPECT_EQ(number_of_bits(element_type("f16").format, 0x7bff), 65504);
+}
+
+class Nvrtc : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      nvrtc_name();
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  const Spec hopper{.id = "cuda:0", .architecture = "sm_90"};
+};
+
+TEST_F(Nvrtc, TakesTheUsualStandardHeadersBesideTheToolkits) {
+  const Recipe recipe{.source = "k.cu",
+                      .text = R"(
+#include <cstdint>
+#include <stdint.h>
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstddef>
+#include <cstdio>
+#include <cuda_runtime.h>
+#include <cuda/std/cstdint>
+static_assert(INT64_MIN < 0 && UINT32_MAX + 1 == 0 && INT8_MAX == 127);
+__global__ void k(float* y, std::uint16_t n) { *y = std::sqrt(M_PI) + FLT_MAX / n; }
+)",
+                      .kernels = {"k"}};
+  const Build build = compile_cuda(recipe, hopper).build;
+  ASSERT_EQ(build.error, "");
+  EXPECT_THAT(build.kernels.at(0).parameters.value(),
+              testing::ElementsAre("float*", "unsigned short"));
+}
+
+TEST_F(Nvrtc, AMacroThatTheSourceOverridesIsAnError) {
+  const Recipe recipe{.source = "k.cu", .text = "#define B 1\n#define B 2\n", .macros = {"B"}};
+  EXPECT_THAT(compile_cuda(recipe, hopper).build.error, testing::HasSubstr("#ifndef B"));
+}
+
+class CudaExample : public Nvrtc, public testing::WithParamInterface<std::string> {};
+
+TEST_P(CudaExample, CompilesAndFitsItsProblem) {
+  const std::string path = GPUDYNO_TUNE_EXAMPLES "/" + GetParam() + ".toml";
+  const TuningProblem problem = parse_problem({path, read_file(path, MiB)});
+  const std::vector<Configuration> valid = list_configurations(problem);
+  for (const Configuration one : {valid.front(), valid.back()}) {
+    const Compiled compiled = compile_cuda(recipe_for(problem, read_sources(problem), one), hopper);
+    ASSERT_EQ(compiled.build.error, "");
+    ASSERT_EQ(compiled.build.kernels.size(), 2U);
+    for (std::size_t i = 0; i < 2; ++i) {
+      const CompiledKernel& kernel = compiled.build.kernels[i];
+      EXPECT_EQ(signature_mismatch(problem.operands, kernel.parameters.value(), i == 1), "");
+      EXPECT_GT(kernel.resources.value().registers, 0);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Tune, CudaExample,
+                         testing::Values("power", "reduction", "convolution", "matrix_product",
+                                         "half_update"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace gpudyno::tune

@@ -1,0 +1,71 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "core/output_file.hpp"
+#include "gpudyno/tuned.hpp"
+#include "winners/store.hpp"
+
+namespace gpudyno {
+namespace {
+
+class Winners : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::filesystem::create_directories(folder);
+    write_whole_file(source, "text");
+    save("H100", 1000, "32");
+    save("H100", 1e6, "64");
+    save("H100", 1e6, "128");
+  }
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  void save(const std::string& device, double n, const std::string& block) const {
+    save_winner(file, {.kernel = "power",
+                       .device = device,
+                       .size = {{"n", n}},
+                       .compiler = "NVRTC 13.0",
+                       .architecture = "sm_90",
+                       .files = {{source, digest_of("text")}},
+                       .variant = "power_strided",
+                       .parameters = {{"BLOCK", block}},
+                       .macro_flags = {"-DBLOCK=" + block}});
+  }
+
+  [[nodiscard]] std::string found(const std::string& device, const std::string& architecture,
+                                  double n, const std::string& compiler = "") const {
+    const Tuned tuned =
+        find_tuned({"power", device, architecture, {{"n", n}}, {{"BLOCK", "256"}}, compiler, file});
+    return tuned.flags.at(0) + " " + describe(tuned.match);
+  }
+
+  std::string folder = testing::TempDir() + "winners-" + std::to_string(getpid());
+  std::string source = folder + "/power.cu";
+  std::string file = folder + "/winners.json";
+};
+
+TEST_F(Winners, TheClosestIsFoundAndSaysHowCloseItIs) {
+  save("GH200", 50'000, "512");
+  EXPECT_EQ(read_winners(file).size(), 3U);
+  EXPECT_EQ(found("H100", "sm_90", 1e6), "-DBLOCK=128 exact");
+  EXPECT_EQ(found("H100", "sm_90", 50'000), "-DBLOCK=128 nearest size");
+  EXPECT_EQ(found("H200", "sm_90", 900), "-DBLOCK=32 same architecture");
+  EXPECT_EQ(found("A100", "sm_80", 1e6), "-DBLOCK=256 default");
+}
+
+TEST_F(Winners, AnotherCompilerOrAChangedSourceDoesNotFit) {
+  EXPECT_EQ(found("H100", "sm_90", 1e6, "NVRTC 12.4"), "-DBLOCK=256 default");
+  write_whole_file(source, "other text");
+  EXPECT_EQ(found("H100", "sm_90", 1e6), "-DBLOCK=256 default");
+  std::filesystem::remove(source);
+  EXPECT_EQ(found("H100", "sm_90", 1e6, "NVRTC 13.0"), "-DBLOCK=128 exact");
+}
+
+TEST_F(Winners, ADamagedFileIsNeitherUsedNorOverwritten) {
+  write_whole_file(file, "{");
+  EXPECT_THROW(void(found("H100", "sm_90", 1)), Error);
+  EXPECT_THROW(save("H100", 1, "32"), Error);
+  EXPECT_EQ(std::filesystem::file_size(file), 1U);
+}
+
+}  // namespace
+}  // namespace gpudyno
