@@ -1,9 +1,10 @@
-// What a back end does for a Plan, which has checked every argument.
+// What a back end does for a Plan or a Sweep, which has checked every argument.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 
+#include "spectrum/drift.hpp"
 #include "spectrum/setup.hpp"
 
 namespace gpudyno::spectrum {
@@ -19,6 +20,10 @@ class Engine {
 
   virtual void run(const std::byte* samples, std::size_t rows, const Output& output,
                    Stream stream) = 0;
+  /// Writes each row at each rate, the rates of a row side by side. All arrays are in the device's
+  /// memory, and the transforms of all rates number under 2^32.
+  virtual void sweep(const std::byte* samples, std::size_t rows, const Drift& drift,
+                     const Output& output, Stream stream) = 0;
   /// Adds transforms to the open row. Calls of `run` in between leave that row as it is.
   virtual void add(const std::byte* samples, std::size_t transforms, Stream stream) = 0;
   /// Writes the open row and empties it.
@@ -27,6 +32,7 @@ class Engine {
 };
 
 // `setup` must outlive the engine.
+std::unique_ptr<Engine> make_engine(const Setup& setup);
 std::unique_ptr<Engine> make_cpu_engine(const Setup& setup);
 std::unique_ptr<Engine> make_cuda_engine(const Setup& setup, int ordinal);
 

@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <new>
 #include <string>
-#include <string_view>
 
 #include "gpudyno/spectrum.hpp"
 #include "spectrum/engine.hpp"
@@ -11,20 +9,6 @@
 
 namespace gpudyno::spectrum {
 namespace {
-
-std::unique_ptr<Engine> make_engine(const Setup& setup) {
-  const std::string_view id = setup.options.device;
-  if (id == "cpu") return make_cpu_engine(setup);
-  constexpr std::string_view cuda = "cuda:";
-  if (id.starts_with(cuda)) {
-    int ordinal = -1;
-    const char* last = id.data() + id.size();
-    const auto parsed = std::from_chars(id.data() + cuda.size(), last, ordinal);
-    if (parsed.ptr == last && ordinal >= 0) return make_cuda_engine(setup, ordinal);
-  }
-  throw Error(id.starts_with("opencl:") ? Error::Kind::unsupported : Error::Kind::input,
-              "spectra are computed on cpu or cuda:N, not on '" + std::string(id) + "'");
-}
 
 const std::byte* checked_samples(const Setup& setup, const Input& input) {
   if (input.samples == nullptr) throw Error(Error::Kind::input, "the samples' address is null");
@@ -52,6 +36,11 @@ Output checked_output(const Setup& setup, const Output& output, std::size_t rows
 }
 
 }  // namespace
+
+std::unique_ptr<Engine> make_engine(const Setup& setup) {
+  const std::optional<int> ordinal = card_ordinal(setup.options.device);
+  return ordinal ? make_cuda_engine(setup, *ordinal) : make_cpu_engine(setup);
+}
 
 struct Plan::State {
   explicit State(const Options& options) : setup(options), engine(make_engine(setup)) {}

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <boost/math/special_functions/gamma.hpp>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <string>
@@ -13,17 +14,6 @@ namespace {
 
 constexpr std::size_t max_integrate = 1'000'000'000;
 constexpr int max_threads = 4096;
-
-void require_option(bool holds, const std::string& message) {
-  if (!holds) throw Error(Error::Kind::input, message);
-}
-
-void require_between(const std::string& name, std::size_t value, std::size_t low,
-                     std::size_t high) {
-  require_option(low <= value && value <= high, name + " must be from " + std::to_string(low) +
-                                                    " to " + std::to_string(high) + ", not " +
-                                                    std::to_string(value));
-}
 
 void validate(const Options& options) {
   require_between("the length", options.length, 2, max_length);
@@ -69,12 +59,38 @@ std::vector<float> searched_bins(const Options& options) {
 
 }  // namespace
 
+void require_option(bool holds, const std::string& message) {
+  if (!holds) throw Error(Error::Kind::input, message);
+}
+
+void require_between(const std::string& name, std::size_t value, std::size_t low,
+                     std::size_t high) {
+  require_option(low <= value && value <= high, name + " must be from " + std::to_string(low) +
+                                                    " to " + std::to_string(high) + ", not " +
+                                                    std::to_string(value));
+}
+
+std::optional<int> card_ordinal(const std::string& device) {
+  if (device == "cpu") return std::nullopt;
+  constexpr std::string_view cuda = "cuda:";
+  if (device.starts_with(cuda)) {
+    int ordinal = -1;
+    const char* last = device.data() + device.size();
+    const auto parsed = std::from_chars(device.data() + cuda.size(), last, ordinal);
+    if (parsed.ptr == last && ordinal >= 0) return ordinal;
+  }
+  throw Error(device.starts_with("opencl:") ? Error::Kind::unsupported : Error::Kind::input,
+              "spectra are computed on cpu or cuda:N, not on '" + device + "'");
+}
+
+double noise_level(double terms, double chance) {
+  return boost::math::gamma_q_inv(terms, chance) / terms;
+}
+
 double default_threshold(std::size_t integrate) {
   constexpr double single = 22;
   require_between("the number of transforms to integrate", integrate, 1, max_integrate);
-  if (integrate == 1) return single;
-  const auto terms = static_cast<double>(integrate);
-  return boost::math::gamma_q_inv(terms, std::exp(-single)) / terms;
+  return integrate == 1 ? single : noise_level(static_cast<double>(integrate), std::exp(-single));
 }
 
 Setup::Setup(Options wanted) : options(std::move(wanted)) {
@@ -82,6 +98,7 @@ Setup::Setup(Options wanted) : options(std::move(wanted)) {
   const bool real = is_real(options.format);
   if (real) options.shift = options.swap_iq = false;
   if (!options.threshold) options.threshold = default_threshold(options.integrate);
+  layout = {options.format, options.swap_iq};
   hop = options.length - options.overlap;
   bins = real ? options.length / 2 + 1 : options.length;
   threshold = static_cast<float>(std::min<double>(*options.threshold, max_length));

@@ -25,7 +25,7 @@ hwy::AlignedFreeUniquePtr<T[]> untouched(std::size_t count) {
 
 struct Scratch {
   Scratch(std::size_t length, std::size_t work_bytes)
-      : unpacked(untouched<float>(2 * length)),
+      : unpacked(untouched<float>(2 * (length + dechirp_stretch))),
         work(untouched<std::byte>(work_bytes)),
         power(untouched<float>(length)),
         totals(untouched<double>(length)) {}
@@ -36,12 +36,24 @@ struct Scratch {
   hwy::AlignedFreeUniquePtr<double[]> totals;
 };
 
+/// Successive transforms, from one of them on.
+struct Cursor {
+  const std::byte* samples = nullptr;  // Of transform 0.
+  std::size_t transform = 0;
+  const Drift* drift = nullptr;
+  unsigned rate = 0;
+
+  Cursor operator+(std::size_t transforms) const {
+    return {samples, transform + transforms, drift, rate};
+  }
+};
+
 class CpuEngine final : public Engine {
  public:
   explicit CpuEngine(const Setup& setup)
       : setup_(setup),
         length_(setup.options.length),
-        hop_bytes_(setup.hop * sample_bytes(setup.options.format)),
+        hop_bytes_(setup.hop * sample_bytes(setup.layout.format)),
         transform_(setup.fused() ? make_simd_transform(setup) : make_library_transform(setup)),
         open_row_(length_),
         long_row_(setup.options.integrate > max_group ? length_ : 0) {
@@ -52,23 +64,34 @@ class CpuEngine final : public Engine {
   void run(const std::byte* samples, std::size_t rows, const Output& output,
            Stream /*stream*/) override {
     const std::size_t integrate = setup_.options.integrate;
-    const std::size_t row_bytes = integrate * hop_bytes_;
     if (integrate > max_group && rows < scratch_.size()) {
       for (std::size_t row = 0; row < rows; ++row) {
-        add_in_parallel(samples + row * row_bytes, integrate, long_row_);
+        add_in_parallel({samples, row * integrate}, integrate, long_row_);
         finish_totals(long_row_, setup_.slice(output, row, 1));
       }
       return;
     }
     share(rows, integrate, [&](Scratch& scratch, std::size_t first, std::size_t end) {
       for (std::size_t row = first; row < end; ++row) {
-        compute_row(scratch, samples + row * row_bytes, setup_.slice(output, row, 1));
+        compute_row(scratch, {samples, row * integrate}, setup_.slice(output, row, 1));
+      }
+    });
+  }
+
+  void sweep(const std::byte* samples, std::size_t rows, const Drift& drift, const Output& output,
+             Stream /*stream*/) override {
+    const std::size_t integrate = setup_.options.integrate;
+    share(rows * drift.rates, integrate, [&](Scratch& scratch, std::size_t first, std::size_t end) {
+      for (std::size_t item = first; item < end; ++item) {
+        const auto rate = static_cast<unsigned>(item % drift.rates);
+        compute_row(scratch, {samples, item / drift.rates * integrate, &drift, rate},
+                    setup_.slice(output, item, 1));
       }
     });
   }
 
   void add(const std::byte* samples, std::size_t transforms, Stream /*stream*/) override {
-    add_in_parallel(samples, transforms, open_row_);
+    add_in_parallel({samples}, transforms, open_row_);
   }
 
   void finish(const Output& output, Stream /*stream*/) override {
@@ -91,36 +114,45 @@ class CpuEngine final : public Engine {
     return shares;
   }
 
-  void sum_group(Scratch& scratch, const std::byte* samples, std::size_t transforms,
-                 float* power) const {
-    const bool ready = setup_.options.format == Format::cf32 && !setup_.options.swap_iq;
-    for (std::size_t i = 0; i < transforms; ++i, samples += hop_bytes_) {
-      if (!ready) steps_.unpack(setup_, samples, scratch.unpacked.get());
-      transform_->power(ready ? reinterpret_cast<const float*>(samples) : scratch.unpacked.get(),
-                        scratch.work.get(), power, i > 0);
+  /// One transform's samples as complex floats: where they are if that is possible.
+  const float* prepare(Scratch& scratch, Cursor at) const {
+    const std::byte* samples = at.samples + at.transform * hop_bytes_;
+    const Chirp chirp =
+        at.drift == nullptr ? Chirp{} : chirp_at(*at.drift, at.rate, at.transform * setup_.hop);
+    const bool turns = chirp.quadratic != 0 || chirp.linear != 0;
+    if (setup_.layout.format == Format::cf32 && !setup_.layout.swap_iq && !turns)
+      return reinterpret_cast<const float*>(samples);
+    steps_.unpack(setup_.layout, length_, samples, scratch.unpacked.get());
+    if (turns) steps_.dechirp(chirp, length_, scratch.unpacked.get());
+    return scratch.unpacked.get();
+  }
+
+  void sum_group(Scratch& scratch, Cursor from, std::size_t transforms, float* power) const {
+    for (std::size_t i = 0; i < transforms; ++i) {
+      transform_->power(prepare(scratch, from + i), scratch.work.get(), power, i > 0);
     }
   }
 
-  void sum_totals(Scratch& scratch, const std::byte* samples, std::size_t transforms) const {
+  void sum_totals(Scratch& scratch, Cursor from, std::size_t transforms) const {
     std::fill_n(scratch.totals.get(), length_, 0);
     for (std::size_t done = 0; done < transforms; done += max_group) {
-      sum_group(scratch, samples + done * hop_bytes_, std::min(max_group, transforms - done),
+      sum_group(scratch, from + done, std::min(max_group, transforms - done),
                 scratch.power.get());
       for (std::size_t k = 0; k < length_; ++k) scratch.totals[k] += scratch.power[k];
     }
   }
 
-  void compute_row(Scratch& scratch, const std::byte* samples, const Output& row) const {
+  void compute_row(Scratch& scratch, Cursor from, const Output& row) const {
     const std::size_t integrate = setup_.options.integrate;
     if (power_is_spectrum_ && !row.spectra.empty()) {
-      sum_group(scratch, samples, 1, row.spectra.data());
+      sum_group(scratch, from, 1, row.spectra.data());
       report(row.spectra.data(), {.spikes = row.spikes});
       return;
     }
     if (integrate <= max_group) {
-      sum_group(scratch, samples, integrate, scratch.power.get());
+      sum_group(scratch, from, integrate, scratch.power.get());
     } else {
-      sum_totals(scratch, samples, integrate);
+      sum_totals(scratch, from, integrate);
       std::copy_n(scratch.totals.get(), length_, scratch.power.get());
     }
     report(scratch.power.get(), row);
@@ -131,12 +163,12 @@ class CpuEngine final : public Engine {
     if (!row.spikes.empty()) steps_.search(setup_, power, row.spikes.data());
   }
 
-  void add_in_parallel(const std::byte* samples, std::size_t transforms,
+  void add_in_parallel(Cursor from, std::size_t transforms,
                        std::vector<double>& totals) {
     const std::size_t groups = (transforms + max_group - 1) / max_group;
     const std::size_t used =
         share(groups, max_group, [&](Scratch& scratch, std::size_t first, std::size_t end) {
-          sum_totals(scratch, samples + first * max_group * hop_bytes_,
+          sum_totals(scratch, from + first * max_group,
                      std::min(end * max_group, transforms) - first * max_group);
         });
     for (std::size_t i = 0; i < used; ++i) {

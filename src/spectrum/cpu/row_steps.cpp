@@ -23,17 +23,16 @@ namespace hn = hwy::HWY_NAMESPACE;
 using std::size_t;
 
 template <typename Part>
-void unpack_parts(const Options& options, const std::byte* samples, float* HWY_RESTRICT out) {
+void unpack_parts(Layout layout, size_t length, const std::byte* samples, float* HWY_RESTRICT out) {
   const Part* HWY_RESTRICT parts = reinterpret_cast<const Part*>(samples);
   constexpr float middle = std::is_unsigned_v<Part> ? 127.5F : 0;
-  const size_t length = options.length;
-  if (is_real(options.format)) {  // NOLINT(bugprone-branch-clone): it does not see under omp simd
+  if (is_real(layout.format)) {  // NOLINT(bugprone-branch-clone): it does not see under omp simd
 #pragma omp simd
     for (size_t n = 0; n < length; ++n) {
       out[2 * n] = static_cast<float>(parts[n]) - middle;
       out[2 * n + 1] = 0;
     }
-  } else if (options.swap_iq) {
+  } else if (layout.swap_iq) {
 #pragma omp simd
     for (size_t n = 0; n < length; ++n) {
       out[2 * n] = static_cast<float>(parts[2 * n + 1]) - middle;
@@ -45,16 +44,52 @@ void unpack_parts(const Options& options, const std::byte* samples, float* HWY_R
   }
 }
 
-void unpack(const Setup& setup, const std::byte* samples, float* out) {
-  const Format format = setup.options.format;
+void unpack(Layout layout, size_t count, const std::byte* samples, float* out) {
+  const Format format = layout.format;
   if (format == Format::cu8 || format == Format::ru8) {
-    unpack_parts<std::uint8_t>(setup.options, samples, out);
+    unpack_parts<std::uint8_t>(layout, count, samples, out);
   } else if (format == Format::cs8 || format == Format::rs8) {
-    unpack_parts<std::int8_t>(setup.options, samples, out);
+    unpack_parts<std::int8_t>(layout, count, samples, out);
   } else if (format == Format::cs16 || format == Format::rs16) {
-    unpack_parts<std::int16_t>(setup.options, samples, out);
+    unpack_parts<std::int16_t>(layout, count, samples, out);
   } else {
-    unpack_parts<float>(setup.options, samples, out);
+    unpack_parts<float>(layout, count, samples, out);
+  }
+}
+
+// sin(pi x / 2) / x and cos(pi x / 2) as polynomials in x^2, within 10^-7 for x from -1 to 1.
+constexpr std::array<float, 5> sine_terms{1.57079625F, -0.645963371F, 0.0796884745F, -0.00467221951F, 0.000150816733F};
+constexpr std::array<float, 5> cosine_terms{0.99999994F, -1.23369825F, 0.253650725F, -0.0208105724F, 0.000858162588F};
+
+void dechirp(Chirp chirp, size_t count, float* samples) {
+  const hn::ScalableTag<float> tag;
+  const hn::ScalableTag<std::uint32_t> whole;
+  const hn::ScalableTag<std::int32_t> with_sign;
+  const auto series = [&](auto square, const std::array<float, 5>& terms) {
+    auto sum = hn::Set(tag, terms[4]);
+#pragma GCC unroll 4
+    for (size_t i = 4; i-- > 0;) sum = hn::MulAdd(sum, square, hn::Set(tag, terms[i]));
+    return sum;
+  };
+  constexpr std::uint32_t half = dechirp_stretch / 2;
+  for (size_t first = 0; first < count; first += dechirp_stretch) {
+    const NearbyTurns near = turns_near(chirp, first + half, 1);
+    for (std::uint32_t n = 0; n < dechirp_stretch && first + n < count; n += hn::Lanes(tag)) {
+      const auto i = hn::Iota(whole, n - half);
+      const auto turns = hn::Set(whole, near.at) +
+                         i * (hn::Set(whole, near.slope) + i * hn::Set(whole, near.curve));
+      // The nearest half turn is a change of sign. The rest, within a quarter turn, suits a series.
+      const auto sign = hn::BitCast(tag, hn::And(turns + hn::Set(whole, 1U << 30), hn::Set(whole, 1U << 31)));
+      const auto x = hn::ConvertTo(tag, hn::BitCast(with_sign, turns + turns)) * hn::Set(tag, 0x1p-31F);
+      const auto sine = hn::Xor(sign, x * series(x * x, sine_terms));
+      const auto cosine = hn::Xor(sign, series(x * x, cosine_terms));
+      float* at = samples + 2 * (first + n);
+      auto re = hn::Zero(tag);
+      auto im = hn::Zero(tag);
+      hn::LoadInterleaved2(tag, at, re, im);
+      hn::StoreInterleaved2(hn::NegMulAdd(im, sine, re * cosine), hn::MulAdd(im, cosine, re * sine),
+                            tag, at);
+    }
   }
 }
 
@@ -169,7 +204,7 @@ void search(const Setup& setup, const float* power, Spike* spikes) {
   }
 }
 
-void fill_steps(RowSteps* steps) { *steps = {unpack, write, search}; }
+void fill_steps(RowSteps* steps) { *steps = {unpack, dechirp, write, search}; }
 
 }  // namespace
 }  // namespace gpudyno::spectrum::cpu::HWY_NAMESPACE

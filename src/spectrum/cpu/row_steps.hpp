@@ -3,13 +3,19 @@
 
 #include <cstddef>
 
+#include "spectrum/drift.hpp"
 #include "spectrum/setup.hpp"
 
 namespace gpudyno::spectrum::cpu {
 
+/// dechirp needs room for this many samples past the last, and may change them.
+inline constexpr std::size_t dechirp_stretch = 64;
+
 struct RowSteps {
-  /// Turns one transform's samples into interleaved complex floats.
-  void (*unpack)(const Setup& setup, const std::byte* samples, float* out);
+  /// Turns samples into interleaved complex floats.
+  void (*unpack)(Layout layout, std::size_t count, const std::byte* samples, float* out);
+  /// Turns one transform's unpacked samples in place.
+  void (*dechirp)(Chirp chirp, std::size_t count, float* samples);
   /// Turns a row's summed power into its spectrum.
   void (*write)(const Setup& setup, const float* power, float* spectrum);
   /// Fills a row's spike slots.

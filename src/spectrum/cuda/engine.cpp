@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/format.hpp"
-#include "device/devices.hpp"
 #include "spectrum/cuda/pipeline.hpp"
 
 namespace gpudyno::spectrum {
@@ -27,14 +26,14 @@ class CudaEngine final : public Engine {
   CudaEngine(const Setup& setup, int ordinal)
       : setup_(setup),
         ordinal_(ordinal),
-        sample_bytes_(sample_bytes(setup.options.format)),
+        sample_bytes_(sample_bytes(setup.layout.format)),
         pipeline_(setup),
         samples_room_(std::max(staged_bytes / sample_bytes_, setup.options.length)),
         spectra_room_(std::max(staged_bytes / sizeof(float), setup.bins)),
-        samples_(samples_room_ * sample_bytes_),
-        spectra_(spectra_room_),
-        spikes_(spikes_room),
-        open_row_(std::vector<double>(setup.options.length)),
+        samples_(setup.resident ? 0 : samples_room_ * sample_bytes_),
+        spectra_(setup.resident ? 0 : spectra_room_),
+        spikes_(setup.resident ? 0 : spikes_room),
+        open_row_(std::vector<double>(setup.resident ? 0 : setup.options.length)),
         long_row_(std::vector<double>(setup.options.integrate > 1 ? setup.options.length : 0)) {}
 
   void run(const std::byte* samples, std::size_t rows, const Output& output,
@@ -57,6 +56,30 @@ class CudaEngine final : public Engine {
       }
       download(wanted.spectra, staged.spectra, on);
       download(wanted.spikes, staged.spikes, on);
+    }
+  }
+
+  void sweep(const std::byte* samples, std::size_t rows, const Drift& drift, const Output& output,
+             Stream stream) override {
+    const CudaScope scope(ordinal_);
+    auto* const on = static_cast<cudaStream_t>(stream);
+    const std::size_t integrate = setup_.options.integrate;
+    const std::size_t items = rows * drift.rates;
+    const std::size_t most = pipeline_.max_rows();
+    Source source = pipeline_.source(samples);
+    source.drift = drift;
+    for (std::size_t item = 0, count = 0; item < items; item += count) {
+      count = std::clamp<std::size_t>(most, 1, items - item);
+      source.skipped = static_cast<unsigned>(item * integrate);
+      if (most > 0) {
+        pipeline_.run(source, count, setup_.slice(output, item, count), on);
+        continue;
+      }
+      for (std::size_t left = integrate, some = 0; left > 0; left -= some, source.skipped += some) {
+        some = std::min(left, pipeline_.max_transforms());
+        pipeline_.add(source, some, long_row_.data(), on);
+      }
+      pipeline_.finish(long_row_.data(), setup_.slice(output, item, 1), on);
     }
   }
 
@@ -110,13 +133,13 @@ class CudaEngine final : public Engine {
                      host.spikes ? spikes_room / setup_.options.spikes_per_row : unlimited});
   }
 
-  const std::byte* upload(const std::byte* samples, std::size_t transforms, const OnHost& host,
+  Source upload(const std::byte* samples, std::size_t transforms, const OnHost& host,
                           cudaStream_t stream) {
-    if (!host.samples) return samples;
+    if (!host.samples) return pipeline_.source(samples);
     check_cuda(cudaMemcpyAsync(samples_.data(), samples, setup_.extent(transforms) * sample_bytes_,
                                cudaMemcpyHostToDevice, stream),
                "uploading samples");
-    return samples_.data();
+    return pipeline_.source(samples_.data());
   }
 
   [[nodiscard]] Output stage(Output output, const OnHost& host) const {
@@ -160,10 +183,7 @@ class CudaEngine final : public Engine {
 }  // namespace cuda
 
 std::unique_ptr<Engine> make_cuda_engine(const Setup& setup, int ordinal) {
-  int cards = 0;
-  // Opening the device is slower than counting, but its error says what is wrong.
-  if (cudaGetDeviceCount(&cards) != cudaSuccess || ordinal >= cards)
-    open_device(setup.options.device);
+  cuda::require_card(ordinal);
   const CudaScope scope(ordinal);
   return std::make_unique<cuda::CudaEngine>(setup, ordinal);
 }

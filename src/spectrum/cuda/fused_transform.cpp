@@ -13,17 +13,6 @@ namespace {
 /// Keeps a launch far below a display driver's patience, even on a slow card.
 constexpr std::size_t samples_per_launch = std::size_t{1} << 28;
 
-std::vector<float2> twiddle_table(std::size_t length) {
-  std::vector<float2> table(length);
-  const std::size_t half = length / 2;
-  for (std::size_t j = 0; j < half; ++j) {
-    const double angle = -std::numbers::pi * static_cast<double>(j) / static_cast<double>(half);
-    table[half + j] = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
-  }
-  for (std::size_t i = half - 1; i > 0; --i) table[i] = table[2 * i];
-  return table;
-}
-
 std::vector<std::uint32_t> mask_table(const std::vector<float>& searched, std::size_t points) {
   std::vector<std::uint32_t> masks(searched.size() / points);
   for (std::size_t bin = 0; bin < searched.size(); ++bin) {
@@ -95,7 +84,7 @@ class OnePassTransform final : public Transform {
                          .integrate = grouping.integrate,
                          .parts = grouping.parts,
                          .group = grouping.group,
-                         .prefetch = grouping.integrate == 1 ? prefetch_ : 0};
+                         .prefetch = grouping.integrate == 1 && source.drift.rates == 0 ? prefetch_ : 0};
     launch(kernel_.function, divide_up(job.items, tile_samples(kernel_) / kernel_.length),
            kernel_.threads, kernel_.shared_bytes + sums_bytes(kernel_, grouping.group), job,
            stream);
@@ -179,6 +168,17 @@ class TwoPassTransform final : public Transform {
 };
 
 }  // namespace
+
+std::vector<float2> twiddle_table(std::size_t length) {
+  std::vector<float2> table(length);
+  const std::size_t half = length / 2;
+  for (std::size_t j = 0; j < half; ++j) {
+    const double angle = -std::numbers::pi * static_cast<double>(j) / static_cast<double>(half);
+    table[half + j] = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
+  }
+  for (std::size_t i = half - 1; i > 0; --i) table[i] = table[2 * i];
+  return table;
+}
 
 std::unique_ptr<Transform> make_fused_transform(const Setup& setup) {
   const Options& options = setup.options;

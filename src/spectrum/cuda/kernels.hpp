@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gpudyno/spectrum.hpp"
+#include "spectrum/drift.hpp"
 
 namespace gpudyno::spectrum::cuda {
 
@@ -19,6 +20,13 @@ struct Source {
   unsigned sample_bytes;
   Format format;
   bool swap_iq;
+
+  /// With no rates, nothing below is used. Otherwise the kernels see each row once for each rate,
+  /// and their transform 0 is number `skipped` of that longer sequence.
+  Drift drift;
+  unsigned skipped;
+  unsigned integrate;
+  unsigned hop;
 };
 
 /// A bin's power in the high half and the bin's complement in the low, so that the larger of two

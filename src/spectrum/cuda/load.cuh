@@ -1,6 +1,7 @@
-// The load phase: samples of any format become windowed complex floats in registers.
+// The load phase: samples of any format become windowed, de-chirped complex floats in registers.
 #pragma once
 
+#include "spectrum/cuda/fft.cuh"
 #include "spectrum/cuda/kernels.hpp"
 #include "spectrum/cuda/ptx.cuh"
 
@@ -20,10 +21,31 @@ __device__ __forceinline__ void load_words(float2 (&v)[P], const std::byte* firs
   for (int i = 0; i < P; ++i) v[i] = convert(load_global<How>(from + i * Step));
 }
 
-/// Loads samples position + i * Step of one transform. Every branch is uniform.
+template <int P>
+__device__ __forceinline__ void dechirp(float2 (&v)[P], NearbyTurns near) {
+#pragma unroll
+  for (int i = 0; i < P; ++i) {
+    const int away = i - P / 2;
+    const unsigned turns = near.at + away * (near.slope + away * near.curve);
+    // The phase becomes the mantissa of a float from 1 to 2. Taking 1.5 off suits the hardware's
+    // sine, and turns every sample by the same half turn.
+    const float angle = (__uint_as_float(__funnelshift_r(turns, 0x7F, 9)) - 1.5F) * 6.28318531F;
+    v[i] = times(v[i], {__cosf(angle), __sinf(angle)});
+  }
+}
+
+/// Loads samples position + i * Step of one transform. Every branch is uniform in a team.
 template <Caching How, int P, int Step>
 __device__ __forceinline__ void load_samples(float2 (&v)[P], const Source& source,
                                              unsigned transform, unsigned position) {
+  unsigned rate = 0;
+  if (source.drift.rates != 0) {
+    transform += source.skipped;
+    const unsigned item = source.integrate == 1 ? transform : transform / source.integrate;
+    const unsigned row = item / source.drift.rates;
+    rate = item - row * source.drift.rates;
+    transform -= (item - row) * source.integrate;
+  }
   const std::byte* first =
       source.samples + transform * source.hop_bytes + position * source.sample_bytes;
   const Format format = source.format;
@@ -56,6 +78,11 @@ __device__ __forceinline__ void load_samples(float2 (&v)[P], const Source& sourc
     load_words<How, unsigned char, P, Step>(v, first, [=](unsigned word) {
       return float2{static_cast<float>(word ^ (flip >> 8)) - middle, 0};
     });
+  }
+  if (source.drift.rates != 0) {
+    const Chirp chirp = chirp_at(source.drift, rate, std::uint64_t{transform} * source.hop);
+    if ((chirp.quadratic | chirp.linear) != 0)
+      dechirp(v, turns_near(chirp, position + P / 2 * Step, Step));
   }
   if (source.window != nullptr) {
     const float* weights = source.window + position;

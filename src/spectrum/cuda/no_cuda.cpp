@@ -1,11 +1,19 @@
-// Stands in for the CUDA engine in a build without CUDA.
+// Stands in for the CUDA engine and back end in a build without CUDA.
 #include "spectrum/engine.hpp"
+#include "spectrum/sweep/backend.hpp"
 
 namespace gpudyno::spectrum {
+namespace {
 
-std::unique_ptr<Engine> make_cuda_engine(const Setup& /*setup*/, int /*ordinal*/) {
+[[noreturn]] void refuse_card() {
   throw Error(Error::Kind::unavailable,
               "this gpudyno was built without CUDA: install the CUDA toolkit and build it again");
 }
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cuda_engine(const Setup& /*setup*/, int /*ordinal*/) { refuse_card(); }
+
+std::unique_ptr<Backend> make_cuda_backend(int /*ordinal*/, Stream /*stream*/) { refuse_card(); }
 
 }  // namespace gpudyno::spectrum

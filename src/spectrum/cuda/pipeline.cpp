@@ -30,13 +30,10 @@ std::size_t Pipeline::max_rows() const {
 }
 
 Source Pipeline::source(const std::byte* samples) const {
-  const Options& options = setup_->options;
-  return {.samples = samples,
-          .window = window_.data(),
-          .hop_bytes = setup_->hop * sample_bytes(options.format),
-          .sample_bytes = static_cast<unsigned>(sample_bytes(options.format)),
-          .format = options.format,
-          .swap_iq = options.swap_iq};
+  Source made = source_of(setup_->layout, samples, setup_->hop);
+  made.window = window_.data();
+  made.integrate = static_cast<unsigned>(setup_->options.integrate);
+  return made;
 }
 
 Sink Pipeline::sink(const Output& output) const {
@@ -81,16 +78,16 @@ void Pipeline::add_parts(std::size_t rows, unsigned count, FinishJob job,
               MergeJob{job.sink, parts.rows, static_cast<unsigned>(row_tiles())}, stream);
 }
 
-void Pipeline::run(const std::byte* samples, std::size_t rows, const Output& output,
+void Pipeline::run(const Source& source, std::size_t rows, const Output& output,
                    cudaStream_t stream) {
-  transform_->run(source(samples), rows, grouping_, direct() ? sink(output) : parts_sink(), stream);
+  transform_->run(source, rows, grouping_, direct() ? sink(output) : parts_sink(), stream);
   if (!direct()) add_parts(rows, grouping_.parts, {.sink = sink(output)}, stream);
 }
 
-void Pipeline::add(const std::byte* samples, std::size_t transforms, double* carry,
+void Pipeline::add(const Source& source, std::size_t transforms, double* carry,
                    cudaStream_t stream) {
   const Grouping grouping(transforms, limits_.group);
-  transform_->run(source(samples), 1, grouping, parts_sink(), stream);
+  transform_->run(source, 1, grouping, parts_sink(), stream);
   add_parts(1, grouping.parts, {.carry = carry, .keep = true, .sink = sink({})}, stream);
 }
 

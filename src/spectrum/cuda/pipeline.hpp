@@ -20,15 +20,16 @@ class Pipeline {
   /// The most that `add` takes.
   [[nodiscard]] std::size_t max_transforms() const { return capacity_ * limits_.group; }
 
-  void run(const std::byte* samples, std::size_t rows, const Output& output, cudaStream_t stream);
-  void add(const std::byte* samples, std::size_t transforms, double* carry, cudaStream_t stream);
+  /// With no drift.
+  [[nodiscard]] Source source(const std::byte* samples) const;
+  void run(const Source& source, std::size_t rows, const Output& output, cudaStream_t stream);
+  void add(const Source& source, std::size_t transforms, double* carry, cudaStream_t stream);
   /// Leaves the carry zero.
   void finish(double* carry, const Output& output, cudaStream_t stream);
 
  private:
   [[nodiscard]] bool direct() const { return limits_.finishes && grouping_.parts == 1; }
   [[nodiscard]] std::size_t row_tiles() const;
-  [[nodiscard]] Source source(const std::byte* samples) const;
   [[nodiscard]] Sink sink(const Output& output) const;
   [[nodiscard]] Sink parts_sink() const;
   void add_parts(std::size_t rows, unsigned count, FinishJob job, cudaStream_t stream) const;

@@ -1,5 +1,8 @@
 #include "spectrum/cuda/runtime.hpp"
 
+#include <string>
+
+#include "device/devices.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno::spectrum::cuda {
@@ -12,6 +15,13 @@ int current_card() {
 }
 
 }  // namespace
+
+void require_card(int ordinal) {
+  int cards = 0;
+  // Opening the device is slower than counting, but its error says what is wrong.
+  if (cudaGetDeviceCount(&cards) != cudaSuccess || ordinal >= cards)
+    open_device("cuda:" + std::to_string(ordinal));
+}
 
 Handle<void*> allocate_on_card(std::size_t bytes) {
   if (bytes == 0) return {};

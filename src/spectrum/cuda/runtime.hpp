@@ -9,6 +9,9 @@
 
 namespace gpudyno::spectrum::cuda {
 
+/// Throws an Error that says why there is no such card.
+void require_card(int ordinal);
+
 Handle<void*> allocate_on_card(std::size_t bytes);
 /// Has arrived when it returns, whatever stream is used next.
 void upload_now(void* to, const void* from, std::size_t bytes);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "spectrum/cuda/kernels.hpp"
 #include "spectrum/cuda/runtime.hpp"
@@ -45,6 +46,19 @@ class Transform {
   virtual void run(const Source& source, std::size_t rows, const Grouping& grouping,
                    const Sink& sink, cudaStream_t stream) = 0;
 };
+
+/// The twiddles of Tables.
+std::vector<float2> twiddle_table(std::size_t length);
+
+/// With no window and no drift.
+inline Source source_of(Layout layout, const std::byte* samples, std::size_t hop) {
+  return {.samples = samples,
+          .hop_bytes = hop * sample_bytes(layout.format),
+          .sample_bytes = static_cast<unsigned>(sample_bytes(layout.format)),
+          .format = layout.format,
+          .swap_iq = layout.swap_iq,
+          .hop = static_cast<unsigned>(hop)};
+}
 
 /// For the lengths of Setup::fused: the fastest of our kernels that the current card can run.
 std::unique_ptr<Transform> make_fused_transform(const Setup& setup);

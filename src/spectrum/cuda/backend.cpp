@@ -1,0 +1,113 @@
+#include "spectrum/sweep/backend.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "spectrum/cuda/sweep_kernels.hpp"
+#include "spectrum/cuda/transform.hpp"
+
+namespace gpudyno::spectrum {
+namespace cuda {
+namespace {
+
+static_assert(whitening_chunk == std::size_t{32} * whiten_threads);
+
+/// With its output, 20 MB.
+constexpr std::size_t chunks_at_once = 32;
+/// 32 KiB, so that several blocks share a multiprocessor. The longest segments take twice that.
+constexpr unsigned fold_block_floats = 8192;
+
+struct WhiteningArrays {
+  CardArray<float2> twiddles{twiddle_table(whitening_chunk)};
+  CardArray<float2> between{chunks_at_once * whitening_chunk};
+  CardArray<float> gains{chunks_at_once * whitening_chunk};
+};
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(int ordinal, cudaStream_t stream) : ordinal_(ordinal), stream_(stream) {
+    const CudaScope scope(ordinal_);
+    const std::size_t units = card_attribute(cudaDevAttrMultiProcessorCount);
+    // Below some megabytes, launches are too small to fill the card.
+    budget_ = {.cache_bytes = std::max(card_attribute(cudaDevAttrL2CacheSize) / 2, 4U << 20),
+               .points = std::min<std::size_t>(units, 256) << 23,
+               .additions = units << 29};
+    check_cuda(cudaFuncSetAttribute(fold_columns_kernel(),
+                                    cudaFuncAttributeMaxDynamicSharedMemorySize, 65536),
+               "asking for more shared memory");
+  }
+
+  [[nodiscard]] Budget budget() const override { return budget_; }
+  [[nodiscard]] Stream stream() const override { return stream_; }
+
+  Handle<void*> allocate(std::size_t bytes) override {
+    const CudaScope scope(ordinal_);
+    return allocate_on_card(bytes);
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    const CudaScope scope(ordinal_);
+    finish_copy(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
+  }
+
+  void copy_column(float* to, const float* from, std::size_t pitch, std::size_t rows) override {
+    const CudaScope scope(ordinal_);
+    finish_copy(cudaMemcpy2DAsync(to, sizeof(float), from, pitch * sizeof(float), sizeof(float),
+                                  rows, cudaMemcpyDefault, stream_));
+  }
+
+  void whiten(Layout layout, const std::byte* samples, std::size_t chunks, float* out) override {
+    const CudaScope scope(ordinal_);
+    if (!whitening_) whitening_.emplace();
+    for (std::size_t done = 0; done < chunks; done += chunks_at_once) {
+      const std::size_t first = done * whitening_chunk;
+      whiten_some(source_of(layout, samples + first * sample_bytes(layout.format), whitening_chunk),
+                  std::min(chunks_at_once, chunks - done), reinterpret_cast<float2*>(out) + first);
+    }
+  }
+
+  void fold(const FoldJob& job) override {
+    const CudaScope scope(ordinal_);
+    const unsigned columns = std::clamp(std::bit_floor(fold_block_floats / job.rows), 2U, 32U);
+    check_cuda(cudaMemsetAsync(job.keys, 0, sizeof(FoldKey) * job.segments * job.columns, stream_),
+               "clearing the best folds");
+    launch(fold_columns_kernel(), job.segments * divide_up(job.columns, columns), fold_threads,
+           sizeof(float) * job.rows * columns, FoldLaunch{job, columns}, stream_);
+  }
+
+ private:
+  void finish_copy(cudaError_t queued) const {
+    check_cuda(queued, "copying for a sweep");
+    check_cuda(cudaStreamSynchronize(stream_), "sweeping");
+  }
+
+  /// The passes alternate between two arrays, and being six, end in `out`.
+  void whiten_some(const Source& source, std::size_t chunks, float2* out) {
+    float2* from = out;
+    float2* to = whitening_->between.data();
+    const std::vector<const void*> passes = whiten_pass_kernels();
+    for (std::size_t i = 0; i < passes.size(); ++i, std::swap(from, to)) {
+      const WhitenJob job{source, whitening_->twiddles.data(), from, to, whitening_->gains.data()};
+      if (i == passes.size() / 2)
+        launch(band_gains_kernel(), chunks, whiten_threads, 0, job, stream_);
+      launch_flat(passes[i], chunks * whiten_threads, job, stream_);
+    }
+  }
+
+  int ordinal_;
+  cudaStream_t stream_;
+  Budget budget_{};
+  std::optional<WhiteningArrays> whitening_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Backend> make_cuda_backend(int ordinal, Stream stream) {
+  cuda::require_card(ordinal);
+  return std::make_unique<cuda::CudaBackend>(ordinal, static_cast<cudaStream_t>(stream));
+}
+
+}  // namespace gpudyno::spectrum

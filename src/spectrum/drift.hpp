@@ -1,0 +1,53 @@
+// De-chirping in whole numbers, for the CPU and for CUDA. Phases are fractions of a turn in fixed
+// point, so overflow reduces them exactly, however long the recording is.
+#pragma once
+
+#include <cstdint>
+
+#include "core/portable.h"
+
+namespace gpudyno::spectrum {
+
+/// In units of 2^-128 turns.
+using FineTurns = __uint128_t;
+
+/// Evenly spaced rates. At rate r, sample n of the recording turns by (first + r * step) n^2.
+struct Drift {
+  FineTurns first;
+  FineTurns step;
+  std::uint64_t first_sample;  ///< The n of the first sample that an engine is given.
+  unsigned rates;
+};
+
+/// Sample j of a transform turns by quadratic j^2 + linear j, in units of 2^-64 turns. The
+/// constant term is left out, as power does not depend on it.
+struct Chirp {
+  std::uint64_t quadratic;
+  std::uint64_t linear;
+};
+
+/// For the transform that starts `offset` samples after the first.
+GPUDYNO_INLINE Chirp chirp_at(const Drift& drift, unsigned rate, std::uint64_t offset) {
+  const FineTurns turns = drift.first + drift.step * rate;
+  return {static_cast<std::uint64_t>(turns >> 64),
+          static_cast<std::uint64_t>(turns * (2 * (drift.first_sample + offset)) >> 64)};
+}
+
+/// Sample middle + i * step turns by at + i * slope + i^2 * curve, in units of 2^-32 turns. That is
+/// as exact as a float for i from -32 to 32.
+struct NearbyTurns {
+  std::uint32_t at;
+  std::uint32_t slope;
+  std::uint32_t curve;
+};
+
+GPUDYNO_INLINE NearbyTurns turns_near(Chirp chirp, std::uint32_t middle, std::uint32_t step) {
+  const auto rounded = [](std::uint64_t turns) {
+    return static_cast<std::uint32_t>((turns + 0x80000000) >> 32);
+  };
+  const std::uint64_t growth = chirp.quadratic * middle;
+  return {rounded((growth + chirp.linear) * middle), rounded((2 * growth + chirp.linear) * step),
+          rounded(chirp.quadratic * step * step)};
+}
+
+}  // namespace gpudyno::spectrum

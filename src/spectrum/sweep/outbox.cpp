@@ -1,0 +1,95 @@
+#include "spectrum/sweep/outbox.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gpudyno::spectrum {
+namespace {
+
+/// A row with more hits is merged in groups of this many, which leaves a few more of them.
+constexpr std::size_t most_merged_at_once = std::size_t{1} << 20;
+/// Two bins that hold one frequency, each rounded in its own direction, and noise.
+constexpr double slack_bins = 1.5;
+
+double strength_of(const Hit& hit) { return hit.period_rows > 0 ? hit.score : hit.power; }
+
+/// The frequency at the middle of the hit's time, in bins. Unlike `bin`, it is the same at each
+/// rate.
+double middle_bin(const Hit& hit, const Smear& smear) {
+  const double seconds = static_cast<double>(hit.row) * smear.row_seconds + smear.hit_seconds / 2;
+  const auto length = static_cast<double>(smear.length);
+  const double bin = hit.bin + hit.chirp * seconds / smear.bin_width;
+  return bin - length * std::floor(bin / length);
+}
+
+/// The bins that a signal crosses when its rate is that far off.
+double smeared_bins(double chirp_error, const Smear& smear) {
+  return std::abs(chirp_error) * smear.hit_seconds / smear.bin_width;
+}
+
+/// Over more bins than this, the signal has sunk into the noise.
+double widest_smear(const Hit& hit, const Smear& smear) {
+  const double over = hit.period_rows > 0 ? hit.score : (hit.power - 1) / (smear.spike_level - 1);
+  return std::max(22 * over, smeared_bins(1.5 * smear.chirp_step, smear));
+}
+
+/// Whether `weaker` is what the signal of `stronger`, in the same row, looks like at another rate.
+bool same_signal(const Hit& stronger, const Hit& weaker, const Smear& smear) {
+  const double width = smeared_bins(stronger.chirp - weaker.chirp, smear);
+  const double apart = std::remainder(middle_bin(stronger, smear) - middle_bin(weaker, smear),
+                                      static_cast<double>(smear.length));
+  return width > 0 && width <= widest_smear(stronger, smear) &&
+         std::abs(apart) <= width / 2 + slack_bins;
+}
+
+}  // namespace
+
+void Outbox::add(const Hit& hit) {
+  if (!row_.empty() && (row_.back().row != hit.row || row_.size() == most_merged_at_once))
+    merge_row();
+  (smear_ ? row_ : ready_).push_back(hit);
+}
+
+void Outbox::deliver(bool row_is_whole) {
+  if (row_is_whole && !row_.empty()) merge_row();
+  if (!ready_.empty()) receiver_(ready_);
+  ready_.clear();
+}
+
+void Outbox::merge_row() {
+  const Smear& smear = *smear_;
+  const auto length = static_cast<double>(smear.length);
+  std::vector<std::pair<double, std::size_t>> by_frequency(row_.size());
+  for (std::size_t i = 0; i < row_.size(); ++i) by_frequency[i] = {middle_bin(row_[i], smear), i};
+  std::ranges::sort(by_frequency);
+  std::vector<std::size_t> by_strength(row_.size());
+  std::iota(by_strength.begin(), by_strength.end(), 0);
+  std::ranges::stable_sort(by_strength, std::greater(),
+                           [&](std::size_t i) { return strength_of(row_[i]); });
+
+  // Each hit that is still open, the strongest first, takes in the open ones that it explains.
+  std::vector<bool> open(row_.size(), true);
+  const double whole_range = smeared_bins(row_.back().chirp - row_.front().chirp, smear);
+  for (const std::size_t i : by_strength) {
+    if (!open[i]) continue;
+    open[i] = false;
+    Hit& hit = row_[i];
+    const double reach = std::min(widest_smear(hit, smear), whole_range) / 2 + slack_bins;
+    for (const double turn : {-length, 0.0, length}) {
+      const double middle = middle_bin(hit, smear) + turn;
+      auto other = std::ranges::lower_bound(by_frequency, std::pair(middle - reach, std::size_t{}));
+      for (; other != by_frequency.end() && other->first <= middle + reach; ++other) {
+        if (!open[other->second] || !same_signal(hit, row_[other->second], smear)) continue;
+        open[other->second] = false;
+        row_[other->second].merged = 0;
+        ++hit.merged;
+      }
+    }
+  }
+  std::ranges::copy_if(row_, std::back_inserter(ready_),
+                       [](const Hit& hit) { return hit.merged > 0; });
+  row_.clear();
+}
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gpudyno/sweep.hpp"
+
+namespace gpudyno::spectrum {
+
+/// How a signal shows at the rates next to its own. A hit covers a row or a segment.
+struct Smear {
+  std::size_t length;
+  double bin_width;  ///< In Hz.
+  double row_seconds;  ///< From one row's start to the next's.
+  double hit_seconds;
+  double chirp_step;
+  /// The power at which a spike stands out of the noise as one of 22 does in a single transform.
+  double spike_level;
+};
+
+/// Passes hits on in their order. Given a Smear, it holds each row's back and merges them.
+class Outbox {
+ public:
+  using Receiver = std::function<void(std::span<const Hit>)>;
+
+  Outbox(std::optional<Smear> smear, Receiver receiver)
+      : smear_(smear), receiver_(std::move(receiver)) {}
+
+  void add(const Hit& hit);
+  /// `row_is_whole` if no more hits will come for the latest row.
+  void deliver(bool row_is_whole);
+
+ private:
+  void merge_row();
+
+  std::optional<Smear> smear_;
+  Receiver receiver_;
+  std::vector<Hit> row_;
+  std::vector<Hit> ready_;
+};
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "spectrum/sweep/folds.hpp"
+#include "spectrum/sweep/stage.hpp"
+
+namespace gpudyno::spectrum {
+
+/// Folds each bin of each segment at each rate. The powers of some rates stand side by side as one
+/// matrix, which is made from the samples just before it is folded and so is still in the cache.
+/// Where rows integrate so much that their powers are smaller than their samples, it keeps the
+/// powers instead.
+class PulseStage final : public Stage {
+ public:
+  PulseStage(Workshop& workshop, std::size_t lane);
+
+  void advance(const Tape& samples, bool last) override;
+  [[nodiscard]] std::uint64_t keep_from() const override;
+  [[nodiscard]] std::size_t kept() const override;
+  [[nodiscard]] double cost() const override;
+  void describe(LaneStatus& status) const override { status.segment = segment_; }
+
+  /// While the pulse is being delivered.
+  std::vector<float> profile(const Tape& samples, const Hit& pulse);
+
+ private:
+  [[nodiscard]] std::size_t columns() const { return rates().count() * setup().bins; }
+  [[nodiscard]] std::size_t segment_within(std::uint64_t rows) const;
+  [[nodiscard]] std::uint64_t first_needed_row() const;
+  void choose_what_to_keep();
+  void prepare_folds();
+  void make_powers(const Tape& samples, Stretch rows, Stretch tried, float* powers);
+  void search_whole_segments(const Tape& samples);
+  void search(const Tape& samples, std::uint64_t first_row, std::size_t segments);
+  void collect(const FoldJob& job, std::uint64_t first_row, std::size_t first_column);
+
+  std::size_t segment_;
+  std::optional<Tape> history_;  // Rows of columns() powers.
+  std::size_t history_piece_ = 0;
+  std::optional<Folds> folds_;
+  Room periods_;
+  FoldJob job_{};
+  std::optional<Outbox> outbox_;
+  std::vector<FoldKey> keys_;
+  std::uint64_t rows_ = 0;  // That can be folded so far.
+  std::uint64_t next_start_ = 0;
+  std::uint64_t searched_rows_ = 0;
+  bool delivering_ = false;
+};
+
+}  // namespace gpudyno::spectrum
