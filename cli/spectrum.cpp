@@ -19,7 +19,7 @@ namespace gpudyno {
 namespace {
 
 Exit run_spectrum(const spectrum::Request& request) {
-  const std::array outputs{request.spectra, request.spikes, request.page};
+  const std::array outputs{request.spectra, request.spikes, request.pulses, request.page};
   const bool standard_output_taken = std::ranges::any_of(
       outputs, [](const std::string& name) { return name == "-" || name == "/dev/stdout"; });
   // A context takes longer to start with each hardware queue, and we use three streams, not eight.
@@ -27,7 +27,7 @@ Exit run_spectrum(const spectrum::Request& request) {
   catch_interrupts();
   // As errors, these let unfinished files be removed. With none, `| head` may end us quietly.
   std::signal(SIGXFSZ, SIG_IGN);
-  if (standard_output_taken && std::ranges::count(outputs, "") < 2) std::signal(SIGPIPE, SIG_IGN);
+  if (standard_output_taken && std::ranges::count(outputs, "") < std::ssize(outputs) - 1) std::signal(SIGPIPE, SIG_IGN);
 
   Progress progress;
   std::vector<std::string> warnings;
@@ -43,7 +43,10 @@ Exit run_spectrum(const spectrum::Request& request) {
     progress.show(total ? std::optional(samples / static_cast<double>(*total)) : std::nullopt,
                   format_si(samples, "samples"));
   };
-  const spectrum::Outcome outcome = spectrum::analyse(request, {warn, show});
+  const auto announce = [](const std::string& message) {
+    std::fputs(("gpudyno: " + message + "\n").c_str(), stderr);
+  };
+  const spectrum::Outcome outcome = spectrum::analyse(request, {warn, show, announce});
   progress.clear();
 
   if (!request.page.empty())
@@ -61,13 +64,15 @@ Exit run_spectrum(const spectrum::Request& request) {
 void add_spectrum_command(CommandLine& line) {
   const auto arguments = std::make_shared<SpectrumArguments>();
   const Command command =
-      line.add("spectrum", "Compute a recording's power spectra and search them for spikes",
+      line.add("spectrum", "Compute a recording's power spectra and search them for spikes and pulses",
                [arguments] { return run_spectrum(arguments->request()); });
   arguments->declare(command);
   command.footer(
       "Examples:\n"
       "  gpudyno spectrum capture.sigmf-meta --window hann --html capture.html\n"
       "  gpudyno spectrum capture.cs16 --rate 10M --length 4096 --db --spectra capture.npy\n"
+      "  gpudyno spectrum capture.wav --whiten --length 65536 --chirp-range 5 --merge\n"
+      "  gpudyno spectrum capture.wav --length 256 --pulses pulses.csv\n"
       "  rtl_sdr -f 1090M -s 2M - | gpudyno spectrum - --format cu8 --rate 2M --spikes -");
 }
 

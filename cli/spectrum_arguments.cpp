@@ -125,9 +125,39 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--spikes-per-row", "K", spikes_per_row_, "The most to report (default: 1)");
   command.option("--exclude", "LO:HI", exclude_, "A band in Hz to leave out of the search");
 
+  spectrum::SweepOptions& sweep = plain_.sweep;
+  command.flag("--whiten", sweep.whiten, "Flatten the noise across the band first");
+  command.option("--chirp", "HZ_PER_S", sweep.chirp, "Take this drift out");
+  command.option("--chirp-range", "HZ_PER_S", chirp_range_, "Try every drift up to this, both ways");
+  command.option("--chirp-step", "HZ_PER_S", sweep.chirp_step,
+                 "Between those drifts (default: 0.333 (rate / length)^2)");
+  command.exclude("--chirp", "--chirp-range");
+  command.flag("--merge", sweep.merge, "Keep the strongest of a signal's hits at several drifts");
+  command.option("--segment", "ROWS", segment_,
+                 "Fold this many rows for pulses, 32 to 8192 (default: as many as fit)");
+  command.option("--pulse-threshold", "X", pulse_threshold_,
+                 "A fold of noise passes with probability e^-X (default: 20)");
+
   command.option("--spectra", "FILE", spectra_, "Save the rows as .npy. {length} expands");
   command.option("--spikes", "FILE", spikes_, "Save the spikes as CSV, or as .jsonl");
-  command.option("--html", "FILE", html_, "Save a page with the waterfall and the spikes");
+  command.option("--pulses", "FILE", pulses_, "Search for pulses, and save them likewise");
+  command.option("--html", "FILE", html_, "Save a page with the waterfall and the hits");
+}
+
+void SpectrumArguments::fill_in_sweep(spectrum::SweepOptions& sweep) const {
+  if (!chirp_range_ && (sweep.chirp_step || sweep.merge)) {
+    throw Error(Error::Kind::input,
+                formatted("{} needs --chirp-range", sweep.merge ? "--merge" : "--chirp-step"));
+  }
+  sweep.chirp_range = chirp_range_.value_or(0);
+  sweep.pulses = pulses_ || segment_ || pulse_threshold_;
+  sweep.pulse_threshold = pulse_threshold_.value_or(sweep.pulse_threshold);
+  if (!segment_) return;
+  sweep.segment = static_cast<std::size_t>(*segment_);
+  if (sweep.segment < spectrum::min_segment || sweep.segment > spectrum::max_segment) {
+    throw bad_value("--segment", std::to_string(*segment_),
+                    formatted("from {} to {} rows", spectrum::min_segment, spectrum::max_segment));
+  }
 }
 
 spectrum::Request SpectrumArguments::request() const {
@@ -148,8 +178,11 @@ spectrum::Request SpectrumArguments::request() const {
   options.integrate = count_from("--integrate", integrate_, 1);
   options.spikes_per_row = count_from("--spikes-per-row", spikes_per_row_, 1);
 
+  fill_in_sweep(request.sweep);
+
   request.spectra = output_name("--spectra", spectra_);
   request.spikes = output_name("--spikes", spikes_);
+  request.pulses = output_name("--pulses", pulses_);
   request.page = output_name("--html", html_);
   return request;
 }

@@ -18,6 +18,8 @@ class SpectrumArguments {
   [[nodiscard]] spectrum::Request request() const;
 
  private:
+  void fill_in_sweep(spectrum::SweepOptions& sweep) const;
+
   spectrum::Request plain_;  // What needs no interpreting.
   std::optional<std::string> rate_;
   std::optional<std::string> center_;
@@ -31,8 +33,12 @@ class SpectrumArguments {
   std::int64_t integrate_ = 1;
   std::int64_t spikes_per_row_ = 1;
   std::vector<std::string> exclude_;
+  std::optional<double> chirp_range_;
+  std::optional<std::int64_t> segment_;
+  std::optional<double> pulse_threshold_;
   std::optional<std::string> spectra_;
   std::optional<std::string> spikes_;
+  std::optional<std::string> pulses_;
   std::optional<std::string> html_;
 };
 

@@ -48,6 +48,9 @@ struct Hit {
   double period_rows = 0;    ///< 0 for a spike.
   float score = 0;           ///< A pulse's power over its threshold; 0 for a spike.
   std::uint32_t merged = 1;  ///< The hits that this one stands for, itself included.
+
+  /// What hits of one kind are ranked by.
+  [[nodiscard]] constexpr float strength() const { return period_rows > 0 ? score : power; }
 };
 
 /// Called from add() and finish(), on their thread; any may be empty. `lane` is a place in

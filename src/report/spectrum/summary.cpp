@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "core/format.hpp"
 #include "core/units.hpp"
@@ -9,7 +10,7 @@
 namespace gpudyno::spectrum {
 namespace {
 
-constexpr std::size_t spikes_shown = 10;
+constexpr std::size_t hits_shown = 10;
 
 std::string with_commas(std::uint64_t count) {
   std::string digits = std::to_string(count);
@@ -29,16 +30,61 @@ std::string resolved(double value, double step) {
   return formatted("{:.{}f}", value, decimals);
 }
 
-/// The last two columns need the rate.
-std::vector<Row> fitted_to(const RecordingInfo& info, std::vector<Row> rows) {
-  for (Row& row : rows) row.resize(row.size() - (info.rate ? 0 : 2));
-  return rows;
+/// Builds a table column by column, so that each stands in one place with its heading.
+template <typename Item>
+class Columns {
+ public:
+  explicit Columns(const std::vector<Item>& items) : items_(items), rows_(items.size() + 1) {}
+
+  void add(const std::string& heading, const std::function<std::string(const Item&)>& text,
+           Tone tone = Tone::plain) {
+    rows_[0].push_back({heading, Tone::faint});
+    for (std::size_t i = 0; i < items_.size(); ++i) rows_[i + 1].push_back({text(items_[i]), tone});
+  }
+
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  const std::vector<Item>& items_;
+  std::vector<Row> rows_;
+};
+
+struct Placed : Hit {
+  const Axes* axes;
+};
+
+std::vector<Placed> best_of_all(const Outcome& outcome, std::vector<Hit> Search::* list,
+                                std::size_t most) {
+  std::vector<Placed> hits;
+  for (const Search& search : outcome.searches) {
+    for (const Hit& hit : search.*list) hits.push_back({hit, &search.axes});
+  }
+  std::ranges::stable_sort(hits, std::greater(), &Hit::strength);
+  hits.resize(std::min(hits.size(), most));
+  return hits;
 }
 
-Row heading_row(const std::vector<std::string>& names) {
-  Row row;
-  for (const std::string& name : names) row.push_back({name, Tone::faint});
-  return row;
+/// The columns that say where a hit is.
+void add_places(Columns<Placed>& table, const Outcome& outcome) {
+  table.add("length", [](const Placed& hit) { return std::to_string(hit.axes->length); });
+  if (outcome.sweep.chirp != 0 || outcome.sweep.chirp_range > 0)
+    table.add("chirp, Hz/s", [](const Placed& hit) { return formatted("{:.7g}", hit.chirp); });
+  table.add("row", [](const Placed& hit) { return std::to_string(hit.row); });
+  table.add("bin", [](const Placed& hit) { return std::to_string(hit.bin); });
+  if (!outcome.info.rate) return;
+  table.add(outcome.info.tunings.empty() ? "offset, Hz" : "frequency, Hz", [&](const Placed& hit) {
+    return resolved(hit.axes->frequency(hit.row, hit.bin), outcome.searches.back().axes.bin_width());
+  });
+  table.add("time, s", [&](const Placed& hit) {
+    return resolved(hit.axes->time(hit.row), outcome.searches.front().axes.row_seconds());
+  });
+}
+
+std::string render_hits(const std::vector<Row>& rows, std::string_view kind, std::string_view title,
+                        std::string_view note, const Style& style) {
+  if (rows.empty()) return formatted("No {} passes the threshold.\n\n", kind);
+  return formatted("{} ({})\n{}\n", style.paint(std::string(title), Tone::strong), note,
+                   render_table(rows, all_right(rows), style));
 }
 
 std::string describe_speed(const Outcome& outcome) {
@@ -49,6 +95,8 @@ std::string describe_speed(const Outcome& outcome) {
   if (outcome.device != "cpu") {
     text += formatted("; starting it took {}", format_seconds(outcome.device_start_seconds));
   }
+  if (outcome.search_seconds)
+    text += formatted("; the search took {}", format_seconds(*outcome.search_seconds));
   return text + ".";
 }
 
@@ -73,56 +121,75 @@ std::string describe_search(const Outcome& outcome) {
   std::string text = options.window == Window::none ? "No window" : formatted("Window {}", window);
   if (options.overlap > 0) text += formatted(", overlap {}", options.overlap);
   if (options.integrate > 1) text += formatted(", {} transforms a row", options.integrate);
-  return text + formatted(", threshold {:.5g}", options.threshold.value_or(0));
+  const SweepOptions& sweep = outcome.sweep;
+  if (sweep.whiten) text += ", whitened";
+  if (sweep.chirp != 0) text += formatted(", chirp {:.9g} Hz/s", sweep.chirp);
+  if (sweep.chirp_range > 0) text += formatted(", chirps within ±{:.9g} Hz/s", sweep.chirp_range);
+  if (sweep.merge) text += ", hits merged";
+  text += formatted(", threshold {:.5g}", options.threshold.value_or(0));
+  return sweep.pulses ? text + formatted(", pulse threshold {:.5g}", sweep.pulse_threshold) : text;
+}
+
+std::string all_right(const std::vector<Row>& rows) {
+  std::string alignment(rows.empty() ? 0 : rows.front().size(), 'r');
+  return alignment;
 }
 
 std::vector<Row> length_rows(const Outcome& outcome) {
-  std::vector<Row> rows{heading_row({"length", "rows", "spikes", "bin width", "row step"})};
-  for (const Search& search : outcome.searches) {
-    const Axes& axes = search.axes;
-    rows.push_back({{std::to_string(axes.length)},
-                    {with_commas(search.rows)},
-                    {with_commas(search.spikes)},
-                    {format_si(axes.bin_width(), "Hz")},
-                    {format_seconds(axes.time(1) - axes.time(0))}});
+  Columns table(outcome.searches);
+  table.add("length", [](const Search& one) { return std::to_string(one.axes.length); });
+  table.add("rows", [](const Search& one) { return with_commas(one.rows); });
+  if (outcome.sweep.chirp_range > 0)
+    table.add("rates", [](const Search& one) { return with_commas(one.rates); });
+  table.add("spikes", [](const Search& one) { return with_commas(one.spikes); });
+  if (outcome.sweep.pulses) {
+    table.add("segment",
+              [](const Search& one) { return one.segment > 0 ? with_commas(one.segment) : "-"; });
+    table.add("pulses",
+              [](const Search& one) { return one.segment > 0 ? with_commas(one.pulses) : "-"; });
   }
-  return fitted_to(outcome.info, std::move(rows));
+  if (outcome.info.rate) {
+    table.add("bin width", [](const Search& one) { return format_si(one.axes.bin_width(), "Hz"); });
+    table.add("row step", [](const Search& one) { return format_seconds(one.axes.row_seconds()); });
+  }
+  return table.rows();
 }
 
 std::vector<Row> strongest_rows(const Outcome& outcome, std::size_t most) {
-  std::vector<std::pair<Hit, const Axes*>> hits;
-  for (const Search& search : outcome.searches) {
-    for (const Hit& hit : search.strongest) hits.emplace_back(hit, &search.axes);
-  }
+  const std::vector<Placed> hits = best_of_all(outcome, &Search::strongest, most);
   if (hits.empty()) return {};
-  std::ranges::stable_sort(hits, std::greater(), [](const auto& hit) { return hit.first.power; });
-  hits.resize(std::min(hits.size(), most));
+  Columns table(hits);
+  table.add("power", [](const Placed& hit) { return formatted("{:.3f}", hit.power); }, Tone::strong);
+  add_places(table, outcome);
+  return table.rows();
+}
 
-  const double finest_bin = outcome.searches.back().axes.bin_width();
-  const Axes& quickest = outcome.searches.front().axes;
-  const char* frequency = outcome.info.tunings.empty() ? "offset, Hz" : "frequency, Hz";
-  std::vector<Row> rows{heading_row({"power", "length", "row", "bin", frequency, "time, s"})};
-  for (const auto& [hit, axes] : hits) {
-    rows.push_back({{formatted("{:.3f}", hit.power), Tone::strong},
-                    {std::to_string(axes->length)},
-                    {std::to_string(hit.row)},
-                    {std::to_string(hit.bin)},
-                    {resolved(axes->frequency(hit.row, hit.bin), finest_bin)},
-                    {resolved(axes->time(hit.row), quickest.time(1) - quickest.time(0))}});
-  }
-  return fitted_to(outcome.info, std::move(rows));
+std::vector<Row> pulse_rows(const Outcome& outcome, std::size_t most) {
+  const std::vector<Placed> hits = best_of_all(outcome, &Search::best_pulses, most);
+  if (hits.empty()) return {};
+  Columns table(hits);
+  table.add("score", [](const Placed& hit) { return formatted("{:.3f}", hit.score); }, Tone::strong);
+  table.add("power", [](const Placed& hit) { return formatted("{:.3f}", hit.power); });
+  const bool timed = outcome.info.rate.has_value();
+  table.add(timed ? "period, s" : "period, rows", [&](const Placed& hit) {
+    return formatted("{:.6g}", hit.period_rows * (timed ? hit.axes->row_seconds() : 1));
+  });
+  add_places(table, outcome);
+  return table.rows();
 }
 
 std::string render_summary(const Outcome& outcome, const Style& style) {
-  const std::vector<Row> strongest = strongest_rows(outcome, spikes_shown);
-  const std::string spikes = strongest.empty() ? "No spike passes the threshold.\n"
-                                               : style.paint("Strongest spikes", Tone::strong) +
-                                                     " (power is over the row's mean)\n" +
-                                                     render_table(strongest, "rrrrrr", style);
-  return formatted("{}\n{}{}\n{}\n{}\n{}", style.paint(outcome.name, Tone::strong),
+  const std::vector<Row> lengths = length_rows(outcome);
+  std::string hits = render_hits(strongest_rows(outcome, hits_shown), "spike", "Strongest spikes",
+                                 "power is over the row's mean", style);
+  if (outcome.sweep.pulses) {
+    hits += render_hits(pulse_rows(outcome, hits_shown), "pulse", "Best pulses",
+                        "score is power over its threshold", style);
+  }
+  return formatted("{}\n{}{}\n{}\n{}{}", style.paint(outcome.name, Tone::strong),
                    style.wrap(describe_recording(outcome), 2),
                    style.wrap(describe_search(outcome), 2),
-                   render_table(length_rows(outcome), "rrrrr", style), spikes,
+                   render_table(lengths, all_right(lengths), style), hits,
                    style.wrap(describe_speed(outcome), 0, Tone::faint));
 }
 

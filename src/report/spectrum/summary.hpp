@@ -17,8 +17,12 @@ std::string describe_search(const Outcome& outcome);
 std::vector<Row> length_rows(const Outcome& outcome);
 /// A heading, and the strongest spikes of all lengths; or nothing.
 std::vector<Row> strongest_rows(const Outcome& outcome, std::size_t most);
+/// The same for pulses.
+std::vector<Row> pulse_rows(const Outcome& outcome, std::size_t most);
+/// The alignment of those tables.
+std::string all_right(const std::vector<Row>& rows);
 
-/// The recording, the rows and spikes at each length, the strongest spikes, and the speed.
+/// The recording, the rows and spikes at each length, the best hits, and the speed.
 std::string render_summary(const Outcome& outcome, const Style& style);
 
 }  // namespace gpudyno::spectrum

@@ -68,7 +68,7 @@ void dechirp(Chirp chirp, size_t count, float* samples) {
   const auto series = [&](auto square, const std::array<float, 5>& terms) {
     auto sum = hn::Set(tag, terms[4]);
 #pragma GCC unroll 4
-    for (size_t i = 4; i-- > 0;) sum = hn::MulAdd(sum, square, hn::Set(tag, terms[i]));
+    for (size_t i = 0; i < 4; ++i) sum = hn::MulAdd(sum, square, hn::Set(tag, terms[3 - i]));
     return sum;
   };
   constexpr std::uint32_t half = dechirp_stretch / 2;

@@ -1,7 +1,6 @@
 #include "spectrum/stream/analyse.hpp"
 
 #include <chrono>
-#include <deque>
 #include <mutex>
 #include <utility>
 
@@ -9,13 +8,11 @@
 #include "core/interrupt.hpp"
 #include "device/topology.hpp"
 #include "spectrum/stream/choose_device.hpp"
-#include "spectrum/stream/hits_file.hpp"
 #include "spectrum/stream/job.hpp"
 #include "spectrum/stream/non_finite.hpp"
 #include "spectrum/stream/output_names.hpp"
-#include "spectrum/stream/overview.hpp"
-#include "spectrum/stream/spectra_file.hpp"
-#include "spectrum/stream/tally.hpp"
+#include "spectrum/stream/sinks.hpp"
+#include "spectrum/stream/sweep_run.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -44,81 +41,21 @@ class Mailbox {
   std::vector<std::string> messages_;
 };
 
-/// Everything that rows go into.
-class Sinks {
- public:
-  Sinks(const Request& request, const RecordingInfo& info, const Job& job,
-        const Pipeline& pipeline) {
-    for (std::size_t i = 0; i < job.lanes.size(); ++i) {
-      const Plan& plan = pipeline.plan(i);
-      LaneSinks& lane = lanes_.emplace_back(Axes(info, plan.options(), job.first_sample));
-      if (!request.page.empty()) lane.overview.emplace(lane.axes, plan.options());
-      if (request.spectra.empty()) continue;
-      lane.spectra.emplace(
-          name_for_length(request.spectra, lane.axes.length), plan.bins(),
-          info.samples ? std::optional(plan.rows(job.most_samples)) : std::nullopt);
-    }
-    if (!request.spikes.empty())
-      hits_.emplace(request.spikes, lanes_.size(), info.rate.has_value());
-  }
-
-  void take(const RowBatch& rows, Steps& steps) {
-    LaneSinks& lane = lanes_[rows.lane];
-    if (lane.overview) lane.overview->add(rows);
-    Harvest harvest(rows);
-    std::string lines = hits_ ? hits_->lines(lane.axes, harvest.hits) : "";
-    steps.emplace_back([this, &lane, rows, harvest = std::move(harvest), lines = std::move(lines)] {
-      lane.tally.add(harvest);
-      if (lane.spectra) lane.spectra->write(rows.spectra);
-      if (hits_) hits_->write(rows.lane, lines);
-    });
-  }
-
-  /// No file appears until all of them have been written to the end.
-  std::vector<Search> finish(const Warn& warn) {
-    std::vector<Search> searches;
-    for (LaneSinks& lane : lanes_) {
-      Search& search = searches.emplace_back(Search{lane.axes});
-      lane.tally.finish(search, warn);
-      if (lane.overview) search.picture = lane.overview->picture();
-      if (lane.spectra) lane.spectra->finish();
-    }
-    if (hits_) hits_->finish();
-    for (LaneSinks& lane : lanes_) {
-      if (lane.spectra) lane.spectra->commit();
-    }
-    if (hits_) hits_->commit();
-    return searches;
-  }
-
- private:
-  struct LaneSinks {
-    explicit LaneSinks(Axes own) : axes(std::move(own)) {}
-
-    Axes axes;
-    Tally tally;
-    std::optional<SpectraFile> spectra;
-    std::optional<Overview> overview;
-  };
-
-  std::deque<LaneSinks> lanes_;
-  std::optional<HitsFile> hits_;
-};
-
 std::vector<std::string> outputs_of(const Request& request, const Job& job) {
-  std::vector<std::string> names{request.spikes, request.page};
+  std::vector<std::string> names{request.spikes, request.pulses, request.page};
   for (const Options& lane : job.lanes)
     names.push_back(name_for_length(request.spectra, lane.length));
   std::erase(names, "");
   return names;
 }
 
-std::optional<double> points_of(const Job& job, const RecordingInfo& info) {
+std::optional<double> points_of(const Request& request, const Job& job, const RecordingInfo& info) {
   if (!info.samples) return std::nullopt;
   double points = 0;
   for (const Options& lane : job.lanes) {
     points += static_cast<double>(job.most_samples) * static_cast<double>(lane.length) /
-              static_cast<double>(lane.length - lane.overlap);
+              static_cast<double>(lane.length - lane.overlap) *
+              (request.sweeps() ? sweep_cost(request, lane, job.most_samples) : 1);
   }
   return points;
 }
@@ -126,12 +63,24 @@ std::optional<double> points_of(const Job& job, const RecordingInfo& info) {
 /// No bin exceeds its row's mean by more than the number of bins.
 void warn_of_blind_lengths(const Request& request, const Job& job, double threshold,
                            const Warn& warn) {
-  if (request.spikes.empty() && job.with_spectra) return;
+  if (request.spikes.empty() && (job.with_spectra || request.sweep.pulses)) return;
   for (const Options& lane : job.lanes) {
     const auto most = static_cast<double>(is_real(lane.format) ? lane.length / 2 : lane.length);
     if (threshold < most) continue;
     warn(formatted("at length {} no spike can pass the threshold, {:.4g}", lane.length, threshold));
   }
+}
+
+std::uint64_t run_pipeline(Pipeline& pipeline, Format format, Sinks& sinks, NonFinite& non_finite,
+                           const std::function<void(std::uint64_t)>& tick) {
+  return pipeline.run(
+      {.samples =
+           [&](std::uint64_t first, const Input& input, Steps& steps) {
+             const NonFinite found(format, first, input);
+             if (found.any()) steps.emplace_back([&non_finite, found] { non_finite.add(found); });
+           },
+       .rows = [&](const RowBatch& rows, Steps& steps) { sinks.take(rows, steps); },
+       .tick = tick});
 }
 
 }  // namespace
@@ -148,36 +97,38 @@ Outcome analyse(const Request& request, const Observer& observer) {
   const Clock::time_point device_asked = Clock::now();
   job.threads = Topology().working_threads().size();
   const auto device =
-      choose_device(request.device, points_of(job, info), job.threads, observer.warn);
+      choose_device(request.device, points_of(request, job, info), job.threads, observer.warn);
   for (Options& lane : job.lanes) lane.device = device->spec().id;
-  Pipeline pipeline(recording, *device, job);
+  std::optional<Pipeline> pipeline;
+  std::optional<SweepRun> sweep;
+  if (request.sweeps()) {
+    sweep.emplace(request, recording, *device, job, observer);
+  } else {
+    pipeline.emplace(recording, *device, job);
+  }
   Outcome outcome{.name = request.source.name == "-" ? "standard input" : request.source.name,
                   .info = info,
                   .device = device->spec().id,
                   .device_name = device->spec().name,
-                  .options = pipeline.plan(0).options(),
+                  .options = job.lanes.front(),
+                  .sweep = request.sweep,
                   .device_start_seconds = seconds_since(device_asked)};
-  const std::uint64_t longest_row = pipeline.plan(job.lanes.size() - 1).samples(1);
-  require_one_row(request, job.most_samples, longest_row);
+  outcome.options.threshold = sweep ? sweep->threshold() : pipeline->plan(0).options().threshold;
+  require_one_row(request, job.most_samples, job);
   warn_of_blind_lengths(request, job, outcome.options.threshold.value_or(0), observer.warn);
 
-  Sinks sinks(request, info, job, pipeline);
+  Sinks sinks(request, info, job);
   NonFinite non_finite;
   const bool bounded = info.samples || request.duration;
-  outcome.samples = pipeline.run(
-      {.samples =
-           [&](std::uint64_t first, const Input& input, Steps& steps) {
-             const NonFinite found(recording.format(), first, input);
-             if (found.any()) steps.emplace_back([&non_finite, found] { non_finite.add(found); });
-           },
-       .rows = [&](const RowBatch& rows, Steps& steps) { sinks.take(rows, steps); },
-       .tick =
-           [&](std::uint64_t done) {
-             if (interrupted()) throw Error(Error::Kind::failure, "interrupted");
-             mailbox.deliver(observer.warn);
-             observer.progress(done, bounded ? std::optional(job.most_samples) : std::nullopt);
-           }});
-  require_one_row(request, outcome.samples, longest_row);
+  const auto tick = [&](std::uint64_t done) {
+    if (interrupted()) throw Error(Error::Kind::failure, "interrupted");
+    mailbox.deliver(observer.warn);
+    observer.progress(done, bounded ? std::optional(job.most_samples) : std::nullopt);
+  };
+  outcome.samples = sweep ? sweep->run(sinks, non_finite, tick)
+                          : run_pipeline(*pipeline, recording.format(), sinks, non_finite, tick);
+  if (sweep) outcome.search_seconds = sweep->search_seconds();
+  require_one_row(request, outcome.samples, job);
 
   non_finite.report(info.rate, observer.warn);
   outcome.searches = sinks.finish(observer.warn);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gpudyno/spectrum.hpp"
+#include "gpudyno/sweep.hpp"
 #include "spectrum/formats/recording.hpp"
 #include "spectrum/stream/axes.hpp"
 #include "spectrum/stream/outcome.hpp"
@@ -23,18 +23,25 @@ struct Request {
   /// Its device, format, length, rate and exclusions come from the rest of the request.
   Options options;
   std::vector<Band> exclude;
+  SweepOptions sweep;  ///< Without its lanes.
 
   // Empty names are not written. The page is the caller's to write, from the Outcome.
   std::string spectra;
   std::string spikes;
+  std::string pulses;
   std::string page;
+
+  [[nodiscard]] bool chirps() const { return sweep.chirp != 0 || sweep.chirp_range != 0; }
+  [[nodiscard]] bool sweeps() const { return sweep.whiten || sweep.pulses || chirps(); }
 };
 
-/// Both are called on the caller's thread only.
+/// All are called on the caller's thread only.
 struct Observer {
   Warn warn;
   /// Samples done, and how many there are if that is known. Called at least ten times a second.
   std::function<void(std::uint64_t, std::optional<std::uint64_t>)> progress;
+  /// Before a sweep over several rates, how many they are.
+  std::function<void(const std::string&)> announce;
 };
 
 /// Throws Error, also when interrupted, and then leaves no file behind.

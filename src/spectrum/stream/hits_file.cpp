@@ -10,10 +10,6 @@
 namespace gpudyno::spectrum {
 namespace {
 
-constexpr std::array<std::string_view, 7> spike_columns{"length", "chirp",        "row",   "bin",
-                                                        "power",  "frequency_hz", "time_s"};
-constexpr std::size_t columns_without_units = 5;
-
 bool names_json(const std::string& name) {
   const std::string extension = lower_case(std::filesystem::path(name).extension().string());
   return extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
@@ -32,16 +28,32 @@ void append_number(std::string& text, T value) {
   }
 }
 
+/// Calls field(name, value) for each column.
+template <typename Field>
+void for_each_column(HitColumns columns, const Axes& axes, const Hit& hit, const Field& field) {
+  field("length", axes.length);
+  field("chirp", hit.chirp);
+  field("row", hit.row);
+  field("bin", hit.bin);
+  if (columns.pulse) field("period_rows", hit.period_rows);
+  field("power", hit.power);
+  if (columns.pulse) field("score", hit.score);
+  if (columns.units) {
+    field("frequency_hz", axes.frequency(hit.row, hit.bin));
+    field("time_s", axes.time(hit.row));
+    if (columns.pulse) field("period_s", hit.period_rows * axes.row_seconds());
+  }
+  if (columns.merged) field("merged", hit.merged);
+}
+
 }  // namespace
 
-HitsFile::HitsFile(const std::string& name, std::size_t lanes, bool with_units)
-    : file_(name), json_(names_json(name)), later_lanes_(lanes - 1) {
+HitsFile::HitsFile(const std::string& name, std::size_t lanes, HitColumns columns)
+    : file_(name), json_(names_json(name)), columns_(columns), later_lanes_(lanes - 1) {
   if (json_) return;
   std::string header;
-  for (const auto column :
-       std::span(spike_columns).first(with_units ? spike_columns.size() : columns_without_units)) {
-    header.append(column).push_back(',');
-  }
+  for_each_column(columns_, Axes({}, {}, 0), {},
+                  [&](std::string_view column, auto) { header.append(column).push_back(','); });
   header.back() = '\n';
   file_.write(header);
 }
@@ -49,23 +61,13 @@ HitsFile::HitsFile(const std::string& name, std::size_t lanes, bool with_units)
 std::string HitsFile::lines(const Axes& axes, std::span<const Hit> hits) const {
   std::string text;
   for (const Hit& hit : hits) {
-    std::size_t column = 0;
-    const auto field = [&](auto value) {
-      if (column > 0) text += ',';
-      if (json_)
-        text.append(column == 0 ? "{\"" : "\"").append(spike_columns[column]).append("\":");
+    if (json_) text += '{';
+    for_each_column(columns_, axes, hit, [&](std::string_view column, auto value) {
+      if (json_) text.append("\"").append(column).append("\":");
       append_number(text, value);
-      ++column;
-    };
-    field(axes.length);
-    field(0);
-    field(hit.row);
-    field(hit.bin);
-    field(hit.power);
-    if (axes.rate) {
-      field(axes.frequency(hit.row, hit.bin));
-      field(axes.time(hit.row));
-    }
+      text += ',';
+    });
+    text.pop_back();
     text += json_ ? "}\n" : "\n";
   }
   return text;

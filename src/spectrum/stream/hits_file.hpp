@@ -10,11 +10,18 @@
 
 namespace gpudyno::spectrum {
 
-/// Spikes as CSV, or as JSON Lines if the name ends in .jsonl, .ndjson or .json. All of the first
+/// Which columns a file has besides those of every hit.
+struct HitColumns {
+  bool pulse = false;
+  bool units = false;
+  bool merged = false;
+};
+
+/// Hits as CSV, or as JSON Lines if the name ends in .jsonl, .ndjson or .json. All of the first
 /// lane's come first, then the second's, whatever the order of the calls between lanes.
 class HitsFile {
  public:
-  HitsFile(const std::string& name, std::size_t lanes, bool with_units);
+  HitsFile(const std::string& name, std::size_t lanes, HitColumns columns);
 
   /// For any thread.
   [[nodiscard]] std::string lines(const Axes& axes, std::span<const Hit> hits) const;
@@ -26,6 +33,7 @@ class HitsFile {
  private:
   OutputFile file_;
   bool json_;
+  HitColumns columns_;
   std::vector<Spool> later_lanes_;
 };
 

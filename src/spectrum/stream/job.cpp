@@ -88,6 +88,9 @@ Job make_job(const Request& request, const Recording& recording, const Warn& war
   require_request(!request.options.swap_iq || info.encoding.complex,
                   "--swap-iq needs complex samples, and these are real");
   if (!request.exclude.empty()) rate_for(info, "--exclude");
+  if (request.chirps()) rate_for(info, request.sweep.chirp != 0 ? "--chirp" : "--chirp-range");
+  require_request(request.spectra.empty() || request.sweep.chirp_range == 0,
+                  "--spectra saves the rows of one rate: give --chirp, not --chirp-range");
 
   Job job{.with_spectra = !request.spectra.empty() || !request.page.empty()};
   select_samples(job, request, info);
@@ -108,7 +111,15 @@ Job make_job(const Request& request, const Recording& recording, const Warn& war
   return job;
 }
 
-void require_one_row(const Request& request, std::uint64_t samples, std::uint64_t needed) {
+std::uint64_t rows_of_lane(const Options& lane, std::uint64_t samples) {
+  if (samples < lane.length) return 0;
+  return ((samples - lane.length) / (lane.length - lane.overlap) + 1) / lane.integrate;
+}
+
+void require_one_row(const Request& request, std::uint64_t samples, const Job& job) {
+  const Options& longest = job.lanes.back();
+  const std::uint64_t needed =
+      (longest.integrate - 1) * (longest.length - longest.overlap) + longest.length;
   const std::string& name = request.source.name;
   require_request(samples >= needed,
                   formatted("{}{} is too short: it has {} samples, and one row needs {}; lower "

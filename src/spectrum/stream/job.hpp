@@ -9,7 +9,10 @@ namespace gpudyno::spectrum {
 /// The lanes go from the shortest length up. Leaves the device and the threads to the caller.
 Job make_job(const Request& request, const Recording& recording, const Warn& warn);
 
-/// Throws an input Error unless that many of the job's samples fill a row of `needed`.
-void require_one_row(const Request& request, std::uint64_t samples, std::uint64_t needed);
+/// Throws an input Error unless that many of the job's samples fill a row of each length.
+void require_one_row(const Request& request, std::uint64_t samples, const Job& job);
+
+/// As Plan::rows.
+std::uint64_t rows_of_lane(const Options& lane, std::uint64_t samples);
 
 }  // namespace gpudyno::spectrum

@@ -5,17 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "gpudyno/spectrum.hpp"
+#include "gpudyno/sweep.hpp"
 #include "spectrum/formats/recording_info.hpp"
 #include "spectrum/stream/axes.hpp"
 
 namespace gpudyno::spectrum {
-
-struct Hit {
-  std::uint64_t row = 0;
-  std::uint32_t bin = 0;
-  float power = 0;
-};
 
 /// Powers, never decibels. Columns run from the lowest frequency up. A cell is the largest power
 /// in it, or 0 if none was finite.
@@ -26,6 +20,11 @@ struct Picture {
   std::vector<float> mean;       ///< Of each bin over time; then the largest in each column.
 };
 
+struct Profile {
+  Hit pulse;
+  std::vector<float> values;  ///< One period, over the bin's mean.
+};
+
 /// The search at one length.
 struct Search {
   Axes axes;
@@ -33,6 +32,12 @@ struct Search {
   std::uint64_t spikes = 0;
   std::vector<Hit> strongest;  ///< The strongest first; of a flood, only the top.
   Picture picture;             ///< Empty unless a page was asked for.
+
+  std::uint64_t rates = 1;
+  std::size_t segment = 0;  ///< 0 if pulses were not searched for.
+  std::uint64_t pulses = 0;
+  std::vector<Hit> best_pulses;   ///< As `strongest`, by score.
+  std::vector<Profile> profiles;  ///< Of the very best, if a page was asked for.
 };
 
 struct Outcome {
@@ -41,10 +46,12 @@ struct Outcome {
   std::string device;
   std::string device_name;
   Options options;  ///< Of the first length, with the threshold filled in.
+  SweepOptions sweep;  ///< Without its lanes.
   std::uint64_t samples = 0;
   std::uint64_t bytes = 0;  ///< That those samples take up in the recording.
   double seconds = 0;       ///< From opening the recording to closing the outputs.
   double device_start_seconds = 0;
+  std::optional<double> search_seconds;  ///< Of a sweep, without starting and reading.
   std::vector<Search> searches;
 };
 

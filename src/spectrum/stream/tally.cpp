@@ -1,7 +1,6 @@
 #include "spectrum/stream/tally.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "core/format.hpp"
 
@@ -21,32 +20,36 @@ Harvest::Harvest(const RowBatch& rows) : row_count(rows.count) {
   }
 }
 
-void Tally::add(const Harvest& harvest) {
-  rows_ += harvest.row_count;
-  spikes_ += harvest.hits.size();
-  if (spoiled_rows_ == 0) first_spoiled_row_ = harvest.first_spoiled_row;
-  spoiled_rows_ += harvest.spoiled_rows;
-  for (const Hit& hit : harvest.hits) {
-    if (hit.power <= weakest_kept_) continue;
-    strongest_.push_back(hit);
-    if (strongest_.size() == 2 * kept) prune();
+void Ranking::add(std::span<const Hit> hits) {
+  count_ += hits.size();
+  for (const Hit& hit : hits) {
+    if (hit.strength() <= weakest_kept_) continue;
+    best_.push_back(hit);
+    if (best_.size() == 2 * kept) weakest_kept_ = best().back().strength();
   }
 }
 
-void Tally::prune() {
-  std::ranges::sort(strongest_, [](const Hit& a, const Hit& b) {
-    return std::tie(b.power, a.row, a.bin) < std::tie(a.power, b.row, b.bin);
-  });
-  if (strongest_.size() < kept) return;
-  strongest_.resize(kept);
-  weakest_kept_ = strongest_.back().power;
+const std::vector<Hit>& Ranking::best() {
+  std::ranges::stable_sort(best_, std::greater(), &Hit::strength);
+  if (best_.size() > kept) best_.resize(kept);
+  return best_;
+}
+
+void Tally::add(const Harvest& harvest) {
+  add_rows(harvest.row_count, harvest.spoiled_rows, harvest.first_spoiled_row);
+  spikes.add(harvest.hits);
+}
+
+void Tally::add_rows(std::uint64_t rows, std::uint64_t spoiled, std::uint64_t first_spoiled) {
+  rows_ += rows;
+  if (spoiled_rows_ == 0) first_spoiled_row_ = first_spoiled;
+  spoiled_rows_ += spoiled;
 }
 
 void Tally::finish(Search& search, const Warn& warn) {
-  prune();
   search.rows = rows_;
-  search.spikes = spikes_;
-  search.strongest = strongest_;
+  search.spikes = spikes.count();
+  search.strongest = spikes.best();
   if (spoiled_rows_ == 0) return;
   const std::string which = spoiled_rows_ == 1 ? formatted("row {} has", first_spoiled_row_)
                                                : formatted("{} rows, from row {} on, have",

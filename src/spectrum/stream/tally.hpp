@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "spectrum/stream/outcome.hpp"
@@ -18,24 +19,36 @@ struct Harvest {
   std::uint64_t first_spoiled_row = 0;
 };
 
-/// Counts one length's rows and spikes, in their order, and keeps the strongest.
-class Tally {
+/// Counts hits, in their order, and keeps the best: spikes by power and pulses by score.
+class Ranking {
  public:
   static constexpr std::size_t kept = 2000;
 
+  void add(std::span<const Hit> hits);
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+  /// The best first, and the earlier on a tie.
+  const std::vector<Hit>& best();
+
+ private:
+  std::uint64_t count_ = 0;
+  std::vector<Hit> best_;
+  float weakest_kept_ = 0;
+};
+
+/// Counts one length's rows and spikes, in their order.
+class Tally {
+ public:
   void add(const Harvest& harvest);
+  void add_rows(std::uint64_t rows, std::uint64_t spoiled, std::uint64_t first_spoiled);
   /// Fills in the counts and the strongest, and warns of spoiled rows.
   void finish(Search& search, const Warn& warn);
 
- private:
-  void prune();
+  Ranking spikes;
 
+ private:
   std::uint64_t rows_ = 0;
-  std::uint64_t spikes_ = 0;
   std::uint64_t spoiled_rows_ = 0;
   std::uint64_t first_spoiled_row_ = 0;
-  std::vector<Hit> strongest_;
-  float weakest_kept_ = 0;
 };
 
 }  // namespace gpudyno::spectrum

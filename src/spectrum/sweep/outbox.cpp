@@ -12,8 +12,6 @@ constexpr std::size_t most_merged_at_once = std::size_t{1} << 20;
 /// Two bins that hold one frequency, each rounded in its own direction, and noise.
 constexpr double slack_bins = 1.5;
 
-double strength_of(const Hit& hit) { return hit.period_rows > 0 ? hit.score : hit.power; }
-
 /// The frequency at the middle of the hit's time, in bins. Unlike `bin`, it is the same at each
 /// rate.
 double middle_bin(const Hit& hit, const Smear& smear) {
@@ -66,7 +64,7 @@ void Outbox::merge_row() {
   std::vector<std::size_t> by_strength(row_.size());
   std::iota(by_strength.begin(), by_strength.end(), 0);
   std::ranges::stable_sort(by_strength, std::greater(),
-                           [&](std::size_t i) { return strength_of(row_[i]); });
+                           [&](std::size_t i) { return row_[i].strength(); });
 
   // Each hit that is still open, the strongest first, takes in the open ones that it explains.
   std::vector<bool> open(row_.size(), true);

@@ -1,0 +1,102 @@
+#include "spectrum/stream/sinks.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "spectrum/stream/job.hpp"
+#include "spectrum/stream/output_names.hpp"
+
+namespace gpudyno::spectrum {
+namespace {
+
+constexpr std::size_t profiles_kept = 4;
+
+void keep_best_profiles(std::vector<Profile>& best, std::size_t lane, std::span<const Hit> hits,
+                        Sweep& sweep) {
+  for (const Hit& hit : hits) {
+    const auto place =
+        std::ranges::find_if(best, [&](const Profile& one) { return one.pulse.score < hit.score; });
+    best.insert(place, {hit});
+    if (best.size() > profiles_kept) best.pop_back();
+  }
+  for (Profile& profile : best) {
+    if (profile.values.empty()) profile.values = sweep.profile(lane, profile.pulse);
+  }
+}
+
+}  // namespace
+
+Sinks::Sinks(const Request& request, const RecordingInfo& info, const Job& job) {
+  for (const Options& options : job.lanes) {
+    LaneSinks& lane = lanes_.emplace_back(Axes(info, options, job.first_sample));
+    const Axes& axes = lane.search.axes;
+    if (!request.page.empty()) lane.overview.emplace(axes, options);
+    if (request.spectra.empty()) continue;
+    lane.spectra.emplace(
+        name_for_length(request.spectra, axes.length), axes.bins,
+        info.samples ? std::optional(rows_of_lane(options, job.most_samples)) : std::nullopt);
+  }
+  HitColumns columns{.units = info.rate.has_value(), .merged = request.sweep.merge};
+  if (!request.spikes.empty()) spikes_.emplace(request.spikes, lanes_.size(), columns);
+  columns.pulse = true;
+  if (!request.pulses.empty()) pulses_.emplace(request.pulses, lanes_.size(), columns);
+}
+
+void Sinks::take(const RowBatch& rows, Steps& steps) {
+  LaneSinks& lane = lanes_[rows.lane];
+  if (lane.overview) lane.overview->add(rows);
+  Harvest harvest(rows);
+  std::string lines = spikes_ ? spikes_->lines(lane.search.axes, harvest.hits) : "";
+  steps.emplace_back([this, &lane, rows, harvest = std::move(harvest), lines = std::move(lines)] {
+    lane.tally.add(harvest);
+    if (lane.spectra) lane.spectra->write(rows.spectra);
+    if (spikes_) spikes_->write(rows.lane, lines);
+  });
+}
+
+void Sinks::take_spectra(const RowBatch& rows) {
+  LaneSinks& lane = lanes_[rows.lane];
+  if (lane.overview) lane.overview->add(rows);
+  if (lane.spectra) lane.spectra->write(rows.spectra);
+}
+
+void Sinks::take_spikes(std::size_t lane, std::span<const Hit> hits) {
+  lanes_[lane].tally.spikes.add(hits);
+  if (spikes_) spikes_->write(lane, spikes_->lines(lanes_[lane].search.axes, hits));
+}
+
+void Sinks::take_pulses(std::size_t lane, std::span<const Hit> hits, Sweep& sweep) {
+  LaneSinks& mine = lanes_[lane];
+  mine.pulses.add(hits);
+  if (mine.overview) keep_best_profiles(mine.search.profiles, lane, hits, sweep);
+  if (pulses_) pulses_->write(lane, pulses_->lines(mine.search.axes, hits));
+}
+
+void Sinks::take_status(std::size_t lane, const LaneStatus& status) {
+  LaneSinks& mine = lanes_[lane];
+  mine.search.rates = status.rates;
+  mine.search.segment = status.segment;
+  mine.tally.add_rows(status.rows, status.spoiled_rows, status.first_spoiled_row);
+}
+
+std::vector<Search> Sinks::finish(const Warn& warn) {
+  std::vector<Search> searches;
+  for (LaneSinks& lane : lanes_) {
+    Search& search = searches.emplace_back(lane.search);
+    lane.tally.finish(search, warn);
+    search.pulses = lane.pulses.count();
+    search.best_pulses = lane.pulses.best();
+    if (lane.overview) search.picture = lane.overview->picture();
+    if (lane.spectra) lane.spectra->finish();
+  }
+  if (spikes_) spikes_->finish();
+  if (pulses_) pulses_->finish();
+  for (LaneSinks& lane : lanes_) {
+    if (lane.spectra) lane.spectra->commit();
+  }
+  if (spikes_) spikes_->commit();
+  if (pulses_) pulses_->commit();
+  return searches;
+}
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "spectrum/stream/analyse.hpp"
+#include "spectrum/stream/hits_file.hpp"
+#include "spectrum/stream/overview.hpp"
+#include "spectrum/stream/pipeline.hpp"
+#include "spectrum/stream/spectra_file.hpp"
+#include "spectrum/stream/tally.hpp"
+
+namespace gpudyno::spectrum {
+
+/// Everything that rows and hits go into.
+class Sinks {
+ public:
+  Sinks(const Request& request, const RecordingInfo& info, const Job& job);
+
+  /// From a Pipeline: the rows and their spikes.
+  void take(const RowBatch& rows, Steps& steps);
+
+  // From a Sweep.
+  void take_spectra(const RowBatch& rows);
+  void take_spikes(std::size_t lane, std::span<const Hit> hits);
+  void take_pulses(std::size_t lane, std::span<const Hit> hits, Sweep& sweep);
+  void take_status(std::size_t lane, const LaneStatus& status);
+
+  /// No file appears until all of them have been written to the end.
+  std::vector<Search> finish(const Warn& warn);
+
+ private:
+  struct LaneSinks {
+    explicit LaneSinks(Axes axes) : search{std::move(axes)} {}
+
+    Search search;
+    Tally tally;
+    Ranking pulses;
+    std::optional<SpectraFile> spectra;
+    std::optional<Overview> overview;
+  };
+
+  std::deque<LaneSinks> lanes_;
+  std::optional<HitsFile> spikes_;
+  std::optional<HitsFile> pulses_;
+};
+
+}  // namespace gpudyno::spectrum
