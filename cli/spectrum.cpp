@@ -27,7 +27,8 @@ Exit run_spectrum(const spectrum::Request& request) {
   catch_interrupts();
   // As errors, these let unfinished files be removed. With none, `| head` may end us quietly.
   std::signal(SIGXFSZ, SIG_IGN);
-  if (standard_output_taken && std::ranges::count(outputs, "") < std::ssize(outputs) - 1) std::signal(SIGPIPE, SIG_IGN);
+  if (standard_output_taken && std::ranges::count(outputs, "") < std::ssize(outputs) - 1)
+    std::signal(SIGPIPE, SIG_IGN);
 
   Progress progress;
   std::vector<std::string> warnings;
@@ -63,9 +64,9 @@ Exit run_spectrum(const spectrum::Request& request) {
 
 void add_spectrum_command(CommandLine& line) {
   const auto arguments = std::make_shared<SpectrumArguments>();
-  const Command command =
-      line.add("spectrum", "Compute a recording's power spectra and search them for spikes and pulses",
-               [arguments] { return run_spectrum(arguments->request()); });
+  const Command command = line.add(
+      "spectrum", "Compute a recording's power spectra and search them for spikes and pulses",
+      [arguments] { return run_spectrum(arguments->request()); });
   arguments->declare(command);
   command.footer(
       "Examples:\n"

@@ -128,7 +128,8 @@ void SpectrumArguments::declare(const Command& command) {
   spectrum::SweepOptions& sweep = plain_.sweep;
   command.flag("--whiten", sweep.whiten, "Flatten the noise across the band first");
   command.option("--chirp", "HZ_PER_S", sweep.chirp, "Take this drift out");
-  command.option("--chirp-range", "HZ_PER_S", chirp_range_, "Try every drift up to this, both ways");
+  command.option("--chirp-range", "HZ_PER_S", chirp_range_,
+                 "Try every drift up to this, both ways");
   command.option("--chirp-step", "HZ_PER_S", sweep.chirp_step,
                  "Between those drifts (default: 0.333 (rate / length)^2)");
   command.exclude("--chirp", "--chirp-range");

@@ -6,10 +6,11 @@ gpudyno_library(benchmarks
           probes/chains.cpp probes/access/access.cpp probes/atomics/atomics.cpp
           probes/atomics/ledger.cpp probes/precision/long_runs.cpp probes/precision/precision.cpp
           probes/registers/registers.cpp probes/warp/reference.cpp probes/warp/warp.cpp
-          spectrum/spectrum.cpp spectrum/workload.cpp
+          spectrum/drifts.cpp spectrum/pulses.cpp spectrum/spectrum.cpp spectrum/workload.cpp
           transfer/between_cards.cpp transfer/route.cpp transfer/transfer.cpp
   SIMD arithmetic/kernels_cpu.cpp memory/kernels_cpu.cpp powerspectrum/kernels_cpu.cpp
   CUDA spectrum/card.cpp spectrum/cufft_rivals.cpp spectrum/kernels.cu
+       spectrum/sweep_rivals.cu
   NO_CUDA spectrum/no_cuda.cpp
   LINK gpudyno_measure gpudyno_spectrum_reference)
 gpudyno_portable_kernels(gpudyno_benchmarks arithmetic arithmetic/shape.h arithmetic/kernels.cl)

@@ -1,6 +1,6 @@
 gpudyno_library(spectrum
   SOURCES plan.cpp setup.cpp windows.cpp
-          cpu/backend.cpp cpu/engine.cpp cpu/library_transform.cpp cpu/whiten.cpp cpu/wide_fft.cpp
+          cpu/backend.cpp cpu/engine.cpp cpu/library_transform.cpp cpu/whiten.cpp
           sweep/folds.cpp sweep/outbox.cpp sweep/pulse_stage.cpp sweep/rates.cpp
           sweep/spike_stage.cpp sweep/stage.cpp sweep/sweep.cpp sweep/tape.cpp
   SIMD cpu/fold.cpp cpu/row_steps.cpp cpu/simd_transform.cpp

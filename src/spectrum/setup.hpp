@@ -36,8 +36,8 @@ struct Setup {
   /// The part of `output` that holds `rows` rows from `first` on.
   [[nodiscard]] Output slice(const Output& output, std::size_t first, std::size_t rows) const;
 
-  Options options;  ///< With the threshold filled in, and no flag that real samples ignore.
-  Layout layout{};  ///< That of the options, unless the samples have been whitened.
+  Options options;        ///< With the threshold filled in, and no flag that real samples ignore.
+  Layout layout{};        ///< That of the options, unless the samples have been whitened.
   bool resident = false;  ///< Every array is in the device's memory, so none needs staging.
   std::size_t hop = 0;
   std::size_t bins = 0;

@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "benchmarks/spectrum/card.hpp"
+#include "benchmarks/spectrum/drifts.hpp"
+#include "benchmarks/spectrum/pulses.hpp"
 #include "benchmarks/spectrum/workload.hpp"
 #include "support/devices.hpp"
 
@@ -69,6 +71,44 @@ TEST_P(SpectrumGroup, CufftRivalsAreRight) {
       EXPECT_EQ(workload.check(workload.output()).fault, "") << length;
     }
   }
+}
+
+TEST_P(SpectrumGroup, SweepCheckCatchesOneWrongSpike) {
+  Bench bench(*device, {}, *this);
+  const DriftWorkload workload(bench, 1024, 21);
+  std::vector<spectrum::Spike> right;
+  const auto collect = [&](std::size_t /*lane*/, std::span<const spectrum::Hit> hits) {
+    for (const spectrum::Hit& hit : hits) right.push_back({hit.bin, hit.power});
+  };
+  spectrum::Sweep(workload.options(), {.spikes = collect})
+      .add({workload.input().pointer(), 8 * 1024});
+  const auto fault_with = [&](std::size_t item, spectrum::Spike spike) {
+    std::vector<spectrum::Spike> spikes = right;
+    spikes.at(item) = spike;
+    return workload.check(spikes).fault;
+  };
+  EXPECT_EQ(fault_with(0, right.at(0)), "");
+  EXPECT_THAT(fault_with(30, {}), HasSubstr("number of spikes"));
+  EXPECT_THAT(fault_with(25, {7, right[25].power}), HasSubstr("row 1 has a tone"));
+  EXPECT_THAT(fault_with(0, {right[0].bin, right[0].power * 1.0001F}), HasSubstr("ULP"));
+}
+
+TEST_P(SpectrumGroup, PulseCheckCatchesOneWrongPulse) {
+  Bench bench(*device, {}, *this);
+  const PulseWorkload workload(bench, 100, 256);
+  spectrum::make_backend({.device = device->spec().id}, bench.queue().native())
+      ->fold(workload.job());
+  const auto fault_with = [&](std::size_t bin, const std::function<void(spectrum::Hit&)>& spoil) {
+    std::vector<spectrum::Hit> pulses = workload.pulses();
+    spoil(pulses[bin]);
+    return workload.check(pulses).fault;
+  };
+  EXPECT_EQ(fault_with(0, [](auto&) {}), "");
+  EXPECT_THAT(fault_with(1, [](auto& hit) { hit = {}; }), HasSubstr("no pulse"));
+  EXPECT_THAT(fault_with(0, [](auto& hit) { hit.period_rows *= 2; }), HasSubstr("not every"));
+  EXPECT_THAT(fault_with(255, [](auto& hit) { hit.score *= 1.0001F; }), HasSubstr("ULP"));
+  workload.poison();
+  EXPECT_FALSE(workload.check(workload.pulses()).right());
 }
 
 INSTANTIATE_TEST_SUITE_P(On, SpectrumGroup, testing::Values("cpu", "cuda"),

@@ -2,6 +2,7 @@
 
 #include "benchmarks/spectrum/kernels.hpp"
 #include "device/cuda/cuda_api.hpp"
+#include "spectrum/cuda/transform.hpp"
 
 namespace gpudyno {
 
@@ -21,6 +22,25 @@ std::vector<double> segment_sums_on_card(Bench& bench, Span floats, std::size_t 
                       squared, cuda_stream(bench.queue()));
   check_cuda(cudaGetLastError(), "adding up a result");
   return read_back<double>(bench.queue(), sums.span());
+}
+
+void dechirp_on_card(Bench& bench, Span samples, std::size_t length, const spectrum::Drift& drift,
+                     std::size_t first_item, Span out) {
+  const CudaScope scope(bench.device());
+  auto source = spectrum::cuda::source_of({spectrum::Format::cf32, false},
+                                          samples.pointer<std::byte>(), length);
+  source.drift = drift;
+  source.skipped = static_cast<unsigned>(first_item);
+  source.integrate = 1;
+  launch_dechirp(source, out.pointer<float2>(), out.bytes / sizeof(float2),
+                 cuda_stream(bench.queue()));
+  check_cuda(cudaGetLastError(), "de-chirping");
+}
+
+void fold_plainly_on_card(Bench& bench, const spectrum::FoldJob& job, Span scratch) {
+  const CudaScope scope(bench.device());
+  launch_plain_fold(job, scratch.pointer<float>(), cuda_stream(bench.queue()));
+  check_cuda(cudaGetLastError(), "folding");
 }
 
 }  // namespace gpudyno

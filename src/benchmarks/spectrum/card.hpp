@@ -7,6 +7,8 @@
 
 #include "gpudyno/spectrum.hpp"
 #include "measure/bench.hpp"
+#include "spectrum/drift.hpp"
+#include "spectrum/sweep/fold_job.hpp"
 
 namespace gpudyno {
 
@@ -14,6 +16,13 @@ void add_tones_on_card(Bench& bench, Span samples, std::size_t length);
 /// The sum of each `segment` floats, or of their squares.
 std::vector<double> segment_sums_on_card(Bench& bench, Span floats, std::size_t segment,
                                          bool squared);
+
+/// Fills `out` with rows of complex floats, each at each rate, from number `first_item` of that
+/// sequence on.
+void dechirp_on_card(Bench& bench, Span samples, std::size_t length, const spectrum::Drift& drift,
+                     std::size_t first_item, Span out);
+/// The plain way, for one segment: a thread a column, whose profile is a column of `scratch`.
+void fold_plainly_on_card(Bench& bench, const spectrum::FoldJob& job, Span scratch);
 
 struct SpectrumTask {
   spectrum::Options options;

@@ -1,4 +1,4 @@
-// Launchers on the current device. Every count is a power of two, 4096 or more.
+// Launchers on the current device. Every count of values is a multiple of 4096.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "spectrum/cuda/kernels.hpp"
+#include "spectrum/sweep/fold_job.hpp"
 
 namespace gpudyno {
 
@@ -16,6 +17,11 @@ void launch_power(const float2* values, float* power, std::size_t count, cudaStr
 /// Fills the sink's spikes, one for each row of `sink.length` powers.
 void launch_peaks(const float* power, std::size_t count, const spectrum::cuda::Sink& sink,
                   cudaStream_t stream);
+
+/// Writes `count` samples of the source's transforms, whose length is their hop.
+void launch_dechirp(const spectrum::cuda::Source& source, float2* out, std::size_t count,
+                    cudaStream_t stream);
+void launch_plain_fold(const spectrum::FoldJob& job, float* profiles, cudaStream_t stream);
 
 void launch_add_tones(float* samples, std::size_t count, unsigned length, cudaStream_t stream);
 void launch_segment_sums(const float* values, double* sums, std::size_t segments,

@@ -19,6 +19,15 @@ std::vector<double> segment_sums_on_card(Bench& /*bench*/, Span /*floats*/, std:
   refuse_spectrum_on_card();
 }
 
+void dechirp_on_card(Bench& /*bench*/, Span /*samples*/, std::size_t /*length*/,
+                     const spectrum::Drift& /*drift*/, std::size_t /*first_item*/, Span /*out*/) {
+  refuse_spectrum_on_card();
+}
+
+void fold_plainly_on_card(Bench& /*bench*/, const spectrum::FoldJob& /*job*/, Span /*scratch*/) {
+  refuse_spectrum_on_card();
+}
+
 SpectrumPipeline cufft_pipeline(Bench& /*bench*/, const SpectrumTask& /*task*/) {
   refuse_spectrum_on_card();
 }

@@ -5,6 +5,8 @@
 #include <memory>
 
 #include "benchmarks/spectrum/card.hpp"
+#include "benchmarks/spectrum/drifts.hpp"
+#include "benchmarks/spectrum/pulses.hpp"
 #include "benchmarks/spectrum/workload.hpp"
 
 namespace gpudyno {
@@ -88,6 +90,8 @@ void run_spectrum(Bench& bench) {
       race_spectrum(bench, workload, "spectrum.spikes", {.spikes = workload.output().spikes});
     }
   }
+  if (bench.wants("spectrum.sweep")) race_drifts(bench);
+  if (bench.wants("spectrum.pulses")) race_pulses(bench);
 }
 
 }  // namespace
@@ -95,7 +99,7 @@ void run_spectrum(Bench& bench) {
 Group spectrum_group() {
   return {.name = "spectrum",
           .headlines = {"spectrum.spectra"},
-          .extras = {"spectrum.spikes"},
+          .extras = {"spectrum.spikes", "spectrum.sweep", "spectrum.pulses"},
           .run = run_spectrum,
           .applies = [](const Spec& spec) { return !spec.is_opencl(); }};
 }

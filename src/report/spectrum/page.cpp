@@ -45,8 +45,11 @@ std::size_t place_on_waterfall(const Outcome& outcome, const Axes& axes, const H
   const double seconds = (static_cast<double>(hit.row) + 0.5) * axes.row_seconds();
   const double drifted = std::round((hit.chirp - outcome.sweep.chirp) * seconds / axes.bin_width());
   const auto length = static_cast<double>(axes.length);
-  const auto place = static_cast<std::size_t>(
-      length + std::remainder(static_cast<double>(hit.bin + axes.negative_bins) + drifted, length)) % axes.length;
+  const auto place =
+      static_cast<std::size_t>(
+          length +
+          std::remainder(static_cast<double>(hit.bin + axes.negative_bins) + drifted, length)) %
+      axes.length;
   return place < axes.bins ? place : axes.length - place;  // Real samples have a mirror image.
 }
 
@@ -95,9 +98,9 @@ void add_search(Page& page, const Outcome& outcome, const Search& search) {
 }
 
 Point hit_point(const Axes& axes, const Hit& hit, double y) {
-  const std::string what = hit.period_rows > 0
-                               ? formatted("Score {:.4g}, every {} rows from", hit.score, hit.period_rows)
-                               : formatted("Power {:.5g} in", hit.power);
+  const std::string what = hit.period_rows > 0 ? formatted("Score {:.4g}, every {} rows from",
+                                                           hit.score, hit.period_rows)
+                                               : formatted("Power {:.5g} in", hit.power);
   const double x = axes.rate ? axes.frequency(hit.row, hit.bin) - axes.center(0) : hit.bin;
   return {x, y, formatted("{} row {}, bin {}", what, hit.row, hit.bin)};
 }
@@ -127,7 +130,8 @@ void add_drifts(Page& page, const Outcome& outcome) {
   add_dots(plot, outcome, &Search::best_pulses, "Pulses", chirp);
   if (plot.series.empty()) return;
   page.heading("Drift");
-  page.paragraph("A hit's frequency is the one that its signal had at the first sample.", Tone::faint);
+  page.paragraph("A hit's frequency is the one that its signal had at the first sample.",
+                 Tone::faint);
   page.plot(plot);
 }
 

@@ -73,7 +73,8 @@ void add_places(Columns<Placed>& table, const Outcome& outcome) {
   table.add("bin", [](const Placed& hit) { return std::to_string(hit.bin); });
   if (!outcome.info.rate) return;
   table.add(outcome.info.tunings.empty() ? "offset, Hz" : "frequency, Hz", [&](const Placed& hit) {
-    return resolved(hit.axes->frequency(hit.row, hit.bin), outcome.searches.back().axes.bin_width());
+    return resolved(hit.axes->frequency(hit.row, hit.bin),
+                    outcome.searches.back().axes.bin_width());
   });
   table.add("time, s", [&](const Placed& hit) {
     return resolved(hit.axes->time(hit.row), outcome.searches.front().axes.row_seconds());
@@ -159,7 +160,8 @@ std::vector<Row> strongest_rows(const Outcome& outcome, std::size_t most) {
   const std::vector<Placed> hits = best_of_all(outcome, &Search::strongest, most);
   if (hits.empty()) return {};
   Columns table(hits);
-  table.add("power", [](const Placed& hit) { return formatted("{:.3f}", hit.power); }, Tone::strong);
+  table.add(
+      "power", [](const Placed& hit) { return formatted("{:.3f}", hit.power); }, Tone::strong);
   add_places(table, outcome);
   return table.rows();
 }
@@ -168,7 +170,8 @@ std::vector<Row> pulse_rows(const Outcome& outcome, std::size_t most) {
   const std::vector<Placed> hits = best_of_all(outcome, &Search::best_pulses, most);
   if (hits.empty()) return {};
   Columns table(hits);
-  table.add("score", [](const Placed& hit) { return formatted("{:.3f}", hit.score); }, Tone::strong);
+  table.add(
+      "score", [](const Placed& hit) { return formatted("{:.3f}", hit.score); }, Tone::strong);
   table.add("power", [](const Placed& hit) { return formatted("{:.3f}", hit.power); });
   const bool timed = outcome.info.rate.has_value();
   table.add(timed ? "period, s" : "period, rows", [&](const Placed& hit) {

@@ -44,8 +44,7 @@ class CpuBackend final : public Backend {
 
   void whiten(Layout layout, const std::byte* samples, std::size_t chunks, float* out) override {
     const std::size_t shares = std::min<std::size_t>(threads_, chunks);
-    if (whiteners_.empty()) whiteners_.emplace_back(whitening_chunk);
-    while (whiteners_.size() < shares) whiteners_.push_back(whiteners_.front());
+    while (whiteners_.size() < shares) whiteners_.emplace_back(whitening_chunk);
 #pragma omp parallel for num_threads(shares)
     for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
       const std::size_t first = chunk * whitening_chunk;

@@ -54,7 +54,7 @@ class CpuEngine final : public Engine {
       : setup_(setup),
         length_(setup.options.length),
         hop_bytes_(setup.hop * sample_bytes(setup.layout.format)),
-        transform_(setup.fused() ? make_simd_transform(setup) : make_library_transform(setup)),
+        transform_(make_transform(setup)),
         open_row_(length_),
         long_row_(setup.options.integrate > max_group ? length_ : 0) {
     const int threads = setup.options.threads > 0 ? setup.options.threads : omp_get_max_threads();
@@ -136,8 +136,7 @@ class CpuEngine final : public Engine {
   void sum_totals(Scratch& scratch, Cursor from, std::size_t transforms) const {
     std::fill_n(scratch.totals.get(), length_, 0);
     for (std::size_t done = 0; done < transforms; done += max_group) {
-      sum_group(scratch, from + done, std::min(max_group, transforms - done),
-                scratch.power.get());
+      sum_group(scratch, from + done, std::min(max_group, transforms - done), scratch.power.get());
       for (std::size_t k = 0; k < length_; ++k) scratch.totals[k] += scratch.power[k];
     }
   }
@@ -163,8 +162,7 @@ class CpuEngine final : public Engine {
     if (!row.spikes.empty()) steps_.search(setup_, power, row.spikes.data());
   }
 
-  void add_in_parallel(Cursor from, std::size_t transforms,
-                       std::vector<double>& totals) {
+  void add_in_parallel(Cursor from, std::size_t transforms, std::vector<double>& totals) {
     const std::size_t groups = (transforms + max_group - 1) / max_group;
     const std::size_t used =
         share(groups, max_group, [&](Scratch& scratch, std::size_t first, std::size_t end) {

@@ -58,8 +58,10 @@ void unpack(Layout layout, size_t count, const std::byte* samples, float* out) {
 }
 
 // sin(pi x / 2) / x and cos(pi x / 2) as polynomials in x^2, within 10^-7 for x from -1 to 1.
-constexpr std::array<float, 5> sine_terms{1.57079625F, -0.645963371F, 0.0796884745F, -0.00467221951F, 0.000150816733F};
-constexpr std::array<float, 5> cosine_terms{0.99999994F, -1.23369825F, 0.253650725F, -0.0208105724F, 0.000858162588F};
+constexpr std::array<float, 5> sine_terms{1.57079625F, -0.645963371F, 0.0796884745F,
+                                          -0.00467221951F, 0.000150816733F};
+constexpr std::array<float, 5> cosine_terms{0.99999994F, -1.23369825F, 0.253650725F, -0.0208105724F,
+                                            0.000858162588F};
 
 void dechirp(Chirp chirp, size_t count, float* samples) {
   const hn::ScalableTag<float> tag;
@@ -79,8 +81,10 @@ void dechirp(Chirp chirp, size_t count, float* samples) {
       const auto turns = hn::Set(whole, near.at) +
                          i * (hn::Set(whole, near.slope) + i * hn::Set(whole, near.curve));
       // The nearest half turn is a change of sign. The rest, within a quarter turn, suits a series.
-      const auto sign = hn::BitCast(tag, hn::And(turns + hn::Set(whole, 1U << 30), hn::Set(whole, 1U << 31)));
-      const auto x = hn::ConvertTo(tag, hn::BitCast(with_sign, turns + turns)) * hn::Set(tag, 0x1p-31F);
+      const auto sign =
+          hn::BitCast(tag, hn::And(turns + hn::Set(whole, 1U << 30), hn::Set(whole, 1U << 31)));
+      const auto x =
+          hn::ConvertTo(tag, hn::BitCast(with_sign, turns + turns)) * hn::Set(tag, 0x1p-31F);
       const auto sine = hn::Xor(sign, x * series(x * x, sine_terms));
       const auto cosine = hn::Xor(sign, series(x * x, cosine_terms));
       float* at = samples + 2 * (first + n);

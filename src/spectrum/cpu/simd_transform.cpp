@@ -77,16 +77,25 @@ class SimdTransform final : public Transform {
   [[nodiscard]] size_t work_bytes() const override { return height_ * item * sizeof(float); }
 
   void power(const float* samples, std::byte* work, float* power, bool add) const override {
+    run<false>(samples, work, power, add);
+  }
+
+  void values(const float* samples, std::byte* work, float* values) const override {
+    run<true>(samples, work, values, false);
+  }
+
+ private:
+  template <bool Values>
+  void run(const float* samples, std::byte* work, float* out, bool add) const {
     auto* columns = reinterpret_cast<float*>(work);
     if (std::countr_zero(height_) % 2 == 0) {
       transform_columns<4>(samples, columns);
     } else {
       transform_columns<8>(samples, columns);
     }
-    combine_columns(columns, power, add, samples + std::max<size_t>(height_ * item, 1024));
+    combine_columns<Values>(columns, out, add, samples + std::max<size_t>(height_ * item, 1024));
   }
 
- private:
   static HWY_INLINE Complex load(const float* from) {
     return {hn::Load(tag, from), hn::Load(tag, from + V)};
   }
@@ -209,7 +218,8 @@ class SimdTransform final : public Transform {
   }
 
   /// Meanwhile fetches `upcoming`, the likely samples of a later transform, into the cache.
-  void combine_columns(const float* columns, float* power, bool add, const float* upcoming) const {
+  template <bool Values>
+  void combine_columns(const float* columns, float* out, bool add, const float* upcoming) const {
     const size_t height = height_;
     const size_t squares = height / V;
     const float* roots = square_roots_.get();
@@ -230,9 +240,13 @@ class SimdTransform final : public Transform {
       butterflies<V, false>(x, twiddles);
 #pragma GCC unroll 8
       for (size_t i = 0; i < V; ++i) {
-        float* to = power + square * V + reversed(i, V) * height;
-        const Vector value = hn::MulAdd(x[i].re, x[i].re, x[i].im * x[i].im);
-        hn::StoreU(add ? value + hn::LoadU(tag, to) : value, tag, to);
+        const size_t bin = square * V + reversed(i, V) * height;
+        if constexpr (Values) {
+          hn::StoreInterleaved2(x[i].re, x[i].im, tag, out + 2 * bin);
+        } else {
+          const Vector value = hn::MulAdd(x[i].re, x[i].re, x[i].im * x[i].im);
+          hn::StoreU(add ? value + hn::LoadU(tag, out + bin) : value, tag, out + bin);
+        }
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include "spectrum/cpu/row_steps.hpp"
 
@@ -10,11 +11,12 @@ namespace gpudyno::spectrum::cpu {
 Whitener::Whitener(std::size_t chunk)
     : chunk_(chunk),
       band_(std::max<std::size_t>(chunk / 4, 1)),
-      fft_(chunk),
-      in_(fft_.room()),
-      out_(fft_.room()),
+      transform_(make_transform(Setup({.length = chunk}))),
+      work_(hwy::AllocateAligned<std::byte>(transform_->work_bytes())),
       power_(chunk),
-      sums_(chunk) {}
+      sums_(chunk) {
+  if (!work_) throw std::bad_alloc();
+}
 
 /// A band is the end of one aligned band and the beginning of the next. A running sum would
 /// subtract, and lose a quiet band that follows a strong tone.
@@ -29,36 +31,39 @@ void Whitener::sum_bands() {
   }
 }
 
+/// The inverse is the forward transform between two conjugations.
 void Whitener::run(Layout layout, const std::byte* samples, float* out) {
   row_steps().unpack(layout, chunk_, samples, out);
-  for (std::size_t n = 0; n < chunk_; ++n) {
-    const bool finite = std::isfinite(out[2 * n]) && std::isfinite(out[2 * n + 1]);
-    in_[n] = finite ? Wide(out[2 * n], out[2 * n + 1]) : 0;
+  for (float* value = out; value < out + 2 * chunk_; value += 2) {
+    if (!std::isfinite(value[0]) || !std::isfinite(value[1])) value[0] = value[1] = 0;
   }
-  fft_.run(in_.data(), out_.data());
+  transform_->values(out, work_.get(), out);
 
   const std::size_t half = chunk_ / 2;
-  const auto place = [&](std::size_t k) { return k + half - (k + half < chunk_ ? 0 : chunk_); };
-  for (std::size_t k = 0; k < chunk_; ++k) {
-    power_[place(k)] = out_[k].real() * out_[k].real() + out_[k].imag() * out_[k].imag();
+  const auto bin_at = [&](std::size_t place) {
+    return out + 2 * (place < half ? place + chunk_ - half : place - half);
+  };
+  for (std::size_t place = 0; place < chunk_; ++place) {
+    const float* value = bin_at(place);
+    power_[place] = double{value[0]} * value[0] + double{value[1]} * value[1];
   }
   sum_bands();
   const double scale = 2 * static_cast<double>(band_) / static_cast<double>(chunk_);
-  for (std::size_t k = 0; k < chunk_; ++k) {
-    const double sum = sums_[std::clamp(place(k) + 1, band_ / 2, chunk_ - band_ + band_ / 2) - band_ / 2];
-    in_[k] = std::conj(out_[k]) * (sum > 0 ? std::sqrt(scale / sum) : 0);
+  for (std::size_t place = 0; place < chunk_; ++place) {
+    const double sum = sums_[std::min(std::max(place + 1, band_ / 2) - band_ / 2, chunk_ - band_)];
+    const auto gain = static_cast<float>(sum > 0 ? std::sqrt(scale / sum) : 0);
+    float* value = bin_at(place);
+    value[0] *= gain;
+    value[1] *= -gain;
   }
 
-  fft_.run(in_.data(), out_.data());
-  for (std::size_t n = 0; n < chunk_; ++n) {
-    out[2 * n] = static_cast<float>(out_[n].real());
-    out[2 * n + 1] = static_cast<float>(-out_[n].imag());
-  }
+  transform_->values(out, work_.get(), out);
+  for (std::size_t n = 0; n < chunk_; ++n) out[2 * n + 1] = -out[2 * n + 1];
 }
 
 std::vector<float> whiten_short(Layout layout, const std::byte* samples, std::size_t count) {
   std::vector<float> whitened(2 * count);
-  Whitener(count).run(layout, samples, whitened.data());
+  if (count > 1) Whitener(count).run(layout, samples, whitened.data());
   return whitened;
 }
 

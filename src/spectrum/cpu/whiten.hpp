@@ -1,10 +1,12 @@
-// Whitening on the CPU, in double precision.
 #pragma once
 
+#include <hwy/aligned_allocator.h>
+
 #include <cstddef>
+#include <memory>
 #include <vector>
 
-#include "spectrum/cpu/wide_fft.hpp"
+#include "spectrum/cpu/transform.hpp"
 #include "spectrum/setup.hpp"
 
 namespace gpudyno::spectrum::cpu {
@@ -22,14 +24,13 @@ class Whitener {
 
   std::size_t chunk_;
   std::size_t band_;
-  WideFft fft_;
-  std::vector<Wide> in_;
-  std::vector<Wide> out_;
+  std::unique_ptr<Transform> transform_;
+  hwy::AlignedFreeUniquePtr<std::byte[]> work_;
   std::vector<double> power_;  // From the lowest frequency up.
   std::vector<double> sums_;   // Of the band that starts at each bin.
 };
 
-/// A whole recording as one chunk.
+/// A whole recording as one chunk. A single sample, which fills no row, becomes 0.
 std::vector<float> whiten_short(Layout layout, const std::byte* samples, std::size_t count);
 
 }  // namespace gpudyno::spectrum::cpu

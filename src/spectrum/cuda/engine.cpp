@@ -134,7 +134,7 @@ class CudaEngine final : public Engine {
   }
 
   Source upload(const std::byte* samples, std::size_t transforms, const OnHost& host,
-                          cudaStream_t stream) {
+                cudaStream_t stream) {
     if (!host.samples) return pipeline_.source(samples);
     check_cuda(cudaMemcpyAsync(samples_.data(), samples, setup_.extent(transforms) * sample_bytes_,
                                cudaMemcpyHostToDevice, stream),

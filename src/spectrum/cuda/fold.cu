@@ -76,18 +76,20 @@ class Walk {
 
   /// The two lowest levels are unrolled. Above them, the bits of a counter say which way to go.
   __device__ __forceinline__ void tree(unsigned at, unsigned top) {
-    float2 left[max_halvings];
+    float2 left[max_halvings] = {};
 #pragma unroll 1
     for (unsigned path = 0; path < 1U << top; path += 4) {
       float2 sum = value<2>(at);
 #pragma unroll
       for (int level = 2; level < max_halvings; ++level) {
+        // Stored on both ways, or the compiler would make one store with a variable index.
+        const float2 waiting = left[level];
+        left[level] = sum;
         if ((path >> level & 1) == 0) {
-          left[level] = sum;
           at += partner(level);
           break;
         }
-        sum = noted(level + 1, plus(left[level], sum));
+        sum = noted(level + 1, plus(waiting, sum));
         at -= partner(level);
       }
     }

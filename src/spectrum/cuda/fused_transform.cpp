@@ -77,14 +77,15 @@ class OnePassTransform final : public Transform {
 
   void run(const Source& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
            cudaStream_t stream) override {
-    const OnePassJob job{.source = source,
-                         .sink = sink,
-                         .tables = tables_.view(),
-                         .items = static_cast<unsigned>(rows * grouping.parts),
-                         .integrate = grouping.integrate,
-                         .parts = grouping.parts,
-                         .group = grouping.group,
-                         .prefetch = grouping.integrate == 1 && source.drift.rates == 0 ? prefetch_ : 0};
+    const OnePassJob job{
+        .source = source,
+        .sink = sink,
+        .tables = tables_.view(),
+        .items = static_cast<unsigned>(rows * grouping.parts),
+        .integrate = grouping.integrate,
+        .parts = grouping.parts,
+        .group = grouping.group,
+        .prefetch = grouping.integrate == 1 && source.drift.rates == 0 ? prefetch_ : 0};
     launch(kernel_.function, divide_up(job.items, tile_samples(kernel_) / kernel_.length),
            kernel_.threads, kernel_.shared_bytes + sums_bytes(kernel_, grouping.group), job,
            stream);

@@ -21,7 +21,8 @@ __global__ void __launch_bounds__(128) whiten_pass(const WhitenJob job) {
   // Load.
   float2 v[points];
   if constexpr (Done == 1 && !Inverse) {
-    load_samples<Caching::normal, points, whiten_threads>(v, job.source, thread / whiten_threads, t);
+    load_samples<Caching::normal, points, whiten_threads>(v, job.source, thread / whiten_threads,
+                                                          t);
 #pragma unroll
     for (int i = 0; i < points; ++i) v[i] = isfinite(v[i].x) && isfinite(v[i].y) ? v[i] : float2{};
   } else {

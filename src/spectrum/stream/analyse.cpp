@@ -73,14 +73,14 @@ void warn_of_blind_lengths(const Request& request, const Job& job, double thresh
 
 std::uint64_t run_pipeline(Pipeline& pipeline, Format format, Sinks& sinks, NonFinite& non_finite,
                            const std::function<void(std::uint64_t)>& tick) {
-  return pipeline.run(
-      {.samples =
-           [&](std::uint64_t first, const Input& input, Steps& steps) {
-             const NonFinite found(format, first, input);
-             if (found.any()) steps.emplace_back([&non_finite, found] { non_finite.add(found); });
-           },
-       .rows = [&](const RowBatch& rows, Steps& steps) { sinks.take(rows, steps); },
-       .tick = tick});
+  return pipeline.run({.samples =
+                           [&](std::uint64_t first, const Input& input, Steps& steps) {
+                             const NonFinite found(format, first, input);
+                             if (found.any())
+                               steps.emplace_back([&non_finite, found] { non_finite.add(found); });
+                           },
+                       .rows = [&](const RowBatch& rows, Steps& steps) { sinks.take(rows, steps); },
+                       .tick = tick});
 }
 
 }  // namespace

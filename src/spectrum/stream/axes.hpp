@@ -29,7 +29,9 @@ struct Axes {
 
   /// Of the row's first sample, from the start of the recording. Without a rate, in samples.
   [[nodiscard]] double time(std::uint64_t row) const;
-  [[nodiscard]] double row_seconds() const { return static_cast<double>(row_step) / rate.value_or(1); }
+  [[nodiscard]] double row_seconds() const {
+    return static_cast<double>(row_step) / rate.value_or(1);
+  }
   /// Without a rate, in cycles a sample.
   [[nodiscard]] double bin_width() const { return rate.value_or(1) / static_cast<double>(length); }
   /// The frequency of bin 0.

@@ -45,7 +45,7 @@ struct Outcome {
   RecordingInfo info;
   std::string device;
   std::string device_name;
-  Options options;  ///< Of the first length, with the threshold filled in.
+  Options options;     ///< Of the first length, with the threshold filled in.
   SweepOptions sweep;  ///< Without its lanes.
   std::uint64_t samples = 0;
   std::uint64_t bytes = 0;  ///< That those samples take up in the recording.

@@ -32,7 +32,8 @@ std::string lengths_named(const std::vector<std::string>& lengths) {
 double sweep_cost(const Request& request, const Options& lane, std::uint64_t samples) {
   const std::size_t segment =
       request.sweep.segment.value_or(std::min(rows_of_lane(lane, samples), max_segment));
-  const double folding = 2 + static_cast<double>(segment) / 30 / static_cast<double>(lane.integrate);
+  const double folding =
+      2 + static_cast<double>(segment) / 30 / static_cast<double>(lane.integrate);
   const double each_rate = 1 + (request.sweep.pulses ? folding : 0);
   return static_cast<double>(Rates(request.sweep, lane).count()) * each_rate +
          (request.sweep.whiten ? 20 : 0);
@@ -46,6 +47,7 @@ SweepRun::SweepRun(const Request& request, Recording& recording, Device& device,
       job_(job),
       observer_(observer),
       sweep_(sweep_options(request, recording.info(), job), listener()) {
+  require_one_row(request, job.most_samples, job);
   if (recording.seekable()) check_segments(job.most_samples);
   if (request.sweep.chirp_range > 0) announce_rates();
 }
@@ -100,11 +102,11 @@ void SweepRun::check_segments(std::uint64_t samples) const {
     most_rows = std::max(most_rows, rows_of_lane(job_.lanes[lane], samples));
   }
   if (too_short.empty()) return;
-  const std::string cause = formatted(
-      "{} {} rows, and at {} the recording has {}{}",
-      request_.sweep.segment ? "the segment is" : "a segment needs at least",
-      request_.sweep.segment.value_or(min_segment), lengths_named(too_short),
-      too_short.size() > 1 ? "at most " : "", most_rows);
+  const std::string cause =
+      formatted("{} {} rows, and at {} the recording has {}{}",
+                request_.sweep.segment ? "the segment is" : "a segment needs at least",
+                request_.sweep.segment.value_or(min_segment), lengths_named(too_short),
+                too_short.size() > 1 ? "at most " : "", most_rows);
   if (too_short.size() == job_.lanes.size()) {
     throw Error(Error::Kind::input, "cannot search for pulses: " + cause + "; lower --length" +
                                         (most_rows >= min_segment ? " or --segment" : ""));
@@ -115,15 +117,16 @@ void SweepRun::check_segments(std::uint64_t samples) const {
 void SweepRun::timed(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
-  search_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  search_seconds_ +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 std::uint64_t SweepRun::run(Sinks& sinks, NonFinite& non_finite,
                             const std::function<void(std::uint64_t)>& tick) {
   sinks_ = &sinks;
   tick_ = tick;
-  const std::size_t block = std::min(
-      job_.most_samples, recording_.seekable() ? file_block_samples : pipe_block_samples);
+  const std::size_t block =
+      std::min(job_.most_samples, recording_.seekable() ? file_block_samples : pipe_block_samples);
   const std::size_t block_bytes = block * sample_bytes(recording_.format());
   const Buffer memory = device_.allocate_pinned(2 * block_bytes);
   const auto place = [&](std::uint64_t first) {

@@ -26,8 +26,16 @@ double smeared_bins(double chirp_error, const Smear& smear) {
   return std::abs(chirp_error) * smear.hit_seconds / smear.bin_width;
 }
 
+/// Whether a train's pulses stand out one by one. They then make hits at any rate, each in the bin
+/// where it happens to fall. A train raises its own bin's mean, which is undone here.
+bool shows_singly(const Hit& pulse, const Smear& smear) {
+  const double left_to_noise = 1 - (pulse.power + 1) / pulse.period_rows;
+  return pulse.power > left_to_noise * (smear.spike_level - 1) / 2;
+}
+
 /// Over more bins than this, the signal has sunk into the noise.
 double widest_smear(const Hit& hit, const Smear& smear) {
+  if (hit.period_rows > 0 && shows_singly(hit, smear)) return HUGE_VAL;
   const double over = hit.period_rows > 0 ? hit.score : (hit.power - 1) / (smear.spike_level - 1);
   return std::max(22 * over, smeared_bins(1.5 * smear.chirp_step, smear));
 }

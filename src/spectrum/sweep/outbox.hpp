@@ -12,7 +12,7 @@ namespace gpudyno::spectrum {
 /// How a signal shows at the rates next to its own. A hit covers a row or a segment.
 struct Smear {
   std::size_t length;
-  double bin_width;  ///< In Hz.
+  double bin_width;    ///< In Hz.
   double row_seconds;  ///< From one row's start to the next's.
   double hit_seconds;
   double chirp_step;

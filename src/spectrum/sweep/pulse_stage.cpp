@@ -45,11 +45,12 @@ std::size_t PulseStage::segment_within(std::uint64_t rows) const {
 void PulseStage::choose_what_to_keep() {
   const std::size_t powers_fit = most_held_powers / columns();
   const std::size_t samples_fit = rows_in(most_held_samples);
-  require_option(segment_ <= std::max(powers_fit, samples_fit),
-                 formatted("at length {}, with {} transforms a row and {} rates, a segment can have "
-                           "at most {} rows, not {}",
-                           setup().options.length, setup().options.integrate, rates().count(),
-                           std::max(powers_fit, samples_fit), segment_));
+  require_option(
+      segment_ <= std::max(powers_fit, samples_fit),
+      formatted("at length {}, with {} transforms a row and {} rates, a segment can have "
+                "at most {} rows, not {}",
+                setup().options.length, setup().options.integrate, rates().count(),
+                std::max(powers_fit, samples_fit), segment_));
   const bool much_smaller = 2 * columns() <= row_step();
   if (segment_ > powers_fit || (segment_ <= samples_fit && !much_smaller)) return;
   history_piece_ =

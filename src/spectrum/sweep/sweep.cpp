@@ -25,9 +25,9 @@ const SweepOptions& validated(const SweepOptions& options) {
   }
   require_between("the rows in a segment", options.segment.value_or(min_segment), min_segment,
                   max_segment);
-  require_option(options.pulse_threshold >= 1 && options.pulse_threshold <= 500,
-                 formatted("the pulse threshold must be from 1 to 500, not {}",
-                           options.pulse_threshold));
+  require_option(
+      options.pulse_threshold >= 1 && options.pulse_threshold <= 500,
+      formatted("the pulse threshold must be from 1 to 500, not {}", options.pulse_threshold));
   return options;
 }
 
@@ -64,8 +64,9 @@ class Sweep::State {
     const std::size_t bytes = sample_bytes(layout_.format);
     for (std::size_t done = 0; done < input.count; done += samples_at_once) {
       const std::size_t count = std::min(samples_at_once, input.count - done);
-      std::byte* place = raw_ ? raw_->extend(count, raw_->end() - std::min(raw_->end(), whitening_chunk))
-                              : extend_samples(count);
+      std::byte* place =
+          raw_ ? raw_->extend(count, raw_->end() - std::min(raw_->end(), whitening_chunk))
+               : extend_samples(count);
       backend_.copy(place, static_cast<const std::byte*>(input.samples) + done * bytes,
                     count * bytes);
       if (raw_) whiten_whole_chunks();

@@ -46,7 +46,7 @@ TEST(Overview, UndoesShiftAndDecibelsAndSkipsSpoiledRows) {
 }
 
 TEST(Tally, CountsAFloodAndKeepsItsTop) {
-  std::vector<Spike> spikes(5 * Tally::kept);
+  std::vector<Spike> spikes(5 * Ranking::kept);
   for (std::size_t row = 0; row < spikes.size(); ++row) {
     spikes[row] = {1, static_cast<float>(1 + row * 7 % spikes.size())};
   }
@@ -55,8 +55,8 @@ TEST(Tally, CountsAFloodAndKeepsItsTop) {
   Search search{Axes(complex_recording, {}, 0)};
   tally.finish(search, [](const std::string& warning) { ADD_FAILURE() << warning; });
   EXPECT_EQ(search.spikes, spikes.size());
-  ASSERT_EQ(search.strongest.size(), Tally::kept);
-  for (std::size_t i = 0; i < Tally::kept; ++i) {
+  ASSERT_EQ(search.strongest.size(), Ranking::kept);
+  for (std::size_t i = 0; i < Ranking::kept; ++i) {
     ASSERT_EQ(search.strongest[i].power, spikes.size() - i);
   }
 }
