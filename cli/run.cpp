@@ -1,12 +1,16 @@
 #include "runner/run.hpp"
 
+#include <algorithm>
+
 #include "analysis/judge.hpp"
 #include "cli/commands.hpp"
 #include "cli/criteria_options.hpp"
 #include "cli/outputs.hpp"
 #include "core/interrupt.hpp"
+#include "gpudyno/error.hpp"
 #include "report/progress.hpp"
 #include "report/terminal.hpp"
+#include "result/product_shape.hpp"
 #include "runner/selection.hpp"
 
 namespace gpudyno {
@@ -15,11 +19,27 @@ namespace {
 struct RunArguments {
   RunRequest request;
   CriteriaOptions criteria;
+  std::vector<std::string> sizes;
   Outputs outputs;
 };
 
+/// With no group named, --size means gemm.
+void add_sizes(RunRequest& request, const std::vector<std::string>& sizes) {
+  if (sizes.empty()) return;
+  for (const std::string& text : sizes) {
+    const Params size = gemm::Shape::parse("--size", text).params();
+    if (std::ranges::count(request.sizes, size) == 0) request.sizes.push_back(size);
+  }
+  if (request.names.empty() && !request.full) request.names = {"gemm"};
+  const auto is_gemm = [](const std::string& name) { return name.starts_with("gemm"); };
+  if (!request.names.empty() && std::ranges::none_of(request.names, is_gemm)) {
+    throw Error(Error::Kind::input, "--size is for the group gemm, which is not named");
+  }
+}
+
 Exit run_benchmarks(const Catalog& catalog, RunArguments& arguments) {
   const Criteria criteria = arguments.criteria.parse();
+  add_sizes(arguments.request, arguments.sizes);
   arguments.outputs.prepare();
   catch_interrupts();
   Progress progress;
@@ -45,6 +65,8 @@ void add_run_command(CommandLine& line, const Catalog& catalog) {
                  "Groups or benchmarks to run with their sweeps (default: the headlines)");
   command.option("--device", "ID", request.devices,
                  "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every card)");
+  command.option("--size", "N|MxNxK", arguments->sizes,
+                 "For gemm: an order, or an M x K matrix times a K x N one (default: a sweep)");
   command.flag("--quick", request.quick, "Take a few seconds, with wider intervals");
   command.flag("--full", request.full, "Run every benchmark and sweep");
   command.exclude("--quick", "--full");

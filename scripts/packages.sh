@@ -6,6 +6,7 @@ build_packages=(
   libcli11-dev libfmt-dev nlohmann-json3-dev libjs-chart.js
   libhwloc-dev libhwy-dev opencl-c-headers
   libkissfft-dev libboost-math-dev libtomlplusplus-dev
+  libopenblas0-pthread
 )
 test_packages=(
   ccache libgtest-dev libgmock-dev librapidcheck-dev libfftw3-dev

@@ -1,6 +1,8 @@
 gpudyno_library(benchmarks
   SOURCES catalog.cpp sizes.cpp
           arithmetic/arithmetic.cpp arithmetic/reference.cpp
+          gemm/cpu_blas.cpp gemm/gemm.cpp gemm/ladder.cpp gemm/pieces.cpp gemm/reference.cpp
+          gemm/workload.cpp offload/offload.cpp
           memory/caches.cpp memory/memory.cpp memory/reads.cpp memory/streams.cpp
           powerspectrum/powerspectrum.cpp
           probes/chains.cpp probes/access/access.cpp probes/atomics/atomics.cpp
@@ -11,9 +13,11 @@ gpudyno_library(benchmarks
   SIMD arithmetic/kernels_cpu.cpp memory/kernels_cpu.cpp powerspectrum/kernels_cpu.cpp
   CUDA spectrum/card.cpp spectrum/cufft_rivals.cpp spectrum/kernels.cu
        spectrum/sweep_rivals.cu
-  NO_CUDA spectrum/no_cuda.cpp
+       gemm/tuned.cpp gemm/tuned_kernels.cu
+  NO_CUDA spectrum/no_cuda.cpp gemm/no_cuda.cpp
   LINK gpudyno_measure gpudyno_spectrum_reference)
 gpudyno_portable_kernels(gpudyno_benchmarks arithmetic arithmetic/shape.h arithmetic/kernels.cl)
+gpudyno_portable_kernels(gpudyno_benchmarks gemm gemm/shape.h gemm/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks memory memory/shape.h memory/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks powerspectrum powerspectrum/kernels.cl)
 

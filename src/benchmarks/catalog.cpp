@@ -1,7 +1,9 @@
 #include "benchmarks/catalog.hpp"
 
 #include "benchmarks/arithmetic/arithmetic.hpp"
+#include "benchmarks/gemm/gemm.hpp"
 #include "benchmarks/memory/memory.hpp"
+#include "benchmarks/offload/offload.hpp"
 #include "benchmarks/powerspectrum/powerspectrum.hpp"
 #include "benchmarks/probes/probes.hpp"
 #include "benchmarks/spectrum/spectrum.hpp"
@@ -11,9 +13,9 @@ namespace gpudyno {
 
 Catalog catalog() {
   return {
-      memory_group(),    arithmetic_group(), transfer_group(), powerspectrum_group(),
-      spectrum_group(),  access_group(),     atomics_group(),  warp_group(),
-      registers_group(), precision_group(),
+      memory_group(),   arithmetic_group(), transfer_group(),  powerspectrum_group(),
+      spectrum_group(), gemm_group(),       offload_group(),   access_group(),
+      atomics_group(),  warp_group(),       registers_group(), precision_group(),
   };
 }
 

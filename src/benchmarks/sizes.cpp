@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 #include "core/format.hpp"
 #include "core/units.hpp"
@@ -20,6 +21,12 @@ std::uint64_t wanted_array_bytes(const Spec& spec) {
 }
 
 }  // namespace
+
+HostBuffer allocate_pageable(std::size_t bytes) {
+  void* memory = std::malloc(bytes);
+  if (memory == nullptr) throw Error(Error::Kind::out_of_memory, "the host is out of memory");
+  return {{memory, std::free}, bytes};
+}
 
 std::vector<Buffer> allocate_arrays(Device& device, std::size_t count) {
   const Spec& spec = device.spec();

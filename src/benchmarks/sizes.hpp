@@ -25,6 +25,9 @@ auto halve_until_it_fits(std::uint64_t bytes, std::uint64_t least, Make make) {
 /// MiB. Throws an out_of_memory Error if they would be so small that the cache is measured instead.
 std::vector<Buffer> allocate_arrays(Device& device, std::size_t count);
 
+/// What a program gets from malloc, and not the CPU device's huge pages.
+HostBuffer allocate_pageable(std::size_t bytes);
+
 inline Params bytes_param(std::uint64_t bytes) {
   return {{"bytes", static_cast<std::int64_t>(bytes)}};
 }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "gpudyno/error.hpp"
+#include "measure/joules.hpp"
 #include "measure/sampling.hpp"
 
 namespace gpudyno {
@@ -42,6 +43,17 @@ void race(std::vector<Contender>& contenders, const Effort& effort, Observer& ob
     for (double& seconds : contender.seconds) seconds /= rounds;
     contender.measurement.seconds = estimate_median(contender.seconds);
   }
+}
+
+void add_joules(Contender& contender, const Spec& spec, Queue& queue) {
+  const EnergyCounter counter = energy_counter(spec);
+  if (!counter) return;
+  const std::uint64_t rounds = contender.sampler.rounds();
+  const std::optional<double> joules = joules_a_run(counter, [&] {
+    contender.declared->body(rounds);
+    queue.finish();
+  });
+  if (joules) contender.measurement.joules = *joules / static_cast<double>(rounds);
 }
 
 void set_limits_and_headlines(std::vector<Contender>& contenders) {
@@ -134,6 +146,11 @@ void Bench::measure(const std::vector<Case>& rivals, const Effort& effort) {
   }
 
   race(contenders, effort, *observer_);
+  for (Contender& contender : contenders) {
+    if (!contender.declared->energy) continue;
+    observer_->running(contender.declared);
+    add_joules(contender, spec(), *queue_);
+  }
   observer_->running(nullptr);
   set_limits_and_headlines(contenders);
   for (const Contender& contender : contenders) observer_->record(contender.measurement);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/gemm/gemm.hpp"
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
 #include "runner/jobs.hpp"
@@ -129,6 +130,7 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
   const Inventory inventory = choose_devices(through(supervisor), request.devices);
   const std::size_t steps = count_steps(groups, inventory.devices);
   if (steps == 0 && !interrupted()) refuse_idle_run(request, inventory);
+  require_room_for_products(request.sizes, inventory.devices);
 
   Result result = describe_machine("run", inventory);
   for (const auto& [group, benchmarks] : groups) {
@@ -147,7 +149,7 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
       if (!group->applies(device.spec)) continue;
       show(group->name);
       watch.update(device, group->name == "transfer" ? Load::traffic : Load::work);
-      run.measure(group->name, {benchmarks, result.sweeps, request.quick, cards}, show);
+      run.measure(group->name, {benchmarks, result.sweeps, request.quick, cards, {}, request.sizes}, show);
       ++step;
     }
     watch.update(device, Load::none);

@@ -15,6 +15,7 @@ struct RunRequest {
   std::vector<std::string> devices;
   bool quick = false;
   bool full = false;
+  std::vector<Params> sizes;  ///< Of matrix products.
 };
 
 using ShowProgress = std::function<void(double share, const std::string& label)>;

@@ -1,7 +1,6 @@
 #include "benchmarks/transfer/route.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "benchmarks/sizes.hpp"
 #include "core/format.hpp"
@@ -11,13 +10,6 @@ namespace gpudyno {
 namespace {
 
 constexpr u32 transfer_seed = 4;
-
-/// What a program gets from malloc, and not the CPU device's huge pages.
-HostBuffer allocate_pageable(std::size_t bytes) {
-  void* memory = std::malloc(bytes);
-  if (memory == nullptr) throw Error(Error::Kind::out_of_memory, "the host is out of memory");
-  return {{memory, std::free}, bytes};
-}
 
 }  // namespace
 

@@ -8,7 +8,7 @@
 
 namespace gpudyno {
 
-/// c = a × b, where c is m × n and all are stored by columns without gaps.
+/// c = a × b, where c is m × n and all are stored by columns.
 struct CublasProduct {
   /// Of a and b. c and the sums are f32, or f64 for f64. `f32` never uses tensor cores.
   enum class Type : std::uint8_t { f64, f32, tf32, f16, bf16 };
@@ -21,6 +21,10 @@ struct CublasProduct {
   int n = 0;
   int k = 0;
   bool a_by_rows = false;
+  /// For blocks of larger matrices: the m and k of those. 0 if there are no gaps.
+  int whole_m = 0;
+  int whole_k = 0;
+  bool adding = false;  ///< c += a × b
 };
 
 /// Only queues the product. Throws an unsupported Error for a type that the card lacks.

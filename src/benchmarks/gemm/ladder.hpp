@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "benchmarks/gemm/cpu_blas.hpp"
+#include "benchmarks/gemm/matrices.hpp"
+#include "device/cuda/cublas.hpp"
+#include "device/device.hpp"
+
+namespace gpudyno::gemm {
+
+/// One way of multiplying, good for as long as its Ladder lives.
+struct Rung {
+  std::string variant;
+  Multiply multiply;
+  std::string library;  ///< Empty for our own code.
+};
+
+/// The ways that one device has of multiplying matrices. Each is loaded when first asked for.
+class Ladder {
+ public:
+  Ladder(Device& device, Queue& queue) : device_(&device), queue_(&queue) {}
+
+  /// From the plainest up. Only cuBLAS has the types below f32.
+  [[nodiscard]] std::vector<std::string> variants(Type type) const;
+  /// Throws an unavailable or unsupported Error that says what is missing.
+  Rung rung(const std::string& variant, Type type);
+  /// The highest that can be had. `serial` never stands in for the CPU's BLAS.
+  Rung top(Type type);
+
+ private:
+  Multiply portable(const std::string& kernel_name);
+  Multiply through_cublas();
+
+  Device* device_;
+  Queue* queue_;
+  std::unique_ptr<Module> module_;
+  std::unique_ptr<CpuBlas> blas_;
+  Cublas cublas_;
+};
+
+}  // namespace gpudyno::gemm

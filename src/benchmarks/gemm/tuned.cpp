@@ -1,0 +1,36 @@
+#include "benchmarks/gemm/tuned.hpp"
+
+#include "benchmarks/gemm/tuned_kernels.hpp"
+#include "device/cuda/cuda_api.hpp"
+
+namespace gpudyno::gemm {
+namespace {
+
+template <typename Real>
+TunedTask<Real> tuned_task(const Matrices& whole, const Piece& piece) {
+  const Matrices part = starting_at(whole, piece);
+  const auto narrow = [](std::uint64_t count) { return static_cast<int>(count); };
+  return {part.c.pointer<Real>(), part.a.pointer<Real>(), part.b.pointer<Real>(),
+          narrow(piece.size.m),   narrow(piece.size.n),   narrow(piece.size.k),
+          narrow(whole.shape.k),  narrow(whole.shape.n),  piece.step > 0};
+}
+
+}  // namespace
+
+Multiply tuned_multiply(const Device& device, const Queue& queue) {
+  const CudaScope scope(device);
+  int ordinal = 0;
+  TunedCard card{.multiprocessors = device.spec().units};
+  check_cuda(cudaGetDevice(&ordinal), "asking for the card");
+  check_cuda(
+      cudaDeviceGetAttribute(&card.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
+      "asking for the card's shared memory");
+  return [ordinal, card, stream = cuda_stream(queue)](const Matrices& whole, const Piece& piece) {
+    const CudaScope current(ordinal);
+    check_cuda(whole.type == Type::f64 ? launch_tuned(tuned_task<double>(whole, piece), card, stream)
+                                       : launch_tuned(tuned_task<float>(whole, piece), card, stream),
+               "the tuned matrix product");
+  };
+}
+
+}  // namespace gpudyno::gemm
