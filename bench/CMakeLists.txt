@@ -11,3 +11,6 @@ if(GPUDYNO_HAS_CUDA)
   add_executable(bare_copy bare_copy.cpp)
   target_link_libraries(bare_copy PRIVATE gpudyno_settings CUDA::cudart_static)
 endif()
+
+add_executable(longest_launch longest_launch.cpp)
+target_link_libraries(longest_launch PRIVATE gpudyno_benchmarks)

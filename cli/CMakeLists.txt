@@ -1,7 +1,7 @@
 # A library, so that tests can link the same commands to a catalog of faulty benchmarks.
 gpudyno_library(cli
   SOURCES command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
-          burn.cpp compare.cpp report.cpp
+          burn.cpp compare.cpp offload.cpp report.cpp
           spectrum.cpp spectrum_arguments.cpp
           tune.cpp
   LINK gpudyno_analysis gpudyno_report gpudyno_runner CLI11::CLI11

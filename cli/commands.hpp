@@ -11,6 +11,7 @@ void add_devices_command(CommandLine& line);
 void add_burn_command(CommandLine& line);
 void add_report_command(CommandLine& line);
 void add_compare_command(CommandLine& line);
+void add_offload_command(CommandLine& line);
 void add_spectrum_command(CommandLine& line);
 void add_tune_command(CommandLine& line);
 

@@ -35,6 +35,7 @@ Exit run_command(const std::vector<std::string>& arguments, const Catalog& catal
     add_burn_command(line);
     add_report_command(line);
     add_compare_command(line);
+    add_offload_command(line);
     add_spectrum_command(line);
     add_tune_command(line);
     return line.run(arguments);

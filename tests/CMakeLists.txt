@@ -65,4 +65,7 @@ gpudyno_test(tune
   LINK gpudyno_tune)
 target_compile_definitions(tune_test PRIVATE
   GPUDYNO_TUNE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/tune")
-gpudyno_test(gemm SOURCES gemm/energy_test.cpp gemm/ladder_test.cpp LINK gpudyno_benchmarks)
+
+gpudyno_test(gemm
+  SOURCES gemm/energy_test.cpp gemm/ladder_test.cpp gemm/speed_ups_test.cpp
+  LINK gpudyno_analysis gpudyno_benchmarks)

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/offload/amdahl.hpp"
 #include "analysis/probe_notes.hpp"
+#include "analysis/products.hpp"
 #include "analysis/sustained.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
@@ -80,6 +82,10 @@ std::vector<Note> notes_on(const Result& result) {
   std::map<std::pair<std::string_view, std::string_view>, const Timeline*> burns;
   for (const Timeline& burn : result.timelines) burns[{burn.host, burn.device}] = &burn;
   std::vector<Measured> by_device = measurements_by_device(result);
+  std::map<std::string_view, Measured> cpus;
+  for (std::size_t i = 0; i < by_device.size(); ++i) {
+    if (result.devices[i].spec.is_cpu()) cpus[result.devices[i].host] = by_device[i];
+  }
   for (std::size_t i = 0; i < by_device.size(); ++i) {
     std::erase_if(by_device[i], [](const Measurement* one) { return !one->seconds; });
     const DeviceRecord& device = result.devices[i];
@@ -90,6 +96,13 @@ std::vector<Note> notes_on(const Result& result) {
     add("arithmetic", precision_ratio);
     add("powerspectrum", best_power_kernel);
     add("spectrum", fused_against_cufft);
+    for (const std::string& text :
+         gemm::describe_products(device.spec, by_device[i], cpus[device.host])) {
+      notes.push_back({device.host, device.spec.id, "gemm", text});
+    }
+    add("offload", [](const Spec&, const Measured& measured) {
+      return offload::describe_scaling(offload::thread_scaling(measured));
+    });
     add("access", access_lesson);
     add("atomics", atomics_lesson);
     add("warp", warp_lesson);

@@ -6,6 +6,7 @@ gpudyno_library(report
           html/burn_plots.cpp html/groups.cpp html/page.cpp html/report.cpp html/roofline.cpp
           html/sweep_plots.cpp
           tuning/ranking.cpp tuning/views.cpp
+          products.cpp html/product_plots.cpp offload/json.cpp offload/screen.cpp
   LINK gpudyno_analysis)
 gpudyno_embed(gpudyno_report chart_js ${GPUDYNO_CHART_JS})
 gpudyno_embed(gpudyno_report page_css html/page.css)

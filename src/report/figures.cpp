@@ -5,6 +5,7 @@
 #include "core/format.hpp"
 #include "core/units.hpp"
 #include "report/labels.hpp"
+#include "report/products.hpp"
 #include "result/names.hpp"
 
 namespace gpudyno {
@@ -46,6 +47,7 @@ std::vector<Measurements> by_benchmark(const Measurements& measured) {
 
 bool needs_own_table(const Measurements& cases, const Result& result) {
   constexpr std::size_t most_rows = 4;
+  if (cases.front()->subject.group() == "gemm") return gemm::was_swept(result);
   return cases.size() > most_rows &&
          std::ranges::count(result.sweeps, cases.front()->subject.benchmark) > 0;
 }

@@ -2,6 +2,7 @@
 
 #include "core/format.hpp"
 #include "core/units.hpp"
+#include "result/product_shape.hpp"
 
 namespace gpudyno {
 namespace {
@@ -21,7 +22,10 @@ std::string format_param(const std::string& name, const Value& value) {
 std::string describe_case(const Subject& subject) {
   std::vector<std::string> parts;
   if (!subject.variant.empty()) parts.push_back(subject.variant);
+  const auto shape = subject.group() == "gemm" ? gemm::Shape::of(subject.params) : std::nullopt;
+  if (shape) parts.push_back("size " + to_string(*shape));
   for (const auto& [name, value] : subject.params) {
+    if (shape && shape->params().contains(name)) continue;
     const std::string text = format_param(name, value);
     if (name == "bytes" || name == "type") {
       parts.push_back(text);

@@ -6,6 +6,7 @@
 #include "analysis/findings/evidence.hpp"
 #include "core/format.hpp"
 #include "report/figures.hpp"
+#include "report/products.hpp"
 #include "report/sweep_table.hpp"
 #include "report/tuning/views.hpp"
 #include "report/verdicts.hpp"
@@ -47,7 +48,9 @@ std::string render_devices(const Result& result, const Style& style) {
     text += (text.empty() ? "" : "\n") + style.paint(place + "  " + device.spec.name, Tone::strong);
     text += "\n" + style.wrap(describe_device(device.spec), 2, Tone::faint) + "\n";
     text += render_figures(first_screen(by_device[i], result), style);
+    text += gemm::render_products(result, device, by_device[i], style);
     for (const Measurements& cases : by_benchmark(by_device[i])) {
+      if (cases.front()->subject.group() == "gemm") continue;
       if (needs_own_table(cases, result)) text += "\n" + render_sweep(cases, style);
     }
     const std::string& said = notes[{device.host, device.spec.id}];

@@ -149,7 +149,8 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
       if (!group->applies(device.spec)) continue;
       show(group->name);
       watch.update(device, group->name == "transfer" ? Load::traffic : Load::work);
-      run.measure(group->name, {benchmarks, result.sweeps, request.quick, cards, {}, request.sizes}, show);
+      run.measure(group->name, {benchmarks, result.sweeps, request.quick, cards, {}, request.sizes},
+                  show);
       ++step;
     }
     watch.update(device, Load::none);

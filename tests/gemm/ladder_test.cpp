@@ -31,14 +31,16 @@ class Rungs : public OnEachDevice {
       try {
         const Rung rung = ladder->rung(variant, type);
         work.poison_output();
-        for_each_piece(shape, piece, [&](const Piece& part) { rung.multiply(work.on_device(), part); });
+        for_each_piece(shape, piece,
+                       [&](const Piece& part) { rung.multiply(work.on_device(), part); });
       } catch (const Error& error) {
         if (error.kind() == Error::Kind::failure) throw;
         continue;
       }
       ++checked;
       const Check check = work.check_on_device();
-      if (!check.right()) faults += variant + " " + facts(type).name + " " + to_string(shape) + ": " + check.fault;
+      if (!check.right())
+        faults += variant + " " + facts(type).name + " " + to_string(shape) + ": " + check.fault;
     }
     return faults;
   }
@@ -64,7 +66,8 @@ TEST_P(Rungs, AreRightForRaggedShapes) {
     for (const std::uint64_t n : {1, 17, 1000, 4097}) {
       for (const std::uint64_t k : {1, 17, 1000, 4097}) {
         const Shape shape{m, n, k};
-        if (shape.flops() > most_flops || (!device->spec().card && m * n + m * k + n * k > 100'000)) continue;
+        if (shape.flops() > most_flops || (!device->spec().card && m * n + m * k + n * k > 100'000))
+          continue;
         for (const Type type : {Type::f32, Type::f64}) EXPECT_EQ(faults_in(type, shape, shape), "");
       }
     }
@@ -82,8 +85,11 @@ TEST_P(Rungs, AreRightForAnyShapeInAnyPieces) {
     const std::uint64_t unit = *rc::gen::element(1, 4);
     const auto side = [&](std::uint64_t most) { return unit * between(1, most / unit); };
     const Shape shape{side(longest), side(longest), side(longest / 8 + 32)};
-    const auto part = [&](std::uint64_t whole) { return unit * between(whole / unit / 2 + 1, 2 * whole / unit); };
-    const Type type = *rc::gen::element(Type::f32, Type::f64, Type::f32, Type::f64, Type::tf32, Type::f16, Type::bf16);
+    const auto part = [&](std::uint64_t whole) {
+      return unit * between(whole / unit / 2 + 1, 2 * whole / unit);
+    };
+    const Type type = *rc::gen::element(Type::f32, Type::f64, Type::f32, Type::f64, Type::tf32,
+                                        Type::f16, Type::bf16);
     RC_ASSERT(faults_in(type, shape, {part(shape.m), part(shape.n), part(shape.k)}) == "");
   }));
   EXPECT_GT(checked, 20);
@@ -94,7 +100,8 @@ TEST_P(Rungs, TheGroupMeasuresEachAndSkipsWhatDoesNotFit) {
   small.free = 8 * MiB;
   small.pinnable = 8 * MiB;
   std::vector<std::string> right;
-  for (const Measurement& one : run(gemm_group(), small, {Shape{33, 65, 17}.params(), Shape::square(2000).params()})) {
+  for (const Measurement& one :
+       run(gemm_group(), small, {Shape{33, 65, 17}.params(), Shape::square(2000).params()})) {
     if (one.subject.integer("m") == 2000) {
       EXPECT_EQ(one.status, Status::skipped);
       EXPECT_THAT(one.reason, HasSubstr("has 8 MiB free"));
@@ -166,12 +173,14 @@ TEST_F(Spoiled, SwappedNeighboursAndNansAreFound) {
 
 TEST_F(Spoiled, InputsThatWentThroughALowerPrecisionAreFound) {
   const Matrices& in_f64 = multiplied(Type::f64);
-  for (double& one : std::span(in_f64.a.pointer<double>(), 200 * 90)) one = std::round(one * 0x1p24) / 0x1p24;
+  for (double& one : std::span(in_f64.a.pointer<double>(), 200 * 90))
+    one = std::round(one * 0x1p24) / 0x1p24;
   redo({in_f64.shape});
   EXPECT_THAT(work->check_on_host().fault, HasSubstr("ULP off"));
 
   const Matrices& in_f32 = multiplied(Type::f32);
-  for (float& one : std::span(in_f32.a.pointer<float>(), 200 * 90)) one = std::round(one * 0x1p11F) / 0x1p11F;
+  for (float& one : std::span(in_f32.a.pointer<float>(), 200 * 90))
+    one = std::round(one * 0x1p11F) / 0x1p11F;
   redo({in_f32.shape});
   EXPECT_THAT(work->check_on_host().fault, HasSubstr("ULP off"));
   EXPECT_EQ(Reference(Type::tf32, in_f32.shape, 1).check(in_f32.c).fault, "");
@@ -179,7 +188,9 @@ TEST_F(Spoiled, InputsThatWentThroughALowerPrecisionAreFound) {
 
 TEST(Pace, KeepsEveryLaunchShortOnAnyDevice) {
   EXPECT_TRUE(rc::check([] {
-    const auto power = [](int least, int most) { return std::exp2(*rc::gen::resize(100, rc::gen::inRange(4 * least, 4 * most)) / 4.0); };
+    const auto power = [](int least, int most) {
+      return std::exp2(*rc::gen::resize(100, rc::gen::inRange(4 * least, 4 * most)) / 4.0);
+    };
     const auto side = [&] { return static_cast<std::uint64_t>(power(0, 24)); };
     const Shape whole{side(), side(), side()};
     const double rate = power(28, 46);

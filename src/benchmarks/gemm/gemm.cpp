@@ -17,7 +17,8 @@ namespace {
 constexpr const char* multiply_name = "gemm.multiply";
 constexpr const char* roundtrip_name = "gemm.roundtrip";
 
-Subject subject_of(const char* benchmark, const std::string& variant, Type type, const Shape& shape) {
+Subject subject_of(const char* benchmark, const std::string& variant, Type type,
+                   const Shape& shape) {
   Subject subject{benchmark, variant, shape.params()};
   subject.params["type"] = facts(type).name;
   return subject;
@@ -86,10 +87,11 @@ class Products {
     });
     if (obstacle.empty()) return;
     // Unlike a plain skip, this stays on the first screen.
-    bench_->measure({{.subject = subject_of(multiply_name, ladder_.variants(type).back(), type, shape),
-                      .metric = Metric::flops,
-                      .headline = Headline::yes,
-                      .prepare = [&] { throw Error(Error::Kind::unavailable, obstacle); }}});
+    bench_->measure(
+        {{.subject = subject_of(multiply_name, ladder_.variants(type).back(), type, shape),
+          .metric = Metric::flops,
+          .headline = Headline::yes,
+          .prepare = [&] { throw Error(Error::Kind::unavailable, obstacle); }}});
   }
 
   void measure_ladder(Type type, const Shape& shape) {
@@ -98,8 +100,9 @@ class Products {
     const bool roundtrip = !bench_->spec().is_cpu();
     std::optional<Workload> workload;
     const auto allocate = [&](bool pinned) {
-      return obstacle_to(
-          [&] { workload.emplace(bench_->device(), bench_->queue(), *host_, type, shape, pinned); });
+      return obstacle_to([&] {
+        workload.emplace(bench_->device(), bench_->queue(), *host_, type, shape, pinned);
+      });
     };
     // A small allowance of pinned memory costs only the round trip.
     std::string no_roundtrip = roundtrip ? allocate(true) : "";
@@ -107,9 +110,14 @@ class Products {
 
     std::vector<Case> rivals;
     for (const std::string& variant : variants) {
-      const auto add = [&] { rivals.push_back(multiply_case(ladder_.rung(variant, type), *workload)); };
+      // The round trip alone needs only the rung that it carries.
+      if (!bench_->wants(multiply_name) && variant != variants.back()) continue;
+      const auto add = [&] {
+        rivals.push_back(multiply_case(ladder_.rung(variant, type), *workload));
+      };
       const std::string obstacle = workload ? obstacle_to(add) : no_room;
-      if (!obstacle.empty()) bench_->skip(subject_of(multiply_name, variant, type, shape), obstacle);
+      if (!obstacle.empty())
+        bench_->skip(subject_of(multiply_name, variant, type, shape), obstacle);
       // The library's threads would fall asleep during each of its slow turns.
       if (variant == "serial") bench_->measure(std::exchange(rivals, {}));
     }
@@ -117,7 +125,8 @@ class Products {
 
     if (!roundtrip) return;
     if (no_roundtrip.empty()) {
-      no_roundtrip = obstacle_to([&] { bench_->measure({roundtrip_case(ladder_.top(type), *workload)}); });
+      no_roundtrip =
+          obstacle_to([&] { bench_->measure({roundtrip_case(ladder_.top(type), *workload)}); });
     }
     if (no_roundtrip.empty()) return;
     bench_->skip(subject_of(roundtrip_name, variants.back(), type, shape), no_roundtrip);

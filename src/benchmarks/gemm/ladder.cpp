@@ -23,7 +23,8 @@ void three_loops(const Matrices& whole, const Piece& piece) {
   for (u64 row = 0; row < piece.size.m; ++row) {
     for (u64 column = 0; column < piece.size.n; ++column) {
       Real sum = piece.step > 0 ? c[row * n + column] : 0;
-      for (u64 step = 0; step < piece.size.k; ++step) sum += a[row * k + step] * b[step * n + column];
+      for (u64 step = 0; step < piece.size.k; ++step)
+        sum += a[row * k + step] * b[step * n + column];
       c[row * n + column] = sum;
     }
   }
@@ -48,7 +49,8 @@ Rung Ladder::rung(const std::string& variant, Type type) {
   if (variant == "tuned") return {variant, tuned_multiply(*device_, *queue_)};
   if (variant != "vendor") return {variant, portable(variant + "_" + facts(type).name)};
   if (!device_->spec().is_cpu()) {
-    if (device_->spec().architecture.starts_with("sm_7") && (type == Type::tf32 || type == Type::bf16)) {
+    if (device_->spec().architecture.starts_with("sm_7") &&
+        (type == Type::tf32 || type == Type::bf16)) {
       throw Error(Error::Kind::unsupported, "tf32 and bf16 need compute capability 8.0");
     }
     return {variant, through_cublas(), "cuBLAS"};
@@ -70,15 +72,16 @@ Rung Ladder::top(Type type) {
 Multiply Ladder::portable(const std::string& kernel_name) {
   if (!module_) module_ = device_->load({embedded::gemm_source(), embedded::gemm_image()});
   return [queue = queue_, kernel = module_->kernel(kernel_name)](const Matrices& whole,
-                                                                const Piece& piece) {
+                                                                 const Piece& piece) {
     // OpenCL cannot pass a buffer from just any element on.
     const auto& [size, row, column, step] = piece;
     const auto [m, n, k] = whole.shape;
     const auto narrow = [](u64 count) { return static_cast<u32>(count); };
     const u64 blocks = ceil_div(size.m, GEMM_TILE) * ceil_div(size.n, GEMM_TILE);
-    queue->launch(*kernel, Geometry::linear(blocks, GEMM_TILE * GEMM_TILE),
-                  {whole.c, whole.a, whole.b, row * n + column, row * k + step, step * n + column,
-                   narrow(size.m), narrow(size.n), narrow(size.k), narrow(n), narrow(k), narrow(step)});
+    queue->launch(
+        *kernel, Geometry::linear(blocks, GEMM_TILE * GEMM_TILE),
+        {whole.c, whole.a, whole.b, row * n + column, row * k + step, step * n + column,
+         narrow(size.m), narrow(size.n), narrow(size.k), narrow(n), narrow(k), narrow(step)});
   };
 }
 

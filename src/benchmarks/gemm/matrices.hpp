@@ -19,8 +19,11 @@ struct TypeFacts {
 };
 
 constexpr TypeFacts facts(Type type) {
-  constexpr std::array<TypeFacts, 5> all{
-      {{"f64", 8, 8, 53}, {"f32", 4, 4, 24}, {"tf32", 4, 4, 11}, {"f16", 2, 4, 11}, {"bf16", 2, 4, 8}}};
+  constexpr std::array<TypeFacts, 5> all{{{"f64", 8, 8, 53},
+                                          {"f32", 4, 4, 24},
+                                          {"tf32", 4, 4, 11},
+                                          {"f16", 2, 4, 11},
+                                          {"bf16", 2, 4, 8}}};
   return all.at(static_cast<std::size_t>(type));
 }
 

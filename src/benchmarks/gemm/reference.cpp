@@ -135,10 +135,12 @@ Check Reference::check_as(const Real* c) const {
     for (u64 column = 0; column < n; ++column) {
       sum += static_cast<long double>(c[row * n + column]) * column_weight(column);
     }
-    if (ulps_between(sum, row_sums_[row]) > allowed_in_row) first_wrong = std::min(first_wrong, row);
+    if (ulps_between(sum, row_sums_[row]) > allowed_in_row)
+      first_wrong = std::min(first_wrong, row);
   }
   if (first_wrong < shape_.m) {
-    return {.fault = formatted("row {} of the product does not add up to its checksum", first_wrong)};
+    return {.fault =
+                formatted("row {} of the product does not add up to its checksum", first_wrong)};
   }
   return check;
 }

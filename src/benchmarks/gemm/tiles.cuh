@@ -8,12 +8,16 @@ namespace gpudyno::gemm {
 
 /// The terms of each sum that one stage holds.
 constexpr int stage_depth = 16;
+constexpr int stages = 3;
 
-/// Plain f32 arithmetic. A thread has 8 × `own_columns` sums, in squares of 4 × 4 that lie apart,
+/// Plain f32 arithmetic. A thread has 8 × 8 or 8 × 4 sums, in squares of 4 × 4 that lie apart,
 /// so that a warp's 16-byte loads are neighbours.
-template <int tile_rows, int tile_columns, int own_columns, int lanes_down, int blocks_at_once>
+template <int tile_columns>
 class FmaTile {
+  static constexpr int tile_rows = 64;
   static constexpr int own_rows = 8;
+  static constexpr int own_columns = tile_columns / 16;
+  static constexpr int lanes_down = 4;
   static constexpr int lanes_across = 32 / lanes_down;
   static constexpr int warps_across = tile_columns / (own_columns * lanes_across);
   // a is transposed on its way in, 8 terms of 4 rows by each warp. The padding spreads those over
@@ -26,8 +30,7 @@ class FmaTile {
   static constexpr int rows = tile_rows;
   static constexpr int columns = tile_columns;
   static constexpr int threads = rows * columns / (own_rows * own_columns);
-  static constexpr int resident_blocks = blocks_at_once;
-  static constexpr int stages = 3;
+  static constexpr int resident_blocks = 3;
   static constexpr int fragment_depth = 1;
   static constexpr int b_start = stage_depth * a_pitch;
   static constexpr int stage_elements = b_start + stage_depth * columns;
@@ -46,7 +49,8 @@ class FmaTile {
     const int warp = threadIdx.x / 32;
     const int lane = threadIdx.x % 32;
     // Four neighbouring lanes form a square, so that each pair can be served by one broadcast.
-    row_ = warp / warps_across * own_rows * lanes_down + (lane / (2 * lanes_across) * 2 + lane % 2) * 4;
+    row_ = warp / warps_across * own_rows * lanes_down +
+           (lane / (2 * lanes_across) * 2 + lane % 2) * 4;
     column_ = warp % warps_across * own_columns * lanes_across + lane / 2 % lanes_across * 4;
   }
 
@@ -67,10 +71,10 @@ class FmaTile {
   /// Back and forth, so that each FMA shares an operand with the last and reads one register less.
   __device__ __forceinline__ void multiply(const Fragment& fragment) {
 #pragma unroll
-    for (int j = 0; j < own_columns; ++j) {
+    for (int i = 0; i < own_rows; ++i) {
 #pragma unroll
-      for (int turn = 0; turn < own_rows; ++turn) {
-        const int i = j % 2 == 0 ? turn : own_rows - 1 - turn;
+      for (int turn = 0; turn < own_columns; ++turn) {
+        const int j = i % 2 == 0 ? turn : own_columns - 1 - turn;
         sums_[i][j] = fmaf(fragment.a[i], fragment.b[j], sums_[i][j]);
       }
     }
@@ -98,7 +102,8 @@ class FmaTile {
 /// and the sums of rows g and g + 8 in columns 2t and 2t + 1.
 __device__ __forceinline__ void warp_multiply(double (&sums)[4], const double (&a)[2], double b) {
 #if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
       : "d"(a[0]), "d"(a[1]), "d"(b));
 #elif __CUDA_ARCH__ >= 800
@@ -122,9 +127,11 @@ __device__ __forceinline__ void warp_multiply(double (&sums)[4], const double (&
 #endif
 }
 
-/// f64 on tensor cores. A warp has `warp_rows` × 32 sums.
-template <int tile_rows, int tile_columns, int warp_rows, int stage_count, int blocks_at_once>
+/// f64 on tensor cores. Each of four warps has a quarter of the tile.
+template <int tile_rows>
 class TensorTile {
+  static constexpr int tile_columns = 64;
+  static constexpr int warp_rows = tile_rows / 2;
   static constexpr int warp_columns = 32;
   static constexpr int warps_across = tile_columns / warp_columns;
   // Half a warp loads 4 × 4 doubles at a time. The padding spreads those over all banks.
@@ -137,8 +144,7 @@ class TensorTile {
   static constexpr int rows = tile_rows;
   static constexpr int columns = tile_columns;
   static constexpr int threads = rows / warp_rows * warps_across * 32;
-  static constexpr int resident_blocks = blocks_at_once;
-  static constexpr int stages = stage_count;
+  static constexpr int resident_blocks = tile_rows > 64 ? 2 : 3;
   static constexpr int fragment_depth = 4;
   static constexpr int b_start = rows * a_pitch;
   static constexpr int stage_elements = b_start + stage_depth * b_pitch;
@@ -168,7 +174,8 @@ class TensorTile {
 #pragma unroll
     for (int i = 0; i < warp_rows / 16; ++i) {
 #pragma unroll
-      for (int j = 0; j < warp_columns / 8; ++j) warp_multiply(sums_[i][j], fragment.a[i], fragment.b[j]);
+      for (int j = 0; j < warp_columns / 8; ++j)
+        warp_multiply(sums_[i][j], fragment.a[i], fragment.b[j]);
     }
   }
 

@@ -27,8 +27,9 @@ Multiply tuned_multiply(const Device& device, const Queue& queue) {
       "asking for the card's shared memory");
   return [ordinal, card, stream = cuda_stream(queue)](const Matrices& whole, const Piece& piece) {
     const CudaScope current(ordinal);
-    check_cuda(whole.type == Type::f64 ? launch_tuned(tuned_task<double>(whole, piece), card, stream)
-                                       : launch_tuned(tuned_task<float>(whole, piece), card, stream),
+    check_cuda(whole.type == Type::f64
+                   ? launch_tuned(tuned_task<double>(whole, piece), card, stream)
+                   : launch_tuned(tuned_task<float>(whole, piece), card, stream),
                "the tuned matrix product");
   };
 }

@@ -8,7 +8,9 @@
 namespace gpudyno::gemm {
 namespace {
 
-__host__ __device__ constexpr int tiles_over(int length, int tile) { return (length + tile - 1) / tile; }
+__host__ __device__ constexpr int tiles_over(int length, int tile) {
+  return (length + tile - 1) / tile;
+}
 
 /// `width` elements are copied at a time, so rows must start at multiples of that.
 template <typename Tile, int width>
@@ -17,7 +19,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
   using Real = typename Tile::Real;
   extern __shared__ float4 shared_memory[];
   Real* const ring = reinterpret_cast<Real*>(shared_memory);
-  constexpr int last_stage = (Tile::stages - 1) * Tile::stage_elements;
+  constexpr int last_stage = (stages - 1) * Tile::stage_elements;
   constexpr int fragments = stage_depth / Tile::fragment_depth;
   static_assert(fragments % 2 == 0, "each stage must start with the same set of registers");
 
@@ -30,8 +32,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
   const int column = blockIdx.x % band_blocks / height * Tile::columns;
 
   // Fill all stages but one. Past the end of a matrix come zeros.
-  TileCopy<Real, Tile::threads, Tile::template a_layout<width>> a(ring, task.a, task.a_pitch, task.m,
-                                                                 task.k, row, 0);
+  TileCopy<Real, Tile::threads, Tile::template a_layout<width>> a(ring, task.a, task.a_pitch,
+                                                                  task.m, task.k, row, 0);
   TileCopy<Real, Tile::threads, Tile::template b_layout<width>> b(
       ring + Tile::b_start, task.b, task.pitch, task.k, task.n, 0, column);
 #pragma unroll
@@ -42,7 +44,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     a.move_right();
     b.move_down();
   }
-  await_copies<Tile::stages - 2>();
+  await_copies<stages - 2>();
 
   // Multiply one stage while the one before it is refilled.
   Tile tile;
@@ -55,7 +57,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
 #pragma unroll
     for (int i = 0; i < fragments; ++i) {
       if (i == fragments - 1) {
-        await_copies<Tile::stages - 2>();
+        await_copies<stages - 2>();
         writing = reading;
         reading = reading == last_stage ? 0 : reading + Tile::stage_elements;
       }
@@ -86,7 +88,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
 }
 
 template <typename Tile>
-constexpr int ring_bytes = Tile::stages * Tile::stage_elements * sizeof(typename Tile::Real);
+constexpr int ring_bytes = stages * Tile::stage_elements * sizeof(typename Tile::Real);
 
 template <typename Tile>
 std::int64_t count_tiles(const TunedTask<typename Tile::Real>& task) {
@@ -99,8 +101,9 @@ cudaError_t launch_tiles(const TunedTask<typename Tile::Real>& task, cudaStream_
   const auto in_packets = [](const void* matrix, int pitch, int columns) {
     return reinterpret_cast<std::uintptr_t>(matrix) % 16 == 0 && (pitch | columns) % wide == 0;
   };
-  const bool aligned = in_packets(task.b, task.pitch, task.n) &&
-                       (Tile::template a_layout<wide>.width == 1 || in_packets(task.a, task.a_pitch, task.k));
+  const bool aligned =
+      in_packets(task.b, task.pitch, task.n) &&
+      (Tile::template a_layout<wide>.width == 1 || in_packets(task.a, task.a_pitch, task.k));
   const auto kernel = aligned ? multiply_tiles<Tile, wide> : multiply_tiles<Tile, 1>;
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, ring_bytes<Tile>);
   kernel<<<count_tiles<Tile>(task), Tile::threads, ring_bytes<Tile>, stream>>>(task);
@@ -108,6 +111,7 @@ cudaError_t launch_tiles(const TunedTask<typename Tile::Real>& task, cudaStream_
 }
 
 /// Large tiles are faster, unless they leave multiprocessors idle or hang far over the edge.
+/// `small_speed` is the small tile's share of the large one's rate, as measured on an H100.
 template <typename Large, typename Small>
 cudaError_t launch_better(const TunedTask<typename Large::Real>& task, TunedCard card,
                           double small_speed, cudaStream_t stream) {
@@ -123,12 +127,11 @@ cudaError_t launch_better(const TunedTask<typename Large::Real>& task, TunedCard
 }  // namespace
 
 cudaError_t launch_tuned(const TunedTask<float>& task, TunedCard card, cudaStream_t stream) {
-  return launch_better<FmaTile<128, 256, 16, 8, 1>, FmaTile<64, 64, 4, 4, 3>>(task, card, 0.8, stream);
+  return launch_better<FmaTile<128>, FmaTile<64>>(task, card, 0.88, stream);
 }
 
 cudaError_t launch_tuned(const TunedTask<double>& task, TunedCard card, cudaStream_t stream) {
-  return launch_better<TensorTile<128, 128, 64, 4, 1>, TensorTile<64, 64, 32, 3, 3>>(task, card, 0.8,
-                                                                                    stream);
+  return launch_better<TensorTile<128>, TensorTile<64>>(task, card, 0.93, stream);
 }
 
 }  // namespace gpudyno::gemm

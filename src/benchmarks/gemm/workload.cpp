@@ -16,11 +16,17 @@ const Shape& fitting(const Shape& shape, Type type, Device& device, Device& host
   for (const auto& [needed, where] : {std::pair(bytes, &device), std::pair(on_host, &host)}) {
     const std::uint64_t free = where->free_bytes();
     if (needed <= 0.9 * free) continue;
-    throw Error(Error::Kind::out_of_memory,
-                formatted("size {} in {} takes {}, and {} has {} free", to_string(shape),
-                          facts(type).name, format_bytes(needed), where->spec().id, format_bytes(free)));
+    throw Error(
+        Error::Kind::out_of_memory,
+        formatted("size {} in {} takes {}, and {} has {} free", to_string(shape), facts(type).name,
+                  format_bytes(needed), where->spec().id, format_bytes(free)));
   }
   return shape;
+}
+
+/// On a busy host, waking the other threads takes longer than a small product's whole check.
+int threads_for(const Shape& shape, const Device& host) {
+  return shape.flops() < 1e7 ? 1 : host.spec().threads;
 }
 
 }  // namespace
@@ -36,12 +42,12 @@ Workload::Workload(Device& device, Queue& queue, Device& host, Type type, const 
       on_device_(allocate([&](std::size_t bytes) { return device.allocate(bytes); }, type,
                           fitting(shape, type, device, host))),
       on_host_(on_device_),
-      reference_(type, shape, host.spec().threads) {
+      reference_(type, shape, threads_for(shape, host)) {
   const auto in_host_memory = [&](std::size_t bytes) {
     return pinned ? device.allocate_pinned(bytes) : host.allocate(bytes);
   };
   if (!device.spec().is_cpu()) on_host_ = allocate(in_host_memory, type, shape);
-  fill_inputs(on_host_, host.spec().threads);
+  fill_inputs(on_host_, threads_for(shape, host));
   upload_inputs();
   queue.finish();
 }

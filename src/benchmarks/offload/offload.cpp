@@ -37,14 +37,15 @@ class VectorSum {
       host_data_.poison(sum);
       for (const Buffer& array : on_card_) bench_->data().poison(array.span().first(bytes));
     };
-    return {.subject = std::move(subject),
-            .bytes = 3 * bytes,
-            .flops = bytes / sizeof(float),
-            .poison = poison,
-            .body = each_round([=, this] { add(bytes, threads); }),
-            .check = [=, this](u64) { return host_data_.check(sum, weighted_sum(1, 1, 1, 2), 0.5); },
-            .clock = Clock::host,
-            .max_rounds = 8};
+    return {
+        .subject = std::move(subject),
+        .bytes = 3 * bytes,
+        .flops = bytes / sizeof(float),
+        .poison = poison,
+        .body = each_round([=, this] { add(bytes, threads); }),
+        .check = [=, this](u64) { return host_data_.check(sum, weighted_sum(1, 1, 1, 2), 0.5); },
+        .clock = Clock::host,
+        .max_rounds = 8};
   }
 
  private:
@@ -57,9 +58,10 @@ class VectorSum {
     if (!on_card_.empty()) {
       for (const std::size_t i : {0, 1}) queue.upload(part(i), on_host_[i].span().pointer());
     }
-    queue.launch(*kernel_,
-                 threads > 0 ? Geometry::linear(threads, 1) : cover(bench_->spec(), count, block, 4 * block),
-                 {part(2), part(0), part(1), 1.0F, count});
+    queue.launch(
+        *kernel_,
+        threads > 0 ? Geometry::linear(threads, 1) : cover(bench_->spec(), count, block, 4 * block),
+        {part(2), part(0), part(1), 1.0F, count});
     if (!on_card_.empty()) queue.download(on_host_[2].span().pointer(), part(2));
     queue.finish();
   }
@@ -75,19 +77,20 @@ class VectorSum {
 /// The smallest is all overhead, which is what the default run wants to know.
 void measure_sums(Bench& bench, Device& host, const std::string& variant) {
   constexpr std::uint64_t smallest = 4 * KiB;
-  const std::uint64_t swept = bench.quick() ? 64 * MiB : 256 * MiB;
+  const std::uint64_t swept = bench.quick() ? 256 * MiB : GiB;
   const auto allocate = [&](std::uint64_t bytes) {
     if (variant == "pinned") return bench.device().allocate_pinned(bytes);
     return variant == "pageable" ? allocate_pageable(bytes) : host.allocate(bytes);
   };
-  const auto sum = halve_until_it_fits(bench.sweeps(add_name) ? swept : smallest, smallest, [&](u64 bytes) {
-    if (8 * bytes > std::min(host.free_bytes(), bench.device().free_bytes())) {
-      throw Error(Error::Kind::out_of_memory, "no memory is free for three arrays");
-    }
-    std::vector<Buffer> arrays(3);
-    for (Buffer& array : arrays) array = allocate(bytes);
-    return std::make_unique<VectorSum>(bench, host, std::move(arrays));
-  });
+  const auto sum =
+      halve_until_it_fits(bench.sweeps(add_name) ? swept : smallest, smallest, [&](u64 bytes) {
+        if (8 * bytes > std::min(host.free_bytes(), bench.device().free_bytes())) {
+          throw Error(Error::Kind::out_of_memory, "no memory is free for three arrays");
+        }
+        std::vector<Buffer> arrays(3);
+        for (Buffer& array : arrays) array = allocate(bytes);
+        return std::make_unique<VectorSum>(bench, host, std::move(arrays));
+      });
   for (std::uint64_t bytes = smallest; bytes <= sum->capacity(); bytes *= 4) {
     bench.measure({sum->sum_case({add_name, variant, bytes_param(bytes)}, bytes)});
   }
@@ -114,7 +117,8 @@ void scale_sum(Bench& bench) {
 void scale_product(Bench& bench) {
   const auto shape = gemm::Shape::square(bench.quick() ? 1000 : 1500);
   const gemm::CpuBlas blas(bench.spec().threads);
-  const gemm::Workload work(bench.device(), bench.queue(), bench.device(), gemm::Type::f32, shape, false);
+  const gemm::Workload work(bench.device(), bench.queue(), bench.device(), gemm::Type::f32, shape,
+                            false);
   for (const int threads : thread_counts(bench.spec())) {
     if (!blas.use_threads(threads)) {
       throw Error(Error::Kind::unsupported, "this BLAS cannot be told how many threads to use");

@@ -69,9 +69,9 @@ Cublas open_cublas(const Device& device, const Queue& queue) {
       const int whole_m = std::max(p.m, p.whole_m);
       const int whole_k = std::max(p.k, p.whole_k);
       const CublasTypes types = cublas_types.at(static_cast<std::size_t>(p.type));
-      return gemm(handle.get(), p.a_by_rows ? 1 : 0, 0, p.m, p.n, p.k, &one, p.a.pointer(), types.in,
-                  p.a_by_rows ? whole_k : whole_m, p.b.pointer(), types.in, whole_k, &kept, p.c.pointer(),
-                  types.out, whole_m, types.compute, any_algorithm);
+      return gemm(handle.get(), p.a_by_rows ? 1 : 0, 0, p.m, p.n, p.k, &one, p.a.pointer(),
+                  types.in, p.a_by_rows ? whole_k : whole_m, p.b.pointer(), types.in, whole_k,
+                  &kept, p.c.pointer(), types.out, whole_m, types.compute, any_algorithm);
     };
     const CudaScope current(device);
     check_cublas(p.type == CublasProduct::Type::f64 ? multiply(1.0) : multiply(1.0F),

@@ -15,6 +15,7 @@ using AddPlots = void (*)(Page&, const GroupView&);
 const std::map<std::string, AddPlots>& own_plots() {
   static const std::map<std::string, AddPlots> plots{
       {"burn", add_burn_plots},
+      {"gemm", add_product_plots},
       {"powerspectrum", add_power_grid},
   };
   return plots;

@@ -26,6 +26,7 @@ Plot sweep_plot(const Measurements& cases, const std::string& param);
 void add_sweep_plots(Page& page, const GroupView& group);
 
 void add_burn_plots(Page& page, const GroupView& group);
+void add_product_plots(Page& page, const GroupView& group);
 void add_power_grid(Page& page, const GroupView& group);
 
 }  // namespace gpudyno

@@ -1,0 +1,53 @@
+// Whether a job is worth sending to a card, from what the devices were measured to do.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/offload/amdahl.hpp"
+#include "analysis/offload/rates.hpp"
+
+namespace gpudyno::offload {
+
+/// The steps follow each other. In the kernel, arithmetic and memory overlap.
+struct Timing {
+  double overhead = 0;
+  double upload = 0;
+  double kernel = 0;  ///< All passes.
+  double download = 0;
+  /// "arithmetic", "memory", "transfers" or "overhead"; empty for a time that the user gave.
+  std::string bound_by;
+
+  [[nodiscard]] double total() const { return overhead + upload + kernel + download; }
+};
+
+struct Forecast {
+  const DeviceRecord* device = nullptr;
+  Rates rates;
+  std::optional<Timing> timing;
+  std::string obstacle;  ///< Why there is no timing.
+
+  /// The rest is for a card whose host's CPU has a timing.
+  std::optional<double> speed_up;
+  std::optional<double> program_speed_up;
+  /// The factor on the job's bytes from which the card wins at every size that it can hold. 0 if it
+  /// always does, and empty if never.
+  std::optional<double> break_even_scale;
+  /// The fewest passes for which it wins. Empty if no number does.
+  std::optional<double> break_even_reuse;
+};
+
+struct Answer {
+  Job job;
+  std::vector<Forecast> forecasts;                      ///< In the order of the Result's devices.
+  std::map<std::string, std::vector<Scaling>> scaling;  ///< By host.
+
+  /// Whether any card could be held against its CPU.
+  [[nodiscard]] bool conclusive() const;
+};
+
+/// Points into `result`. Throws an input Error if the job is too large for every card.
+Answer answer(const Job& job, const Result& result);
+
+}  // namespace gpudyno::offload

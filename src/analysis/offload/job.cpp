@@ -1,0 +1,152 @@
+#include "analysis/offload/job.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <map>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+#include "gpudyno/error.hpp"
+
+namespace gpudyno::offload {
+namespace {
+
+using Units = std::map<std::string, double>;
+
+[[noreturn]] void refuse_word(const char* option, const std::string& word, const std::string& why) {
+  throw Error(Error::Kind::input, formatted("{} '{}' {}", option, word, why));
+}
+
+/// A number with one of these units, in any letter case.
+double parse_number(const char* option, const std::string& word, const Units& units,
+                    const char* examples) {
+  double value = 0;
+  const char* const end = word.data() + word.size();
+  const auto [rest, error] = std::from_chars(word.data(), end, value);
+  std::string unit(rest, end);
+  std::erase(unit, ' ');
+  for (char& letter : unit) letter = std::tolower(static_cast<unsigned char>(letter));
+  if (error == std::errc::result_out_of_range) refuse_word(option, word, "is out of range");
+  if (error != std::errc() || !units.contains(unit) || !std::isfinite(value)) {
+    refuse_word(option, word, formatted("is not understood; write it like {}", examples));
+  }
+  return value * units.at(unit);
+}
+
+enum class Zero : std::uint8_t { refused, allowed };
+
+double parse_amount(const char* option, const std::string& word, const std::string& noun,
+                    Zero zero) {
+  Units units{{"", 1}, {noun, 1}};
+  const std::string prefixes = "kmgtp";
+  for (std::size_t i = 0; i < prefixes.size(); ++i) {
+    const std::string prefix(1, prefixes[i]);
+    units[prefix] = units[prefix + noun] = std::pow(1000, i + 1);
+    if (noun == "b") units[prefix + "ib"] = std::pow(1024, i + 1);
+  }
+  const double amount = parse_number(
+      option, word, units, noun == "b" ? "4096, 2e9, 64MiB or 1.5GB" : "1000, 2e9 or 137G");
+  if (amount < 0) refuse_word(option, word, "is negative");
+  if (amount == 0 && zero == Zero::refused) refuse_word(option, word, "is zero");
+  if (amount > 0 && amount < 1) refuse_word(option, word, "is less than one");
+  if (amount > 1e24) refuse_word(option, word, "is too large");
+  return amount;
+}
+
+std::string parse_choice(const char* option, const std::string& word,
+                         const std::vector<std::string>& choices) {
+  if (std::ranges::count(choices, word) == 0)
+    refuse_word(option, word, "is none of " + joined(choices, ", "));
+  return word;
+}
+
+double parse_time(const char* option, const std::string& word) {
+  const Units units{{"", 1},  {"us", 1e-6}, {"µs", 1e-6}, {"ms", 1e-3},
+                    {"s", 1}, {"m", 60},    {"min", 60},  {"h", 3600}};
+  const double seconds = parse_number(option, word, units, "250ms, 90s or 1.5h");
+  if (seconds <= 0) refuse_word(option, word, "is zero or negative");
+  if (seconds < 1e-12 || seconds > 1e12) refuse_word(option, word, "is out of range");
+  return seconds;
+}
+
+void read_work(Job& job, const JobWords& words) {
+  const bool described =
+      words.operations || words.up || words.down || words.touched || words.growth;
+  if (int{described} + int{words.product.has_value()} + int{words.add.has_value()} != 1) {
+    throw Error(Error::Kind::input,
+                "describe the job in one way: by --product, by --add, or by --operations, --up, "
+                "--down and --touched");
+  }
+  const double element = job.type == "f64" ? 8 : 4;
+  const double input = job.type.ends_with("16") ? 2 : element;
+  if (words.product) {
+    job.product = gemm::Shape::parse("--product", *words.product);
+    job.operations = job.product->flops();
+    job.up = input * job.product->input_elements();
+    job.down = element * job.product->output_elements();
+    job.growth = 1.5;
+  } else if (words.add) {
+    job.down = parse_amount("--add", *words.add, "b", Zero::refused);
+    job.up = 2 * job.down;
+    job.operations = job.down / input;
+  }
+  job.held = job.touched = job.up + job.down;
+  if (!described) return;
+
+  if (words.operations)
+    job.operations = parse_amount("--operations", *words.operations, "flop", Zero::refused);
+  if (words.up) job.up = parse_amount("--up", *words.up, "b", Zero::allowed);
+  if (words.down) job.down = parse_amount("--down", *words.down, "b", Zero::allowed);
+  job.touched = words.touched ? parse_amount("--touched", *words.touched, "b", Zero::refused)
+                              : job.up + job.down;
+  // The answer may overwrite the input.
+  job.held = std::max(job.up, job.down);
+  if (job.operations + job.touched == 0) {
+    throw Error(Error::Kind::input, "the job does nothing: give --operations, or some bytes");
+  }
+  if (words.growth) job.growth = parse_number("--growth", *words.growth, {{"", 1}}, "1 or 1.5");
+  if (job.growth < 1 || job.growth > 4) refuse_word("--growth", *words.growth, "is outside 1 to 4");
+}
+
+void read_share(Job& job, const JobWords& words) {
+  if (words.cpu_time) job.cpu_seconds = parse_time("--cpu-time", *words.cpu_time);
+  if (words.share) {
+    job.share = parse_number("--share", *words.share, {{"", 1}, {"%", 0.01}}, "0.75 or 75%");
+    if (*job.share < 0 || *job.share > 1) refuse_word("--share", *words.share, "is outside 0 to 1");
+  }
+  if (!words.program_time) return;
+  if (!job.cpu_seconds || job.share) {
+    throw Error(Error::Kind::input, "--program-time goes with --cpu-time, in place of --share");
+  }
+  job.share = job.reuse * *job.cpu_seconds / parse_time("--program-time", *words.program_time);
+  if (*job.share > 1 + 1e-9)
+    refuse_word("--program-time", *words.program_time, "is less than the job's own time");
+  job.share = std::min(*job.share, 1.0);
+}
+
+}  // namespace
+
+Job Job::scaled(double factor) const {
+  Job other = *this;
+  for (double* bytes : {&other.up, &other.down, &other.touched, &other.held}) *bytes *= factor;
+  other.operations *= std::pow(factor, growth);
+  if (other.cpu_seconds) *other.cpu_seconds *= std::pow(factor, growth);
+  return other;
+}
+
+Job parse_job(const JobWords& words) {
+  Job job;
+  job.type = parse_choice("--type", words.type.value_or(job.type),
+                          {"f32", "f64", "tf32", "f16", "bf16", "i32"});
+  job.host_memory = parse_choice("--host-memory", words.host_memory.value_or(job.host_memory),
+                                 {"pinned", "pageable", "staged"});
+  job.plain_fma = parse_choice("--like", words.like.value_or(words.add ? "fma" : "product"),
+                               {"product", "fma"}) == "fma";
+  if (words.reuse) job.reuse = parse_amount("--reuse", *words.reuse, "x", Zero::refused);
+  read_work(job, words);
+  read_share(job, words);
+  return job;
+}
+
+}  // namespace gpudyno::offload

@@ -1,0 +1,234 @@
+#include "analysis/products.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno::gemm {
+namespace {
+
+using Times = std::map<Subject, double>;
+
+Times times_of(const Measured& measured) {
+  Times times;
+  for (const Measurement* one : measured) {
+    if (one->seconds && one->subject.group() == "gemm") times[one->subject] = one->seconds->median;
+  }
+  return times;
+}
+
+std::optional<double> time_for(const Times& times, const std::string& variant,
+                               const Params& params) {
+  const auto found = times.find({"gemm.multiply", variant, params});
+  return found == times.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::map<Params, double> transfer_times(const Times& times) {
+  std::map<Params, double> added;
+  for (const auto& [subject, seconds] : times) {
+    if (subject.benchmark != "gemm.roundtrip") continue;
+    if (const std::optional<double> product = time_for(times, subject.variant, subject.params)) {
+      added[subject.params] = std::max(0.0, seconds - *product);
+    }
+  }
+  return added;
+}
+
+const char* word_for(Baseline baseline) { return baseline == Baseline::serial ? "serial" : "BLAS"; }
+const char* word_for(Transfers transfers) {
+  return transfers == Transfers::counted ? "with" : "without";
+}
+
+std::string describe_count(const Standing& one, Baseline baseline, Transfers transfers) {
+  return formatted("{}× ({} over {}, {} transfers)",
+                   format_number(one.speed_up(baseline, transfers).value()),
+                   one.measured->subject.variant, word_for(baseline), word_for(transfers));
+}
+
+/// At the largest size that has the slowest baseline too.
+std::string describe_spread(const std::vector<Standing>& all, const std::string& type) {
+  std::map<std::tuple<bool, double, Shape>, std::map<double, std::string>> counts;
+  for (const Standing& one : all) {
+    for (const Baseline baseline : {Baseline::serial, Baseline::blas}) {
+      for (const Transfers transfers : {Transfers::ignored, Transfers::counted}) {
+        const std::optional<double> gain = one.speed_up(baseline, transfers);
+        if (!gain || one.type != type) continue;
+        counts[{one.serial_seconds.has_value(), one.shape.flops(), one.shape}][*gain] =
+            describe_count(one, baseline, transfers);
+      }
+    }
+  }
+  if (counts.empty() || counts.rbegin()->second.size() < 2) return "";
+  const auto& [size, gains] = *counts.rbegin();
+  return formatted("In {} at size {} the speed-up is anything from {} to {}.", type,
+                   to_string(std::get<Shape>(size)), gains.begin()->second, gains.rbegin()->second);
+}
+
+std::string describe_order(const BreakEven& found) {
+  if (found.order) return formatted("from about order {:.0f}", *found.order);
+  if (found.first_win) return formatted("already at order {}", *found.first_win);
+  return found.last_loss ? formatted("at no order up to {}", *found.last_loss) : "";
+}
+
+std::string describe_break_even(const std::vector<Standing>& all, const std::string& type) {
+  std::set<Shape> squares;
+  for (const Standing& one : all) {
+    if (one.shape.is_square()) squares.insert(one.shape);
+  }
+  if (squares.size() < 2) return "";
+  std::vector<std::string> sentences;
+  for (const Transfers transfers : {Transfers::counted, Transfers::ignored}) {
+    std::vector<std::string> parts;
+    for (const Baseline baseline : {Baseline::blas, Baseline::serial}) {
+      const std::string order = describe_order(break_even(all, type, baseline, transfers));
+      if (!order.empty()) parts.push_back(formatted("{} {}", word_for(baseline), order));
+    }
+    if (parts.empty()) continue;
+    sentences.push_back(formatted("In {} {} transfers it beats {}.", type, word_for(transfers),
+                                  joined(parts, ", and ")));
+  }
+  return joined(sentences, " ");
+}
+
+std::string describe_tuned(const std::vector<Standing>& all, const Times& times) {
+  std::map<std::string, std::pair<double, std::string>> largest;
+  for (const Standing& one : all) {
+    const Subject& subject = one.measured->subject;
+    const std::optional<double> vendor = time_for(times, "vendor", subject.params);
+    if (subject.variant != "tuned" || !vendor || !one.measured->seconds) continue;
+    largest[one.type] = std::max(
+        largest[one.type], {one.shape.flops(), formatted("{:.2f}× in {} at size {}",
+                                                         *vendor / one.measured->seconds->median,
+                                                         one.type, to_string(one.shape))});
+  }
+  std::vector<std::string> parts;
+  parts.reserve(largest.size());
+  for (const auto& [type, entry] : largest) parts.push_back(entry.second);
+  return parts.empty() ? ""
+                       : formatted("Against cuBLAS, tuned reaches {}.", joined(parts, " and "));
+}
+
+/// A default run has one product of each type on each device, at orders that suit them.
+std::string describe_headlines(const Measured& device, const Measured& cpu) {
+  std::vector<std::string> parts;
+  for (const Measurement* one : device) {
+    for (const Measurement* rival : cpu) {
+      const std::string type = one->subject.text("type");
+      if (one->subject.group() != "gemm" || rival->subject.group() != "gemm" || !one->headline ||
+          !rival->headline || !one->seconds || !rival->seconds || rival->flops == 0 ||
+          rival->subject.text("type") != type) {
+        continue;
+      }
+      parts.push_back(
+          formatted("{}× in {}", format_number(one->flop_rate() / rival->flop_rate()), type));
+    }
+  }
+  if (parts.empty()) return "";
+  return formatted("Without transfers, its matrix product's speed-up over the CPU's BLAS is {}.",
+                   joined(parts, " and "));
+}
+
+}  // namespace
+
+std::optional<double> Standing::seconds(Transfers transfers) const {
+  if (!measured->seconds) return std::nullopt;
+  if (transfers == Transfers::ignored) return measured->seconds->median;
+  return transfer_seconds ? std::optional(measured->seconds->median + *transfer_seconds)
+                          : std::nullopt;
+}
+
+std::optional<double> Standing::speed_up(Baseline baseline, Transfers transfers) const {
+  const std::optional<double> theirs = baseline == Baseline::serial ? serial_seconds : blas_seconds;
+  const std::optional<double> ours = seconds(transfers);
+  return theirs && ours ? std::optional(*theirs / *ours) : std::nullopt;
+}
+
+Measured cpu_products(const Result& result, const std::string& host) {
+  Measured found;
+  for (const Measurement& one : result.measurements) {
+    if (one.host == host && one.device == "cpu" && one.subject.group() == "gemm")
+      found.push_back(&one);
+  }
+  return found;
+}
+
+std::vector<Standing> standings(const Measured& device, const Measured& cpu) {
+  const Times cpu_times = times_of(cpu);
+  const std::map<Params, double> transfers = transfer_times(times_of(device));
+  std::map<std::string, std::size_t> type_order;
+  std::vector<Standing> all;
+  for (const Measurement* one : device) {
+    const Params& params = one->subject.params;
+    const std::optional<Shape> shape = Shape::of(params);
+    if (one->subject.benchmark != "gemm.multiply" || !shape) continue;
+    Standing& standing = all.emplace_back(Standing{one, *shape, one->subject.text("type")});
+    type_order.try_emplace(standing.type, type_order.size());
+    if (transfers.contains(params)) standing.transfer_seconds = transfers.at(params);
+    Params on_cpu = params;
+    if (standing.type != "f64") on_cpu["type"] = "f32";
+    standing.serial_seconds = time_for(cpu_times, "serial", on_cpu);
+    standing.blas_seconds = time_for(cpu_times, "vendor", on_cpu);
+  }
+  std::ranges::stable_sort(all, {}, [&](const Standing& one) {
+    return std::tuple(type_order.at(one.type), !one.shape.is_square(), one.shape.flops(),
+                      one.shape);
+  });
+  return all;
+}
+
+BreakEven break_even(const std::vector<Standing>& all, const std::string& type, Baseline baseline,
+                     Transfers transfers) {
+  std::map<std::uint64_t, double> best;
+  for (const Standing& one : all) {
+    const std::optional<double> gain = one.speed_up(baseline, transfers);
+    if (!gain || one.type != type || !one.shape.is_square()) continue;
+    best[one.shape.m] = std::max(best[one.shape.m], *gain);
+  }
+  BreakEven found;
+  for (const auto& [order, gain] : best) {
+    if (gain <= 1) {
+      found = {.last_loss = order};
+    } else if (!found.first_win) {
+      found.first_win = order;
+    }
+  }
+  if (found.last_loss && found.first_win) {
+    // A straight line between the two, on logarithmic axes.
+    const double below = std::log(best[*found.last_loss]);
+    const double above = std::log(best[*found.first_win]);
+    const double step = static_cast<double>(*found.first_win) / *found.last_loss;
+    found.order = *found.last_loss * std::pow(step, below / (below - above));
+  }
+  return found;
+}
+
+std::vector<std::string> describe_products(const Spec& spec, const Measured& device,
+                                           const Measured& cpu) {
+  if (spec.is_cpu()) {
+    const auto blas = std::ranges::find_if(device, [](const Measurement* one) {
+      return one->subject.group() == "gemm" && !one->library.empty();
+    });
+    if (blas == device.end()) return {};
+    return {formatted("Its BLAS is {}.", (*blas)->library)};
+  }
+  const std::vector<Standing> all = standings(device, cpu);
+  if (std::ranges::all_of(all, [](const Standing& one) { return one.measured->headline; })) {
+    const std::string ratio = describe_headlines(device, cpu);
+    return ratio.empty() ? std::vector<std::string>() : std::vector{ratio};
+  }
+  std::vector<std::string> notes;
+  for (const std::string type : {"f32", "f64"}) {
+    notes.push_back(describe_spread(all, type));
+    notes.push_back(describe_break_even(all, type));
+  }
+  notes.push_back(describe_tuned(all, times_of(device)));
+  std::erase(notes, "");
+  return notes;
+}
+
+}  // namespace gpudyno::gemm

@@ -1,0 +1,72 @@
+#include <gmock/gmock.h>
+
+#include <deque>
+
+#include "analysis/products.hpp"
+
+namespace gpudyno::gemm {
+namespace {
+
+class SpeedUps : public testing::Test {
+ protected:
+  void add(Measured& to, const char* benchmark, const char* variant, std::uint64_t order,
+           double seconds, const char* type = "f32") {
+    Subject subject{benchmark, variant, Shape::square(order).params()};
+    subject.params["type"] = type;
+    to.push_back(&kept.emplace_back(Measurement{.subject = subject, .seconds = Estimate{seconds}}));
+  }
+
+  /// Transfers add 3 s to each of the card's products.
+  void add_order(std::uint64_t order, double blas_seconds) {
+    add(cpu, "gemm.multiply", "vendor", order, blas_seconds);
+    add(card, "gemm.multiply", "naive", order, 5);
+    add(card, "gemm.multiply", "vendor", order, 1);
+    add(card, "gemm.roundtrip", "vendor", order, 4);
+  }
+
+  std::deque<Measurement> kept;
+  Measured cpu;
+  Measured card;
+};
+
+TEST_F(SpeedUps, DependOnTheBaselineAndOnTransfers) {
+  add_order(1000, 16);
+  add(cpu, "gemm.multiply", "serial", 1000, 800);
+  const Standing naive = standings(card, cpu).front();
+  EXPECT_EQ(naive.speed_up(Baseline::serial, Transfers::ignored), 160);
+  EXPECT_EQ(naive.speed_up(Baseline::serial, Transfers::counted), 100);
+  EXPECT_EQ(naive.speed_up(Baseline::blas, Transfers::ignored), 3.2);
+  EXPECT_EQ(naive.speed_up(Baseline::blas, Transfers::counted), 2);
+  EXPECT_THAT(describe_products({.id = "cuda:0"}, card, cpu).front(),
+              testing::EndsWith("from 2.00× (naive over BLAS, with transfers) to 800× (vendor over "
+                                "serial, without transfers)."));
+}
+
+TEST_F(SpeedUps, AreNeverCarriedToAnotherSizeOrToF64) {
+  add_order(3000, 16);
+  add(cpu, "gemm.multiply", "serial", 1000, 800);
+  add(card, "gemm.multiply", "vendor", 3000, 1, "f64");
+  add(card, "gemm.multiply", "vendor", 3000, 0.5, "bf16");
+  const std::vector<Standing> all = standings(card, cpu);
+  for (const Standing& one : all) EXPECT_FALSE(one.serial_seconds);
+  EXPECT_FALSE(all.at(2).blas_seconds);
+  EXPECT_EQ(all.at(3).speed_up(Baseline::blas, Transfers::ignored), 32);
+  EXPECT_FALSE(all.at(3).speed_up(Baseline::blas, Transfers::counted));
+}
+
+TEST_F(SpeedUps, BreakEvenLiesAfterTheLastLoss) {
+  const auto found = [&](Transfers transfers) {
+    return break_even(standings(card, cpu), "f32", Baseline::blas, transfers);
+  };
+  add_order(10, 5);
+  add_order(100, 2);
+  EXPECT_FALSE(found(Transfers::counted).first_win);
+  add_order(400, 8);
+  add_order(800, 80);
+  EXPECT_NEAR(found(Transfers::counted).order.value(), 200, 1e-9);
+  EXPECT_EQ(found(Transfers::ignored).first_win, 10);
+  EXPECT_FALSE(found(Transfers::ignored).order);
+}
+
+}  // namespace
+}  // namespace gpudyno::gemm
