@@ -2,6 +2,7 @@
 gpudyno_library(cli
   SOURCES command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
           burn.cpp compare.cpp offload.cpp report.cpp
+          on_every_host.cpp place.cpp
           spectrum.cpp spectrum_arguments.cpp
           tune.cpp
   LINK gpudyno_analysis gpudyno_report gpudyno_runner CLI11::CLI11

@@ -1,15 +1,12 @@
 #include "runner/burn.hpp"
 
-#include "analysis/judge.hpp"
 #include "cli/commands.hpp"
 #include "cli/criteria_options.hpp"
-#include "cli/outputs.hpp"
+#include "cli/on_every_host.hpp"
 #include "core/format.hpp"
-#include "core/interrupt.hpp"
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
 #include "report/burn_gauges.hpp"
-#include "report/terminal.hpp"
 
 namespace gpudyno {
 namespace {
@@ -36,19 +33,20 @@ Exit run_burn(BurnArguments& arguments) {
   if (const double share = request.memory_share.value_or(0); !(share >= 0 && share <= 1)) {
     throw Error(Error::Kind::input, formatted("--memory takes a share from 0 to 1, not {}", share));
   }
-  const Criteria criteria = arguments.criteria.parse();
-  arguments.outputs.prepare();
-  catch_interrupts();
-  BurnGauges gauges(request.seconds);
-  gauges.show(0, {});
-  Result result = burn_machine(request, [&](double seconds, const std::vector<Timeline>& latest) {
-    gauges.show(seconds, latest);
+  const auto burn = [&](const std::vector<std::string>& devices) {
+    BurnRequest own = request;
+    own.devices = devices;
+    BurnGauges gauges(request.seconds);
+    gauges.show(0, {});
+    Result result = burn_machine(own, [&](double seconds, const std::vector<Timeline>& latest) {
+      gauges.show(seconds, latest);
+    });
+    gauges.clear();
+    return result;
+  };
+  return on_every_host(arguments.outputs, arguments.criteria.parse(), [&](Cluster& cluster) {
+    return cluster.measure("burn", request.devices, Cluster::Sharing::at_once, burn);
   });
-  gauges.clear();
-  result.criteria = criteria;
-  judge(result);
-  arguments.outputs.write(result, render_terminal);
-  return exit_for(result.verdict);
 }
 
 }  // namespace

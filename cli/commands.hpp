@@ -12,6 +12,8 @@ void add_burn_command(CommandLine& line);
 void add_report_command(CommandLine& line);
 void add_compare_command(CommandLine& line);
 void add_offload_command(CommandLine& line);
+/// Takes the command that follows "--" out of the program's `words`.
+void add_place_command(CommandLine& line, std::vector<std::string>& words);
 void add_spectrum_command(CommandLine& line);
 void add_tune_command(CommandLine& line);
 

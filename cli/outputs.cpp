@@ -8,6 +8,7 @@
 #include "core/format.hpp"
 #include "core/output_file.hpp"
 #include "gpudyno/error.hpp"
+#include "place/launcher.hpp"
 #include "report/csv.hpp"
 #include "report/html/report.hpp"
 #include "result/json.hpp"
@@ -33,6 +34,17 @@ constexpr std::array output_kinds{
 };
 
 }  // namespace
+
+void name_for_task(std::string& name, const Launch& launch) {
+  if (name == "-" || name.starts_with("/dev/std") || name == "/dev/null" || launch.tasks() < 2)
+    return;
+  const std::size_t at = name.rfind("{host}");
+  if (at == std::string::npos) {
+    throw Error(Error::Kind::input,
+                formatted("every task would write '{}'; put {{host}} into its name", name));
+  }
+  if (launch.local_rank > 0) name.replace(at, 6, formatted("{{host}}.{}", launch.local_rank));
+}
 
 void expand_host(std::string& name) {
   const std::string token = "{host}";

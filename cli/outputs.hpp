@@ -42,6 +42,12 @@ struct Outputs {
 /// The Result must outlive them.
 Renderings renderings_of(const Result& result, const Outputs::View& view);
 
+struct Launch;
+
+/// For a file that each of a launcher's tasks writes: makes {host} differ between those of a host.
+/// Throws an input Error if the name has none.
+void name_for_task(std::string& name, const Launch& launch);
+
 /// Replaces each {host} in a file's name.
 void expand_host(std::string& name);
 

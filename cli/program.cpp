@@ -8,6 +8,7 @@
 #include "core/interrupt.hpp"
 #include "report/terminal_text.hpp"
 #include "runner/burn_jobs.hpp"
+#include "runner/hybrid_orders.hpp"
 #include "runner/jobs.hpp"
 #include "runner/watch.hpp"
 #include "tune/jobs.hpp"
@@ -27,7 +28,7 @@ void print_error(const std::string& message) {
   }
 }
 
-Exit run_command(const std::vector<std::string>& arguments, const Catalog& catalog) {
+Exit run_command(std::vector<std::string> arguments, const Catalog& catalog) {
   try {
     CommandLine line;
     add_run_command(line, catalog);
@@ -36,6 +37,7 @@ Exit run_command(const std::vector<std::string>& arguments, const Catalog& catal
     add_report_command(line);
     add_compare_command(line);
     add_offload_command(line);
+    add_place_command(line, arguments);
     add_spectrum_command(line);
     add_tune_command(line);
     return line.run(arguments);
@@ -57,6 +59,7 @@ int run_program(const std::vector<std::string>& arguments, const Catalog& catalo
     jobs.merge(watch_jobs());
     jobs.merge(burn_jobs());
     jobs.merge(tune::tune_jobs());
+    jobs.emplace("hybrid", hybrid_job());
     return serve(jobs, arguments[1]);
   }
   const Exit exit = run_command(arguments, catalog);

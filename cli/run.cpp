@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
-#include "analysis/judge.hpp"
 #include "cli/commands.hpp"
 #include "cli/criteria_options.hpp"
-#include "cli/outputs.hpp"
-#include "core/interrupt.hpp"
+#include "cli/on_every_host.hpp"
 #include "gpudyno/error.hpp"
 #include "report/progress.hpp"
-#include "report/terminal.hpp"
 #include "result/product_shape.hpp"
 #include "runner/selection.hpp"
 
@@ -38,19 +35,13 @@ void add_sizes(RunRequest& request, const std::vector<std::string>& sizes) {
 }
 
 Exit run_benchmarks(const Catalog& catalog, RunArguments& arguments) {
-  const Criteria criteria = arguments.criteria.parse();
   add_sizes(arguments.request, arguments.sizes);
-  arguments.outputs.prepare();
-  catch_interrupts();
-  Progress progress;
-  Result result =
-      measure_machine(catalog, arguments.request,
-                      [&](double share, const std::string& label) { progress.show(share, label); });
-  progress.clear();
-  result.criteria = criteria;
-  judge(result);
-  arguments.outputs.write(result, render_terminal);
-  return exit_for(result.verdict);
+  return on_every_host(arguments.outputs, arguments.criteria.parse(), [&](Cluster& cluster) {
+    Progress progress;
+    return measure_hosts(
+        cluster, catalog, arguments.request,
+        [&](double share, const std::string& label) { progress.show(share, label); });
+  });
 }
 
 }  // namespace

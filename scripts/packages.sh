@@ -9,6 +9,7 @@ build_packages=(
   libopenblas0-pthread
 )
 test_packages=(
+  libopenmpi-dev openmpi-bin
   ccache libgtest-dev libgmock-dev librapidcheck-dev libfftw3-dev
   ocl-icd-libopencl1 pocl-opencl-icd python3-venv
 )

@@ -53,6 +53,11 @@ gpudyno_test(measuring
           runner/inventory_test.cpp runner/selection_test.cpp
   LINK gpudyno_runner)
 
+gpudyno_test(feed
+  SOURCES feed/copy_test.cpp feed/cores_test.cpp feed/hybrid_test.cpp feed/machines.cpp
+          feed/placement_test.cpp
+  LINK gpudyno_runner gpudyno_report)
+
 add_subdirectory(faulty)
 
 gpudyno_test(recordings

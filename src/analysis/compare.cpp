@@ -15,7 +15,7 @@ using Cases = std::vector<const Measurement*>;
 /// The intervals of one run miss what changes between runs: where memory lands, what else the host
 /// is doing. A difference under this share is a tie however tight they are.
 double drift_between_runs(const Measurement& one) {
-  if (one.subject.variant == "pageable") return 0.25;
+  if (one.subject.variant == "pageable" || one.subject.variant == "staged") return 0.25;
   const bool host_bound = one.device == "cpu" || one.metric == Metric::latency ||
                           one.subject.benchmark.starts_with("transfer.");
   return host_bound ? 0.03 : 0.01;

@@ -20,6 +20,10 @@ using Measurements = std::vector<const Measurement*>;
 
 /// A back end that is simply absent hides nothing; a broken one may hide a card.
 Remark remark_on(const Problem& problem) {
+  if (problem.code.ends_with("-binding")) {
+    return {problem.code, problem.code == "narrow-binding" ? Weight::warning : Weight::info,
+            problem.message, problem.advice};
+  }
   return {problem.code, problem.code.starts_with("no-") ? Weight::info : Weight::doubt,
           problem.message, problem.advice};
 }

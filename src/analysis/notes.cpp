@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/core_ranking.hpp"
+#include "analysis/hybrid_note.hpp"
 #include "analysis/offload/amdahl.hpp"
 #include "analysis/probe_notes.hpp"
 #include "analysis/products.hpp"
@@ -103,6 +105,8 @@ std::vector<Note> notes_on(const Result& result) {
     add("offload", [](const Spec&, const Measured& measured) {
       return offload::describe_scaling(offload::thread_scaling(measured));
     });
+    add("cores", describe_best_cores);
+    add("hybrid", describe_hybrid);
     add("access", access_lesson);
     add("atomics", atomics_lesson);
     add("warp", warp_lesson);

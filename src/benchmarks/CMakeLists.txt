@@ -3,6 +3,8 @@ gpudyno_library(benchmarks
           arithmetic/arithmetic.cpp arithmetic/reference.cpp
           gemm/cpu_blas.cpp gemm/gemm.cpp gemm/ladder.cpp gemm/pieces.cpp gemm/reference.cpp
           gemm/workload.cpp offload/offload.cpp
+          cores/cores.cpp cores/node_memory.cpp cores/scaler.cpp cores/visits.cpp
+          hybrid/card_line.cpp hybrid/job.cpp hybrid/team.cpp
           memory/caches.cpp memory/memory.cpp memory/reads.cpp memory/streams.cpp
           powerspectrum/powerspectrum.cpp
           probes/chains.cpp probes/access/access.cpp probes/atomics/atomics.cpp
@@ -15,7 +17,7 @@ gpudyno_library(benchmarks
        spectrum/sweep_rivals.cu
        gemm/tuned.cpp gemm/tuned_kernels.cu
   NO_CUDA spectrum/no_cuda.cpp gemm/no_cuda.cpp
-  LINK gpudyno_measure gpudyno_spectrum_reference)
+  LINK gpudyno_feed gpudyno_measure gpudyno_spectrum_reference)
 gpudyno_portable_kernels(gpudyno_benchmarks arithmetic arithmetic/shape.h arithmetic/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks gemm gemm/shape.h gemm/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks memory memory/shape.h memory/kernels.cl)

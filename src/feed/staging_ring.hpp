@@ -12,7 +12,7 @@
 namespace gpudyno {
 
 /// Below this, waking threads costs more than it gains over the driver's own copy.
-inline constexpr std::size_t least_staged_bytes = 4 * MiB;
+inline constexpr std::size_t least_staged_bytes = 8 * MiB;
 
 struct RingShape {
   std::size_t most_hands = 12;

@@ -48,7 +48,7 @@ std::vector<Measurements> by_benchmark(const Measurements& measured) {
 bool needs_own_table(const Measurements& cases, const Result& result) {
   constexpr std::size_t most_rows = 4;
   if (cases.front()->subject.group() == "gemm") return gemm::was_swept(result);
-  return cases.size() > most_rows &&
+  return cases.size() > most_rows && cases.front()->subject.group() != "cores" &&
          std::ranges::count(result.sweeps, cases.front()->subject.benchmark) > 0;
 }
 
@@ -56,7 +56,8 @@ Measurements first_screen(const Measurements& measured, const Result& result) {
   Measurements shown;
   for (const Measurements& cases : by_benchmark(measured)) {
     const bool swept = std::ranges::count(result.sweeps, cases.front()->subject.benchmark) > 0;
-    const bool table = needs_own_table(cases, result);
+    // The cores have a summary and a map instead, and their faults are findings.
+    const bool table = needs_own_table(cases, result) || cases.front()->subject.integer("core");
     for (const Measurement* one : cases) {
       const bool fault = one->status == Status::wrong || one->status == Status::failed;
       if (one->headline || (!table && (swept || fault))) shown.push_back(one);

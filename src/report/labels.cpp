@@ -29,7 +29,9 @@ std::string describe_case(const Subject& subject) {
     const std::string text = format_param(name, value);
     if (name == "bytes" || name == "type") {
       parts.push_back(text);
-    } else if (name == "threads" || name == "cards") {
+    } else if (name == "ranks" || name == "cards") {
+      parts.push_back(formatted("{} {}", text, text == "1" ? name.substr(0, 4) : name));
+    } else if (name == "threads") {
       parts.push_back(formatted("{} {}", text, name));
     } else {
       parts.push_back(formatted("{} {}", name, text));

@@ -5,6 +5,8 @@
 
 #include "analysis/findings/evidence.hpp"
 #include "core/format.hpp"
+#include "report/cores/map.hpp"
+#include "report/cores/views.hpp"
 #include "report/figures.hpp"
 #include "report/products.hpp"
 #include "report/sweep_table.hpp"
@@ -53,6 +55,9 @@ std::string render_devices(const Result& result, const Style& style) {
       if (cases.front()->subject.group() == "gemm") continue;
       if (needs_own_table(cases, result)) text += "\n" + render_sweep(cases, style);
     }
+    if (const std::vector<Row> rows = core_rows(by_device[i], result); rows.size() > 1) {
+      text += "\n" + render_table(rows, core_alignment, style);
+    }
     const std::string& said = notes[{device.host, device.spec.id}];
     if (!said.empty()) text += "\n" + said;
   }
@@ -84,7 +89,7 @@ std::string render_terminal(const Result& result, const Style& style) {
   const std::string figures = is_fleet(result)
                                   ? style.paint(describe_fleet(result), Tone::strong) + "\n\n" +
                                         render_table(fleet_rows(result), fleet_alignment, style)
-                                  : render_devices(result, style);
+                                  : render_devices(result, style) + render_core_maps(result, style);
   return figures + render_verdict(result, style);
 }
 

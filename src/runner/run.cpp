@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "analysis/core_ranking.hpp"
 #include "benchmarks/gemm/gemm.hpp"
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
+#include "runner/hybrid.hpp"
 #include "runner/jobs.hpp"
 #include "runner/selection.hpp"
 #include "runner/this_host.hpp"
@@ -94,6 +96,13 @@ std::size_t count_steps(const std::vector<SelectedGroup>& groups,
   return steps;
 }
 
+/// Those that no one device runs: the group `hybrid`.
+std::vector<std::string> spanning_benchmarks(const std::vector<SelectedGroup>& groups) {
+  const auto spanning = std::ranges::find_if(
+      groups, [](const SelectedGroup& one) { return one.group->run == nullptr; });
+  return spanning == groups.end() ? std::vector<std::string>() : spanning->benchmarks;
+}
+
 [[noreturn]] void refuse_idle_run(const RunRequest& request, const Inventory& inventory) {
   std::string message =
       formatted("{} applies to none of the devices.", joined(request.names, ", "));
@@ -129,12 +138,14 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
   Supervisor supervisor;
   const Inventory inventory = choose_devices(through(supervisor), request.devices);
   const std::size_t steps = count_steps(groups, inventory.devices);
-  if (steps == 0 && !interrupted()) refuse_idle_run(request, inventory);
+  if (steps == 0 && spanning_benchmarks(groups).empty() && !interrupted())
+    refuse_idle_run(request, inventory);
   require_room_for_products(request.sizes, inventory.devices);
 
   Result result = describe_machine("run", inventory);
   for (const auto& [group, benchmarks] : groups) {
     if (request.names.empty() && !request.full) break;
+    if (group->run == nullptr) continue;
     result.sweeps.insert(result.sweeps.end(), benchmarks.begin(), benchmarks.end());
   }
   const std::vector<Spec> cards = distinct_cards(inventory.devices);
@@ -156,6 +167,26 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
     watch.update(device, Load::none);
   }
   result.complete = !interrupted();
+  return result;
+}
+
+std::optional<Result> measure_hosts(Cluster& cluster, const Catalog& catalog, RunRequest request,
+                                    const ShowProgress& progress) {
+  std::vector<std::string> hybrid;
+  const auto select = [&] {
+    hybrid = spanning_benchmarks(select_benchmarks(catalog, request.names, request.full));
+  };
+  // Only the leader is to complain of a bad name.
+  if (!cluster.agree(select)) return std::nullopt;
+  select();
+  if (!hybrid.empty() && !request.names.empty()) request.names.emplace_back(core_round_trip);
+  std::optional<Result> result = cluster.measure("run", request.devices, Cluster::Sharing::in_turns,
+                                                 [&](const std::vector<std::string>& devices) {
+                                                   RunRequest own = request;
+                                                   own.devices = devices;
+                                                   return measure_machine(catalog, own, progress);
+                                                 });
+  if (result && !hybrid.empty()) measure_hybrid(cluster, hybrid, request.quick, *result, progress);
   return result;
 }
 

@@ -31,4 +31,10 @@ void note_problem(const Fault& fault, DeviceRecord& device);
 Result measure_machine(const Catalog& catalog, const RunRequest& request,
                        const ShowProgress& progress);
 
+class Cluster;
+
+/// The same on each host of the cluster, and then the jobs that span them. As for Cluster::measure.
+std::optional<Result> measure_hosts(Cluster& cluster, const Catalog& catalog, RunRequest request,
+                                    const ShowProgress& progress);
+
 }  // namespace gpudyno

@@ -2,6 +2,8 @@
 
 #include <sys/utsname.h>
 
+#include <cstdlib>
+
 #include "core/format.hpp"
 #include "device/cpu/quota.hpp"
 #include "device/machine.hpp"
@@ -18,12 +20,15 @@ utsname system_names() {
 
 }  // namespace
 
-std::string host_name() { return system_names().nodename; }
+std::string host_name() {
+  const char* given = std::getenv("GPUDYNO_HOST");
+  return given != nullptr && *given != '\0' ? given : system_names().nodename;
+}
 
 Host describe_host() {
   const utsname names = system_names();
   const Topology topology;
-  return {.name = names.nodename,
+  return {.name = host_name(),
           .topology = HostTopology{.packages = topology.packages(),
                                    .numa_nodes = topology.numa_nodes(),
                                    .cores = topology.cores(),

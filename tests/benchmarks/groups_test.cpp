@@ -72,7 +72,8 @@ TEST_P(Groups, TransfersFitASmallAllowanceOfPinnedMemory) {
   EXPECT_EQ(count_ok(all, "transfer.download pinned bytes=16777216"), 0);
   EXPECT_EQ(count_ok(all, "transfer.download pageable bytes=16777216"), 1);
   EXPECT_EQ(count_ok(all, "transfer.duplex"), 1);
-  EXPECT_EQ(std::ranges::count(all, true, &Measurement::headline), 4);
+  EXPECT_EQ(count_ok(all, "transfer.upload staged bytes=2097152"), 1);
+  EXPECT_EQ(std::ranges::count(all, true, &Measurement::headline), 6);
 }
 
 TEST_P(Groups, SeveralCards) {

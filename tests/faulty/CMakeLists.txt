@@ -3,6 +3,8 @@ add_executable(faulty_gpudyno faulty_gpudyno.cpp)
 target_link_libraries(faulty_gpudyno PRIVATE gpudyno_cli)
 gpudyno_portable_kernels(faulty_gpudyno faulty faulty.h faulty.cl)
 set_target_properties(faulty_gpudyno PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+file(CREATE_LINK ../gpudyno-mpi.so ${PROJECT_BINARY_DIR}/tests/gpudyno-mpi.so SYMBOLIC)
 
 add_library(stand_in_driver MODULE stand_in_driver.cpp)
 set_target_properties(stand_in_driver PROPERTIES

@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -5,6 +6,7 @@
 #include <map>
 
 #include "cli/program.hpp"
+#include "core/output_file.hpp"
 #include "embedded/faulty_image.hpp"
 #include "embedded/faulty_source.hpp"
 #include "faulty.h"
@@ -73,6 +75,27 @@ void stall(Bench& bench) {
   bench.measure({idle});
 }
 
+/// A host of a cluster, which the environment makes slow, deadly, or wary of company.
+void keep_pace(Bench& bench) {
+  const auto is = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (is("FAULTY_ALONE")) {
+    write_whole_file("measured-" + std::to_string(getpid()), "");
+    if (mkdir("busy", 0700) != 0) std::abort();
+  }
+  const auto nap = [&] {
+    if (is("FAULTY_DIES")) std::abort();
+    usleep(is("FAULTY_SLOW") ? 100'000 : 25'000);
+  };
+  bench.measure({{.subject = {"memory.copy", "asleep"},
+                  .bytes = 1'000'000,
+                  .headline = Headline::yes,
+                  .poison = [] {},
+                  .body = each_round(nap),
+                  .check = [](u64) { return Check{}; },
+                  .clock = Clock::host}});
+  rmdir("busy");
+}
+
 }  // namespace
 }  // namespace gpudyno
 
@@ -85,5 +108,6 @@ int main(int count, char** arguments) {
                        {"flaw.none"},
                        {"flaw.skip", "flaw.nan", "flaw.ulps", "flaw.crash", "flaw.hang"},
                        run_flaws},
+                      {"memory", {}, {"memory.copy"}, keep_pace},
                       {"stall", {}, {"stall.wait"}, stall}});
 }

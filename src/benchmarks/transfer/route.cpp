@@ -5,6 +5,8 @@
 #include "benchmarks/sizes.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
+#include "feed/staging_ring.hpp"
+#include "gpudyno/copy.hpp"
 
 namespace gpudyno {
 namespace {
@@ -13,10 +15,14 @@ constexpr u32 transfer_seed = 4;
 
 }  // namespace
 
+HostBuffer allocate_on_host(Device& card, HostMemory kind, std::size_t bytes) {
+  return kind == HostMemory::pinned ? card.allocate_pinned(bytes) : allocate_pageable(bytes);
+}
+
 Endpoint::Endpoint(Device& device, Buffer buffer)
     : queue(device.make_queue()), data(device, *queue), memory(std::move(buffer)) {}
 
-Route::Route(Device& host, Device& card, HostMemory kind, std::uint64_t bytes) {
+Route::Route(Device& host, Device& card, HostMemory kind, std::uint64_t bytes) : device_(&card) {
   halve_until_it_fits(bytes, 64 * KiB, [&](std::uint64_t tried) {
     card_.reset();
     // Half is left for a second route.
@@ -24,8 +30,7 @@ Route::Route(Device& host, Device& card, HostMemory kind, std::uint64_t bytes) {
       throw Error(Error::Kind::out_of_memory, "no memory is free for a transfer");
     }
     card_ = std::make_unique<Endpoint>(card, card.allocate(tried));
-    host_ = std::make_unique<Endpoint>(
-        host, kind == HostMemory::pinned ? card.allocate_pinned(tried) : allocate_pageable(tried));
+    host_ = std::make_unique<Endpoint>(host, allocate_on_host(card, kind, tried));
   });
 }
 
@@ -41,6 +46,22 @@ void Route::start(Direction direction, std::uint64_t bytes, Queue& queue) const 
     queue.upload(card, host);
   } else {
     queue.download(host, card);
+  }
+}
+
+void Route::move_staged(Direction direction, std::uint64_t bytes, Queue& queue) const {
+  void* host = host_->memory.span().pointer();
+  const Span card = card_->memory.span().first(bytes);
+  const bool up = direction == Direction::upload;
+  if (device_->spec().is_cuda()) {
+    up ? upload(card.pointer(), host, bytes, queue.native())
+       : download(host, card.pointer(), bytes, queue.native());
+  } else if (bytes < least_staged_bytes) {
+    start(direction, bytes, queue);
+    queue.finish();
+  } else {
+    if (!ring_) ring_ = std::make_shared<StagingRing>(*device_);
+    up ? ring_->upload(card, host) : ring_->download(host, card);
   }
 }
 

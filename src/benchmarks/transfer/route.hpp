@@ -7,8 +7,12 @@
 
 namespace gpudyno {
 
+class StagingRing;
+
 enum class Direction : std::uint8_t { upload, download };
 enum class HostMemory : std::uint8_t { pinned, pageable };
+
+HostBuffer allocate_on_host(Device& card, HostMemory kind, std::size_t bytes);
 
 /// Memory on one device with a queue of its own, and the means to fill and check it there.
 struct Endpoint {
@@ -31,11 +35,15 @@ class Route {
   void reset(Direction direction, std::uint64_t bytes) const;
   /// `queue` is any of the card's.
   void start(Direction direction, std::uint64_t bytes, Queue& queue) const;
+  /// As gpudyno::upload and download do it, which under OpenCL takes a ring of the route's own.
+  void move_staged(Direction direction, std::uint64_t bytes, Queue& queue) const;
   [[nodiscard]] Check check(Direction direction, std::uint64_t bytes) const;
 
  private:
   std::unique_ptr<Endpoint> host_;
   std::unique_ptr<Endpoint> card_;
+  Device* device_;
+  mutable std::shared_ptr<StagingRing> ring_;
 };
 
 void reset_transfer(Endpoint& from, Endpoint& to, std::uint64_t bytes);

@@ -21,8 +21,13 @@ std::uint64_t largest_bytes(const Bench& bench, const std::string& benchmark) {
 Case one_way_case(Bench& bench, const Subject& subject, const Route& route, Direction direction,
                   std::uint64_t bytes) {
   // A pageable copy blocks the host, and its end is known only by waiting.
-  const bool blocks = subject.variant == "pageable";
+  const bool blocks = subject.variant != "pinned";
+  const bool staged = subject.variant == "staged";
   const auto move = [=, &bench, &route] {
+    if (staged) {
+      route.move_staged(direction, bytes, bench.queue());
+      return;
+    }
     route.start(direction, bytes, bench.queue());
     if (blocks) bench.queue().finish();
   };
@@ -49,9 +54,9 @@ void measure_one_way(Bench& bench, const std::string& benchmark, Direction direc
   }
   for (const std::uint64_t bytes : sizes) {
     std::vector<Case> rivals;
-    for (const Route* route : {&pinned, &pageable}) {
-      const Subject subject{benchmark, route == &pinned ? "pinned" : "pageable",
-                            bytes_param(bytes)};
+    for (const std::string variant : {"pinned", "pageable", "staged"}) {
+      const Route* route = variant == "pinned" ? &pinned : &pageable;
+      const Subject subject{benchmark, variant, bytes_param(bytes)};
       if (bytes <= route->capacity()) {
         rivals.push_back(one_way_case(bench, subject, *route, direction, bytes));
       } else if (bench.sweeps(benchmark)) {

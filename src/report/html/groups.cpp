@@ -5,6 +5,7 @@
 
 #include "core/format.hpp"
 #include "core/units.hpp"
+#include "report/cores/map.hpp"
 #include "report/labels.hpp"
 
 namespace gpudyno {
@@ -12,10 +13,16 @@ namespace {
 
 using AddPlots = void (*)(Page&, const GroupView&);
 
+void add_core_table(Page& page, const GroupView& group) {
+  const std::vector<Row> rows = core_rows(group.measured, group.result);
+  if (rows.size() > 1) page.table(rows, core_alignment);
+}
+
 const std::map<std::string, AddPlots>& own_plots() {
   static const std::map<std::string, AddPlots> plots{
       {"burn", add_burn_plots},
       {"gemm", add_product_plots},
+      {"cores", add_core_table},
       {"powerspectrum", add_power_grid},
   };
   return plots;

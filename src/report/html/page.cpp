@@ -23,15 +23,6 @@ std::string html_text(std::string_view text) {
   return safe;
 }
 
-std::string json_text(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char character : printable(text)) {
-    if (character == '"' || character == '\\') quoted += '\\';
-    quoted += character;
-  }
-  return quoted + "\"";
-}
-
 const char* tone_class(Tone tone) {
   constexpr std::array classes{"", "strong", "faint", "good", "warning", "bad"};
   return classes.at(static_cast<std::size_t>(tone));
@@ -75,6 +66,15 @@ std::string series_json(const Series& series) {
 }
 
 }  // namespace
+
+std::string json_text(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char character : printable(text)) {
+    if (character == '"' || character == '\\') quoted += '\\';
+    quoted += character;
+  }
+  return quoted + "\"";
+}
 
 Page::Page(std::string_view title) : title_(html_text(title)) { heading(title, 1); }
 

@@ -44,6 +44,9 @@ struct Plot {
   bool wide = false;  ///< It takes a row for itself.
 };
 
+/// A JSON string, for the data of a script.
+std::string json_text(std::string_view text);
+
 /// Built from top to bottom. Only plots and scripts need JavaScript.
 class Page {
  public:

@@ -7,6 +7,7 @@
 #include "analysis/findings/evidence.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
+#include "report/cores/views.hpp"
 #include "report/html/groups.hpp"
 #include "report/html/roofline.hpp"
 #include "report/labels.hpp"
@@ -104,6 +105,7 @@ std::string render_html(const Result& result) {
                                                : formatted("{} hosts", result.hosts.size())));
   add_verdict(page, result);
   for (const Tuning& tuning : result.tunings) add_tuning(page, result, tuning);
+  add_core_maps(page, result);
 
   const std::vector<Measurements> measured = measurements_by_device(result);
   const std::vector<std::size_t> order = devices_by_interest(result);
