@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/format.hpp"
 #include "embedded/waterfall_js.hpp"
 #include "report/html/page.hpp"
 #include "report/spectrum/summary.hpp"
+#include "report/spectrum/sweep_sections.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
-
-constexpr std::size_t hits_on_page = 20;
-constexpr std::size_t profiles_on_page = 6;
 
 bool drawable(float power) { return power > 0 && std::isfinite(power); }
 
@@ -97,83 +94,6 @@ void add_search(Page& page, const Outcome& outcome, const Search& search) {
   page.script(embedded::waterfall_js(), search_json(outcome, search));
 }
 
-Point hit_point(const Axes& axes, const Hit& hit, double y) {
-  const std::string what = hit.period_rows > 0 ? formatted("Score {:.4g}, every {} rows from",
-                                                           hit.score, hit.period_rows)
-                                               : formatted("Power {:.5g} in", hit.power);
-  const double x = axes.rate ? axes.frequency(hit.row, hit.bin) - axes.center(0) : hit.bin;
-  return {x, y, formatted("{} row {}, bin {}", what, hit.row, hit.bin)};
-}
-
-Axis frequency_axis(const Outcome& outcome) {
-  if (!outcome.info.rate) return {"Bin"};
-  if (outcome.info.tunings.empty()) return {"Offset", "Hz"};
-  return {formatted("Frequency less {:.12g} MHz", outcome.searches.front().axes.center(0) / 1e6),
-          "Hz"};
-}
-
-/// A series for each length that has such hits.
-void add_dots(Plot& plot, const Outcome& outcome, std::vector<Hit> Search::* list,
-              std::string_view kind, double (*height)(const Axes&, const Hit&)) {
-  for (const Search& search : outcome.searches) {
-    Series series{formatted("{}, length {}", kind, search.axes.length), {}, Series::Look::dots};
-    for (const Hit& hit : search.*list)
-      series.points.push_back(hit_point(search.axes, hit, height(search.axes, hit)));
-    if (!series.points.empty()) plot.series.push_back(series);
-  }
-}
-
-void add_drifts(Page& page, const Outcome& outcome) {
-  const auto chirp = [](const Axes&, const Hit& hit) { return hit.chirp; };
-  Plot plot{"Hits by frequency and drift", frequency_axis(outcome), {"Drift", "Hz/s"}};
-  add_dots(plot, outcome, &Search::strongest, "Spikes", chirp);
-  add_dots(plot, outcome, &Search::best_pulses, "Pulses", chirp);
-  if (plot.series.empty()) return;
-  page.heading("Drift");
-  page.paragraph("A hit's frequency is the one that its signal had at the first sample.",
-                 Tone::faint);
-  page.plot(plot);
-}
-
-Plot profile_plot(const Axes& axes, const Profile& profile) {
-  const Hit& pulse = profile.pulse;
-  const double step = axes.rate ? axes.row_seconds() : 1;
-  Series series;
-  for (std::size_t i = 0; i < profile.values.size(); ++i)
-    series.points.push_back({static_cast<double>(i) * step, profile.values[i], "Folded power"});
-  return {formatted("Length {}, bin {}, every {:.6g} {}: score {:.3f}", axes.length, pulse.bin,
-                    pulse.period_rows * step, axes.rate ? "s" : "rows", pulse.score),
-          {axes.rate ? "Time in the period" : "Row in the period", axes.rate ? "s" : ""},
-          {"Power over the bin's mean", "", Axis::Scale::linear, true},
-          {series}};
-}
-
-void add_pulses(Page& page, const Outcome& outcome) {
-  const std::vector<Row> best = pulse_rows(outcome, hits_on_page);
-  page.heading("Best pulses");
-  page.paragraph(best.empty() ? "No pulse passes the threshold."
-                              : "Score is power over its threshold. The plot of periods shows up "
-                                "to 2000 pulses of each length; --pulses saves them all.",
-                 Tone::faint);
-  page.table(best, all_right(best));
-  Plot periods{"Pulses by frequency and period", frequency_axis(outcome),
-               outcome.info.rate ? Axis{"Period", "s"} : Axis{"Period, rows"}};
-  add_dots(periods, outcome, &Search::best_pulses, "Pulses", [](const Axes& axes, const Hit& hit) {
-    return hit.period_rows * (axes.rate ? axes.row_seconds() : 1);
-  });
-  page.plot(periods);
-
-  std::multimap<float, Plot, std::greater<>> profiles;
-  for (const Search& search : outcome.searches) {
-    for (const Profile& profile : search.profiles)
-      profiles.emplace(profile.pulse.score, profile_plot(search.axes, profile));
-  }
-  std::size_t shown = 0;
-  for (const auto& [score, plot] : profiles) {
-    if (shown++ < profiles_on_page) page.plot(plot);
-  }
-}
-
 }  // namespace
 
 std::string render_page(const Outcome& outcome, const std::vector<std::string>& warnings) {
@@ -184,6 +104,8 @@ std::string render_page(const Outcome& outcome, const std::vector<std::string>& 
   const std::vector<Row> lengths = length_rows(outcome);
   page.table(lengths, all_right(lengths));
   if (outcome.sweep.chirp != 0 || outcome.sweep.chirp_range > 0) add_drifts(page, outcome);
+  if (outcome.sweep.pulses) add_pulses(page, outcome);
+  if (outcome.search_seconds) page.heading("Spectra");
 
   const bool several = outcome.searches.size() > 1;
   for (const Search& search : outcome.searches) {
@@ -201,7 +123,6 @@ std::string render_page(const Outcome& outcome, const std::vector<std::string>& 
       strongest.empty() ? "No spike passes the threshold." : "Power is over the row's mean.",
       Tone::faint);
   page.table(strongest, all_right(strongest));
-  if (outcome.sweep.pulses) add_pulses(page, outcome);
   return page.html();
 }
 

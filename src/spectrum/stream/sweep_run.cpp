@@ -14,11 +14,16 @@ namespace {
 constexpr std::size_t file_block_samples = std::size_t{1} << 22;
 /// A pipe may be a live receiver, whose hits should not wait long.
 constexpr std::size_t pipe_block_samples = std::size_t{1} << 18;
+/// Each thread has scratch memory for a transform, of some 30 bytes a point.
+constexpr std::size_t points_in_threads = std::size_t{1} << 25;
 
 SweepOptions sweep_options(const Request& request, const RecordingInfo& info, const Job& job) {
   SweepOptions options = request.sweep;
   options.lanes = job.lanes;
-  for (Options& lane : options.lanes) lane.threads = static_cast<int>(job.threads);
+  for (Options& lane : options.lanes) {
+    const std::size_t affordable = points_in_threads / lane.length;
+    lane.threads = static_cast<int>(std::clamp<std::size_t>(affordable, 1, job.threads));
+  }
   if (info.samples || request.duration) options.most_samples = job.most_samples;
   return options;
 }

@@ -9,6 +9,8 @@ namespace gpudyno::spectrum {
 namespace {
 
 constexpr double most_rates = 1e9;
+/// In cycles a sample squared. Chirps repeat from 2 on, so this only keeps numbers finite.
+constexpr double most_turns = 1e9;
 /// A tone that drifts by this many bins in a transform has lost little of its power.
 constexpr double default_step_bins = 0.333;
 
@@ -33,6 +35,9 @@ Rates::Rates(const SweepOptions& options, const Options& lane)
                  "a chirp needs a sample rate above 0");
   require_option(std::isfinite(step_) && step_ > 0,
                  "the chirp step must be a finite number above 0");
+  const double steepest = most_turns * lane.sample_rate * lane.sample_rate;
+  require_option(std::abs(center_) + options.chirp_range <= steepest,
+                 formatted("at this sample rate a chirp can be at most {:g} Hz/s", steepest));
   // A range that is typed as a multiple of the step holds that multiple, however both round.
   const double each_side = std::floor(options.chirp_range / step_ * (1 + 1e-12));
   require_option(2 * each_side < most_rates,

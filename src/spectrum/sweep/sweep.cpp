@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t samples_at_once = std::size_t{1} << 22;
 constexpr std::size_t whitened_bytes = 2 * sizeof(float);
 
-const SweepOptions& validated(const SweepOptions& options) {
+SweepOptions validated(SweepOptions options) {
   require_option(!options.lanes.empty(), "a sweep needs at least one length");
   const Options& first = options.lanes.front();
   for (const Options& lane : options.lanes) {
