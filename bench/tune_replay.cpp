@@ -82,9 +82,9 @@ int replay(std::uint64_t tries, std::uint64_t seeds) {
     valid.push_back(configuration);
     best = std::min(best, time.value_or(HUGE_VAL));
   }
-  std::vector<double> shares;
+  std::vector<double> shares(seeds);
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
-    shares.push_back(best / best_found({lattice, valid, {.tries = tries}, seed}, times));
+    shares[seed] = best / best_found({lattice, valid, {.tries = tries}, seed}, times);
   }
   const double mean = std::reduce(shares.begin(), shares.end()) / static_cast<double>(seeds);
   std::cout << formatted("{} tries of {}, {} seeds: mean {:.3f} of the best speed, worst {:.3f}\n",

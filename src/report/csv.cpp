@@ -24,7 +24,9 @@ std::string csv_row(const Measurement& one, const Spec& spec) {
        limit ? formatted("{:.4f},{:.6g},{}", limit->share, limit->value, name_of(limit->kind))
              : ",,",
        error ? formatted("{:.4g},{:.4g}", error->max_ulp, error->rms_ulp) : ",",
-       csv_text(one.reason), one.joules ? formatted("{:.4g}", *one.joules) : ""},
+       csv_text(one.reason), one.joules ? formatted("{:.4g}", *one.joules) : "",
+       one.resources ? formatted("{},{}", one.resources->registers, one.resources->spill_bytes)
+                     : ","},
       ",");
 }
 
@@ -50,7 +52,7 @@ std::string render_csv(const Result& result) {
   std::string text =
       "host,device,device_name,benchmark,variant,params,status,seconds,seconds_low,seconds_high,"
       "samples,bytes,flops,bytes_per_second,flops_per_second,limit_share,limit,limit_kind,max_ulp,"
-      "rms_ulp,reason,joules\n";
+      "rms_ulp,reason,joules,registers,spill_bytes\n";
   const auto by_device = measurements_by_device(result);
   for (std::size_t i = 0; i < by_device.size(); ++i) {
     for (const Measurement* one : by_device[i])

@@ -36,6 +36,7 @@ std::string_view direction_of(std::string_view body, std::string_view name) {
   for (const std::string_view word : words_of(body)) {
     if (word != name) continue;
     const std::size_t at = word.data() - body.data();
+    if (trimmed(body.substr(0, at)).ends_with('.')) continue;
     std::string_view rest = trimmed(body.substr(at + word.size(), 512));
     if (!rest.starts_with('[') || trimmed(body.substr(0, at)).ends_with('&')) return "inout";
     for (int depth = 0; !rest.empty() && (depth > 0 || rest[0] == '['); rest.remove_prefix(1)) {
@@ -50,7 +51,8 @@ std::string_view direction_of(std::string_view body, std::string_view name) {
     written = written || assigned || updated;
     read = read || !assigned;
   }
-  return !written ? "in" : (read ? "inout" : "out");
+  if (!written) return "in";
+  return read ? "inout" : "out";
 }
 
 /// Each `#ifndef NAME` that gives NAME a value on the next line.

@@ -22,7 +22,7 @@ TEST(Csv, AWrongResultHasNoRate) {
   wrong.reason = "off";
   EXPECT_THAT(
       render_csv(result_with({wrong})),
-      testing::EndsWith("node,cuda:0,Card,memory.copy,vector,,wrong,,,,,1000,0,,,,,,,,off,\n"));
+      testing::EndsWith("node,cuda:0,Card,memory.copy,vector,,wrong,,,,,1000,0,,,,,,,,off,,,\n"));
 }
 
 }  // namespace

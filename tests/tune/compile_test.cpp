@@ -81,6 +81,18 @@ __global__ void k(float* y, std::uint16_t n) { *y = std::sqrt(M_PI) + FLT_MAX / 
               testing::ElementsAre("float*", "unsigned short"));
 }
 
+TEST_F(Nvrtc, AMacroCanSetAnUnrollFactor) {
+  const auto binary = [&](const std::string& factor) {
+    const std::string text = "#define U " + factor + R"(
+__global__ void k(float* y, int n) {
+#pragma unroll U
+  for (int i = 0; i < n; ++i) y[i] *= i;
+})";
+    return compile_cuda({.source = "k.cu", .text = text, .kernels = {"k"}}, hopper).binary;
+  };
+  EXPECT_GT(binary("32").size(), binary("1").size());
+}
+
 TEST_F(Nvrtc, AMacroThatTheSourceOverridesIsAnError) {
   const Recipe recipe{.source = "k.cu", .text = "#define B 1\n#define B 2\n", .macros = {"B"}};
   EXPECT_THAT(compile_cuda(recipe, hopper).build.error, testing::HasSubstr("#ifndef B"));

@@ -10,7 +10,7 @@ namespace {
 
 Lattice cube(int parameters, const std::string& values) {
   Scope scope;
-  for (char name = 'a'; name < 'a' + parameters; ++name) {
+  for (const char name : std::string("abcdefghi", parameters)) {
     scope.push_back({std::string(1, name), Expression(values, {}, "").evaluate({}).items()});
   }
   return {scope, "here"};

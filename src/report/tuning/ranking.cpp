@@ -34,6 +34,7 @@ Value Ranking::value_of(const Subject& subject, const std::string& parameter) {
 
 std::string Ranking::label(const Subject& subject) const {
   std::vector<std::string> settings;
+  settings.reserve(parameters_.size());
   for (const std::string& name : parameters_) {
     settings.push_back((name == "kernel" ? "" : name + "=") + to_string(value_of(subject, name)));
   }

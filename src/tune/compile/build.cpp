@@ -46,15 +46,16 @@ std::string instantiated(const TuningProblem& problem, std::string_view kernel,
   const Scope scope = problem.scope();
   const Bindings bindings = problem.bindings(configuration);
   std::string name;
-  const char* copied = kernel.data();
+  std::size_t copied = 0;
   for (const std::string_view word :
        words_of(kernel.substr(std::min(kernel.size(), kernel.find('<'))))) {
     const auto found = std::ranges::find(scope, word, &Variable::name);
     if (found == scope.end() || found->choices.empty()) continue;
-    name.append(copied, word.data()).append(bindings[found - scope.begin()].spelling());
-    copied = word.data() + word.size();
+    const std::size_t at = word.data() - kernel.data();
+    name.append(kernel, copied, at - copied).append(bindings[found - scope.begin()].spelling());
+    copied = at + word.size();
   }
-  return name.append(copied, kernel.data() + kernel.size());
+  return name.append(kernel, copied);
 }
 
 std::vector<std::string> macro_flags(const TuningProblem& problem, const Sources& sources,

@@ -17,8 +17,8 @@ Token number_token(std::string_view rest) {
   for (; length < rest.size(); ++length) {
     const char next = rest[length];
     const bool after_e = !hexadecimal && (rest[length - 1] == 'e' || rest[length - 1] == 'E');
-    if (!is_name_character(next) && next != '.' && !(after_e && (next == '+' || next == '-')))
-      break;
+    const bool exponent_sign = after_e && (next == '+' || next == '-');
+    if (!is_name_character(next) && next != '.' && !exponent_sign) break;
   }
   const std::string_view text = rest.substr(0, length);
   std::string digits(text.substr(hexadecimal ? 2 : 0));

@@ -34,7 +34,8 @@ std::vector<int> lines_of_values(const std::string& text, const std::string& pat
           formatted("{}:{}: a T1 problem is nested at most {} deep and has at most {} values", path,
                     line, deepest_json, most_values));
     }
-    while (sign == '"' && ++at < text.size() && text[at] != '"') at += text[at] == '\\' ? 1 : 0;
+    if (sign != '"') continue;
+    for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
   }
   return lines;
 }

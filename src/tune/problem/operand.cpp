@@ -112,6 +112,7 @@ ElementType element_type(std::string_view name) {
       {"half", "f16"},  {"float2", "c32"},  {"int", "i32"},      {"int32", "i32"},
       {"uint", "u32"},  {"long", "i64"},    {"unsigned", "u32"}, {"size_t", "u64"}};
   std::vector<std::string> known;
+  known.reserve(element_types.size());
   for (const ElementType& type : element_types) known.emplace_back(type.name);
   refuse_input(formatted("'{}' is not a type{}", excerpt(name),
                          likely_fix(habits.contains(name) ? habits.at(name) : name, known)));

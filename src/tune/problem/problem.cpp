@@ -28,7 +28,10 @@ void require_fixed(const TuningProblem& problem, const Expression& expression) {
 
 void check_contents(const Operand& operand, const Bindings& bindings) {
   const Contents& contents = operand.contents;
-  if (contents.kind == Contents::Kind::value) return void(operand.element_of(contents, bindings));
+  if (contents.kind == Contents::Kind::value) {
+    void(operand.element_of(contents, bindings));
+    return;
+  }
   if (!contents.numbers) return;
   const Datum pair = contents.numbers->evaluate(bindings);
   if (!pair.is_list() || pair.items().size() != 2 ||
@@ -168,6 +171,8 @@ void require_new_name(const Scope& scope, const std::string& name, const std::st
   if (std::ranges::count(scope, name, &Variable::name) > 0) {
     refuse_input(formatted("{}: the name {} is taken; choose another", origin, name));
   }
+  // So that hundreds of long lists are not all made before the space is refused.
+  void(Lattice::combinations_of(scope, origin));
   if (scope.size() >= most_names) refuse_input(formatted("{}: over {} names", origin, most_names));
 }
 

@@ -194,7 +194,10 @@ class T1Reader {
   }
 
   void read_argument(const Located& entry, bool outputs_marked) {
-    if (entry.at("Type").text() == "custom") return obstruct(entry, "gpudyno has no custom types");
+    if (entry.at("Type").text() == "custom") {
+      obstruct(entry, "gpudyno has no custom types");
+      return;
+    }
     const auto [type, width] = t1_type(entry.at("Type"));
     Operand operand{
         .origin = entry.origin(),

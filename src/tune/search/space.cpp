@@ -9,7 +9,7 @@ namespace gpudyno::tune {
 namespace {
 
 constexpr std::uint64_t most_configurations = 10'000'000;
-constexpr double most_listing_steps = 5e8;
+constexpr double most_listing_steps = 2e8;
 
 [[noreturn]] void refuse_space(const std::string& origin, const std::string& measure) {
   refuse_input(
@@ -99,7 +99,10 @@ class Lister {
   }
 
   void descend(std::size_t level, Configuration chosen) {
-    if (level == stages_.size()) return valid_.push_back(chosen);
+    if (level == stages_.size()) {
+      valid_.push_back(chosen);
+      return;
+    }
     const Stage& stage = stages_[level];
     for (std::size_t digit = 0; digit < choices_of(stage).size(); ++digit) {
       require_small(static_cast<double>(valid_.size()), static_cast<double>(steps_));
@@ -129,15 +132,23 @@ class Lister {
 
 }  // namespace
 
-Lattice::Lattice(Scope parameters, const std::string& origin)
-    : parameters_(std::move(parameters)), strides_(parameters_.size()) {
-  for (std::size_t i = parameters_.size(); i-- > 0;) {
-    strides_[i] = combinations_;
-    if (__builtin_mul_overflow(combinations_, parameters_[i].choices.size(), &combinations_) ||
-        combinations_ >> 53 != 0) {
+std::uint64_t Lattice::combinations_of(const Scope& names, const std::string& origin) {
+  std::uint64_t combinations = 1;
+  for (const auto& [name, choices] : names) {
+    if (choices.empty()) continue;
+    if (__builtin_mul_overflow(combinations, choices.size(), &combinations) ||
+        combinations >> 53 != 0) {
       refuse_space(origin, "it has 2**53 combinations or more");
     }
   }
+  return combinations;
+}
+
+Lattice::Lattice(Scope parameters, const std::string& origin)
+    : parameters_(std::move(parameters)), combinations_(combinations_of(parameters_, origin)) {
+  std::uint64_t stride = combinations_;
+  for (const Variable& parameter : parameters_)
+    strides_.push_back(stride /= parameter.choices.size());
 }
 
 std::vector<Configuration> valid_configurations(const Lattice& lattice, const Bindings& constants,

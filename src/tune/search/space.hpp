@@ -19,6 +19,9 @@ class Lattice {
   /// Throws an input Error, starting with `origin`, if there are 2^53 or more.
   Lattice(Scope parameters, const std::string& origin);
 
+  /// Counts and throws alike. Names without choices do not count.
+  static std::uint64_t combinations_of(const Scope& names, const std::string& origin);
+
   [[nodiscard]] const Scope& parameters() const { return parameters_; }
   [[nodiscard]] std::uint64_t combinations() const { return combinations_; }
 
@@ -37,7 +40,7 @@ class Lattice {
  private:
   Scope parameters_;
   std::vector<std::uint64_t> strides_;
-  std::uint64_t combinations_ = 1;
+  std::uint64_t combinations_;
 };
 
 /// The combinations that meet all conditions, in rising order. The conditions see `constants`,

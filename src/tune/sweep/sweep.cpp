@@ -157,7 +157,7 @@ class Sweep {
     progress_(std::max(static_cast<double>(tried) / static_cast<double>(schedule_.most_tries()),
                        spent() / plan_->budget.seconds.value_or(HUGE_VAL)),
               formatted("{} of {}{}: {}", tried + 1, schedule_.most_tries(),
-                        best ? ", best " + format_seconds(*best) : "",
+                        best ? ", best " + format_seconds(*best) : ", none right yet",
                         spell_configuration(*problem_, configuration)));
   }
 

@@ -130,8 +130,9 @@ std::unique_ptr<Rig::Runner> Rig::runner_for(const Loaded& loaded, Workspace& wo
 void Rig::time_alone(Outcome& outcome, const Loaded& loaded) {
   constexpr std::size_t most_samples = 20;
   const double best = order_->best_seconds.value_or(HUGE_VAL);
-  // An OpenCL driver may finish compiling within the first launch.
-  if (device_->spec().is_cuda() && first_launch_seconds_ > std::max(0.05, 4 * best)) {
+  // A long launch needs no repeating before the final. But an OpenCL driver may finish compiling
+  // within the first.
+  if (device_->spec().is_cuda() && first_launch_seconds_ > std::clamp(4 * best, 0.05, 0.5)) {
     outcome.seconds = {first_launch_seconds_};
     return;
   }

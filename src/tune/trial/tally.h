@@ -21,7 +21,7 @@ struct Comparison {
 };
 
 GPUDYNO_INLINE struct Comparison merged_comparison(struct Comparison a, struct Comparison b) {
-  if (b.max_ulp > a.max_ulp) a.max_ulp = b.max_ulp;
+  a.max_ulp = b.max_ulp > a.max_ulp ? b.max_ulp : a.max_ulp;
   if (b.wrong > 0 && (a.wrong == 0 || b.first_wrong < a.first_wrong)) a.first_wrong = b.first_wrong;
   a.ulp_squares += b.ulp_squares;
   a.answer_squares += b.answer_squares;

@@ -60,7 +60,10 @@ void Toolbox::fill_value(const Array& array, const std::string& element) {
 }
 
 void Toolbox::convert(const Array& to, const Array& from) {
-  if (to.type.name == from.type.name) return queue_->copy(to.span, from.span);
+  if (to.type.name == from.type.name) {
+    queue_->copy(to.span, from.span);
+    return;
+  }
   launch(*widen_, {to.span, from.span, from.type.format}, from.numbers());
 }
 

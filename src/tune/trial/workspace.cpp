@@ -53,14 +53,16 @@ void Workspace::put(const Array& array, const Operand& operand, const Contents& 
   if (contents.kind == Contents::Kind::value) {
     Operand typed = operand;
     typed.type = array.type;
-    return tools_->fill_value(array, typed.element_of(contents, bindings));
+    tools_->fill_value(array, typed.element_of(contents, bindings));
+    return;
   }
   if (contents.numbers) {
     const Datum pair = contents.numbers->evaluate(bindings);
     const double first = pair.items().at(0).real();
     const double second = pair.items().at(1).real();
     const bool normal = contents.kind == Contents::Kind::normal;
-    return tools_->fill_random(array, normal, first, normal ? second : second - first, seed);
+    tools_->fill_random(array, normal, first, normal ? second : second - first, seed);
+    return;
   }
   std::string bytes;
   try {
@@ -181,7 +183,10 @@ int Workspace::poison_patterns() const {
 }
 
 void Workspace::reset(const Slot& slot, const Array& array, int pattern) {
-  if (slot.initial.buffer.bytes() > 0) return tools_->convert(array, slot.initial.array);
+  if (slot.initial.buffer.bytes() > 0) {
+    tools_->convert(array, slot.initial.array);
+    return;
+  }
   const std::uint8_t whole_poison = pattern == 0 ? 0xa5 : 0x5a;
   tools_->queue().fill(array.span, array.type.is_real() ? 0xff : whole_poison);
 }

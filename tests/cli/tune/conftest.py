@@ -22,7 +22,7 @@ class Tuner:
 
     def __init__(self, program, device):
         self.program = program
-        self.card = device.get("card", False)
+        self.card = device["spec"]["card"]
         self.cuda = device["id"].startswith("cuda")
         self.source = "kernel.cu" if self.cuda else "kernel.cl"
         self.command = ("tune", "problem.toml", "--device", device["id"])
@@ -60,7 +60,7 @@ def tuner(request, gpudyno, devices):
     found = [one for one in devices if one["id"].startswith(request.param)]
     if not found:
         pytest.skip(f"this machine has no {request.param} device")
-    return Tuner(gpudyno, max(found, key=lambda one: one.get("card", False)))
+    return Tuner(gpudyno, max(found, key=lambda one: one["spec"]["card"]))
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 import shlex
 import signal
 import struct
+import subprocess
 import time
 from pathlib import Path
 
@@ -47,6 +48,10 @@ def test_every_configuration_of_an_example_is_right(gpudyno, devices, examples, 
     for one in result["measurements"]:
         assert one["limit"]["kind"] == "measured"
         assert backend == "opencl" or one["resources"]["registers"] > 0
+    if backend == "opencl":
+        example = gpudyno.path.parent / "examples/tune/use_winner"
+        answer = subprocess.check_output([example, tuning["device"]], text=True)
+        assert answer == f"nearest size: {tuning['flags']}\n"
 
 
 def test_the_page_plots_error_and_each_parameter_and_keeps_text_as_text(gpudyno, open_page):
