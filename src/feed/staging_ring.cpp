@@ -1,10 +1,10 @@
 #include "feed/staging_ring.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <future>
 
 #include "device/topology.hpp"
+#include "feed/uncached_copy.hpp"
 
 namespace gpudyno {
 
@@ -66,7 +66,7 @@ void StagingRing::upload(Span to, const void* from) {
   share_out(to.bytes, [&](Pile& pile, Slot* slot, Slot* other) {
     for (Pile::Chunk chunk = pile.take(); chunk.bytes > 0; chunk = pile.take()) {
       slot->queue->finish();
-      std::memcpy(slot->memory, static_cast<const char*>(from) + chunk.start, chunk.bytes);
+      uncached_copy(slot->memory, static_cast<const char*>(from) + chunk.start, chunk.bytes);
       slot->queue->upload(to.part(chunk.start, chunk.bytes), slot->memory);
       std::swap(slot, other);
     }
@@ -85,7 +85,7 @@ void StagingRing::download(void* to, Span from) {
     for (Pile::Chunk chunk = fetch(*slot); chunk.bytes > 0; std::swap(slot, other)) {
       const Pile::Chunk next = fetch(*other);
       slot->queue->finish();
-      std::memcpy(static_cast<char*>(to) + chunk.start, slot->memory, chunk.bytes);
+      uncached_copy(static_cast<char*>(to) + chunk.start, slot->memory, chunk.bytes);
       chunk = next;
     }
   });

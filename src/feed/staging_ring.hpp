@@ -17,7 +17,7 @@ inline constexpr std::size_t least_staged_bytes = 8 * MiB;
 struct RingShape {
   std::size_t most_hands = 12;
   std::size_t largest_chunk = 2 * MiB;
-  std::size_t smallest_chunk = 256 * KiB;
+  std::size_t smallest_chunk = 512 * KiB;
 };
 
 /// Moves pageable memory through pinned slots near a card. Each thread has two slots, and fills or

@@ -49,11 +49,8 @@ void keep_errors(std::vector<Problem>& problems, const std::function<void()>& st
   try {
     step();
   } catch (const Error& error) {
-    const bool failed = error.kind() == Error::Kind::failure;
-    keep(error.kind() == Error::Kind::input ? usage_code
-         : failed                           ? failure_code
-                                            : unusable_code,
-         error.what());
+    const char* code = error.kind() == Error::Kind::failure ? failure_code : unusable_code;
+    keep(error.kind() == Error::Kind::input ? usage_code : code, error.what());
   } catch (const std::exception& error) {
     keep(failure_code, error.what());
   }

@@ -49,11 +49,11 @@ class Staged : public OnEachDevice {
 GPUDYNO_ON_EACH_DEVICE(Staged);
 
 TEST_P(Staged, TheRingMovesAnySizeAndAlignmentForSeveralThreads) {
-  StagingRing ring(*device, {4, 16 * KiB, 4 * KiB});
+  StagingRing ring(*device, {4, 40 * KiB, 4 * KiB});
   std::vector<std::jthread> threads;
   for (const std::size_t skew : {0, 1, 7}) {
     threads.emplace_back([&, skew] {
-      for (const std::size_t bytes : {1, 4095, 4096, 4097, 32768, 1'000'003}) {
+      for (const std::size_t bytes : {1, 4095, 4096, 4097, 32768, 2'000'003}) {
         there_and_back(bytes, skew, std::bind_front(&StagingRing::upload, &ring),
                        std::bind_front(&StagingRing::download, &ring));
       }
@@ -104,7 +104,10 @@ TEST(Crew, AHelpersErrorReachesTheCallerAndTheCrewGoesOn) {
   Crew crew(2, thread_affinity());
   std::atomic<bool> helped = false;
   const auto fail_in_a_helper = [&](std::size_t hand) {
-    if (hand == 0) return helped.wait(false);
+    if (hand == 0) {
+      helped.wait(false);
+      return;
+    }
     helped = true;
     helped.notify_all();
     throw Error(Error::Kind::failure, "helper");

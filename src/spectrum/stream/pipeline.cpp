@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/units.hpp"
+#include "feed/uncached_copy.hpp"
 #include "spectrum/stream/blocks.hpp"
 #include "spectrum/stream/ring.hpp"
 #include "spectrum/stream/station.hpp"
@@ -171,13 +172,28 @@ class Pipeline::State {
     }
   }
 
+  /// The system's copy would leave the block in this core's cache, from where the card fetches it
+  /// slowly. So that copy goes to a small buffer, and one of ours on to memory.
+  std::size_t read_uncached(std::uint64_t first, std::size_t count, char* into) {
+    thread_local std::vector<char> piece(256 * KiB);
+    for (std::size_t done = 0; done < count;) {
+      const std::size_t wanted = std::min(count - done, piece.size() / sample_bytes_);
+      const std::size_t got = recording_.read(first + done, wanted, piece.data());
+      uncached_copy(into + done * sample_bytes_, piece.data(), got * sample_bytes_);
+      done += got;
+      if (got < wanted) return done;
+    }
+    return count;
+  }
+
   void read(Slot& slot, std::uint64_t block) {
     const std::uint64_t first = block * blocks_.size();
     const std::size_t wanted = std::min(blocks_.samples_read(block),
                                         job_.most_samples - std::min(job_.most_samples, first));
     char* const into = slot.memory.pointer<char>();
     if (recording_.seekable()) {
-      slot.samples = recording_.read(job_.first_sample + first, wanted, into);
+      slot.samples = on_card_ ? read_uncached(job_.first_sample + first, wanted, into)
+                              : recording_.read(job_.first_sample + first, wanted, into);
       return;
     }
     // A pipe gives nothing twice, so what earlier blocks read beyond their own is carried over.
