@@ -106,6 +106,8 @@ Exit place(PlaceArguments& arguments) {
     say(formatted(
         "warning: this rank is bound to {} of {} hardware threads already; '{}' frees the rest",
         allowed, topology.threads(), launch.unbinding_option()));
+  } else if (launched && !launch.local_ranks && !launch.ranks) {
+    say("warning: the launcher does not say how many ranks there are, so some may share cores");
   } else if (seats.front().shared) {
     say("warning: there are more ranks than cores, so some share one");
   }

@@ -113,7 +113,8 @@ Seat seat_for(const Launch& launch, const Topology& topology, const std::vector<
               const std::string& host, const Result* saved) {
   // Where the launcher does not count the host's ranks, all must still come to the same number.
   const int guess = launch.launcher == Launch::Launcher::none ? 1 : static_cast<int>(cards.size());
-  const int ranks = launch.local_ranks.value_or(std::max(guess, launch.local_rank + 1));
+  const int at_most = std::min(launch.ranks.value_or(guess), topology.threads());
+  const int ranks = launch.local_ranks.value_or(std::max(at_most, launch.local_rank + 1));
   return seat_ranks(topology, cards, ranks, host, saved).at(launch.local_rank);
 }
 

@@ -6,6 +6,8 @@
 #include <random>
 
 #include "analysis/core_ranking.hpp"
+#include "core/units.hpp"
+#include "device/cpu/cpu.hpp"
 #include "feed/machines.hpp"
 #include "report/cores/views.hpp"
 #include "support/recorder.hpp"
@@ -120,6 +122,52 @@ TEST(Cores, OneSlowCoreIsNamed) {
       rank_cores(NoisyCard(1).measure(16, 2, [](int core) { return core == 5 ? 1.2 : 1; }));
   EXPECT_EQ(core_ranges(ranking.tied), "0-4,6-15");
   EXPECT_NEAR(ranking.cost_of_worst(), 0.2, 0.04);
+}
+
+/// The CPU as a card whose large copies lose their last float.
+struct LossyCard final : Device {
+  struct LossyQueue final : Queue {
+    static Span cut(Span span) { return span.first(span.bytes - (span.bytes >= MiB ? 4 : 0)); }
+
+    void upload(Span to, const void* from) override { real->upload(cut(to), from); }
+    void download(void* to, Span from) override { real->download(to, cut(from)); }
+    void copy(Span to, Span from) override { real->copy(to, from); }
+    void fill(Span to, std::uint8_t byte) override { real->fill(to, byte); }
+    void launch(const Kernel& kernel, const Geometry& geometry, const std::vector<Argument>& arguments) override {
+      real->launch(kernel, geometry, arguments);
+    }
+    void finish() override {}
+    [[nodiscard]] void* native() const override { return nullptr; }
+    std::optional<double> time(const std::function<void()>& enqueue, Gate gate) override { return real->time(enqueue, gate); }
+
+    std::unique_ptr<Queue> real;
+  };
+
+  [[nodiscard]] const Spec& spec() const override { return cpu->spec(); }
+  std::uint64_t free_bytes() override { return cpu->free_bytes(); }
+  Buffer allocate(std::size_t bytes) override { return cpu->allocate(bytes); }
+  HostBuffer allocate_pinned(std::size_t bytes) override { return cpu->allocate(bytes); }
+  std::unique_ptr<Module> load(const Program& program) override { return cpu->load(program); }
+  std::unique_ptr<Queue> make_queue() override {
+    auto queue = std::make_unique<LossyQueue>();
+    queue->real = cpu->make_queue();
+    return queue;
+  }
+
+  std::unique_ptr<Device> cpu = open_cpu({.id = "cpu", .threads = 1});
+};
+
+TEST(Cores, EveryVisitNoticesALostFloatAndTheThreadIsSetFree) {
+  const std::vector<int> before = thread_affinity();
+  LossyCard card;
+  Recorder recorder;
+  Bench bench(card, {{core_round_trip, "cores.upload", "cores.download", "cores.latency"}, {}, true}, recorder);
+  cores_group().run(bench);
+  EXPECT_EQ(recorder.measurements.size(), 6 * sample_cores(Topology().allowed_cores()).size());
+  for (const Measurement& one : recorder.measurements) {
+    EXPECT_EQ(one.status, one.subject.benchmark == "cores.latency" ? Status::ok : Status::wrong) << to_string(one.subject);
+  }
+  EXPECT_EQ(thread_affinity(), before);
 }
 
 TEST(Cores, TheSampleHoldsEveryCache) {
