@@ -73,9 +73,20 @@ void drop_what_others_made_up_for(Result& merged) {
 }
 
 Result merge_ranks(std::vector<std::string> messages) {
-  std::vector<Result> parts;
-  for (std::string& message : messages) {
-    Result& part = parts.emplace_back(result_from_json(std::exchange(message, {})));
+  std::vector<Result> parts(messages.size());
+  std::exception_ptr error;
+  // Parsing is most of the work of merging a thousand hosts.
+#pragma omp parallel for schedule(dynamic) if (messages.size() > 16)
+  for (std::size_t rank = 0; rank < messages.size(); ++rank) {
+    try {
+      parts[rank] = result_from_json(std::exchange(messages[rank], {}));
+    } catch (...) {
+#pragma omp critical
+      error = std::current_exception();
+    }
+  }
+  if (error) std::rethrow_exception(error);
+  for (Result& part : parts) {
     // Keeps the order of the ranks, and so the cards' numbers, the same in every run.
     part.started = parts.front().started;
     for (const Problem& problem : part.hosts.at(0).problems) {

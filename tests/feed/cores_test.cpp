@@ -133,12 +133,15 @@ struct LossyCard final : Device {
     void download(void* to, Span from) override { real->download(to, cut(from)); }
     void copy(Span to, Span from) override { real->copy(to, from); }
     void fill(Span to, std::uint8_t byte) override { real->fill(to, byte); }
-    void launch(const Kernel& kernel, const Geometry& geometry, const std::vector<Argument>& arguments) override {
+    void launch(const Kernel& kernel, const Geometry& geometry,
+                const std::vector<Argument>& arguments) override {
       real->launch(kernel, geometry, arguments);
     }
     void finish() override {}
     [[nodiscard]] void* native() const override { return nullptr; }
-    std::optional<double> time(const std::function<void()>& enqueue, Gate gate) override { return real->time(enqueue, gate); }
+    std::optional<double> time(const std::function<void()>& enqueue, Gate gate) override {
+      return real->time(enqueue, gate);
+    }
 
     std::unique_ptr<Queue> real;
   };
@@ -161,11 +164,14 @@ TEST(Cores, EveryVisitNoticesALostFloatAndTheThreadIsSetFree) {
   const std::vector<int> before = thread_affinity();
   LossyCard card;
   Recorder recorder;
-  Bench bench(card, {{core_round_trip, "cores.upload", "cores.download", "cores.latency"}, {}, true}, recorder);
+  Bench bench(card,
+              {{core_round_trip, "cores.upload", "cores.download", "cores.latency"}, {}, true},
+              recorder);
   cores_group().run(bench);
   EXPECT_EQ(recorder.measurements.size(), 6 * sample_cores(Topology().allowed_cores()).size());
   for (const Measurement& one : recorder.measurements) {
-    EXPECT_EQ(one.status, one.subject.benchmark == "cores.latency" ? Status::ok : Status::wrong) << to_string(one.subject);
+    EXPECT_EQ(one.status, one.subject.benchmark == "cores.latency" ? Status::ok : Status::wrong)
+        << to_string(one.subject);
   }
   EXPECT_EQ(thread_affinity(), before);
 }
