@@ -1,6 +1,7 @@
 #include "measure/bench.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -48,12 +49,16 @@ void race(std::vector<Contender>& contenders, const Effort& effort, Observer& ob
 void add_joules(Contender& contender, const Spec& spec, Queue& queue) {
   const EnergyCounter counter = energy_counter(spec);
   if (!counter) return;
+  // The sensor sees only part of each interval, so the gaps where the host waits must be rare.
+  constexpr double run_seconds = 0.04;
   const std::uint64_t rounds = contender.sampler.rounds();
+  const double round_seconds = contender.measurement.seconds.value().median;
+  const double bodies = std::ceil(run_seconds / std::max(1e-4, round_seconds * rounds));
   const std::optional<double> joules = joules_a_run(counter, [&] {
-    contender.declared->body(rounds);
+    for (int body = 0; body < bodies; ++body) contender.declared->body(rounds);
     queue.finish();
   });
-  if (joules) contender.measurement.joules = *joules / static_cast<double>(rounds);
+  if (joules) contender.measurement.joules = *joules / (bodies * rounds);
 }
 
 void set_limits_and_headlines(std::vector<Contender>& contenders) {

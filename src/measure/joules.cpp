@@ -1,51 +1,62 @@
 #include "measure/joules.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <thread>
+#include <vector>
 
 namespace gpudyno {
 namespace {
 
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
+using Moment = std::chrono::steady_clock::time_point;
+using Seconds = std::chrono::duration<double>;
 
-/// A card's counter moves about ten times a second, so only the span between two steps has a known
-/// length.
-std::optional<double> mean_watts(const EnergyCounter& counter) {
-  constexpr double shortest_span = 0.15;
-  constexpr double patience = 1;
-  const auto start = std::chrono::steady_clock::now();
+struct Drawn {
+  Moment from;
+  Moment to;
+  double joules = 0;
+};
+
+/// A card's counter moves about ten times a second, so only the span between two steps is known.
+std::optional<Drawn> drawn_between_steps(const EnergyCounter& counter) {
+  constexpr Seconds shortest_span(0.15);
+  constexpr Seconds patience(1);
+  const Moment start = Moment::clock::now();
   std::optional<double> last = counter();
-  std::optional<std::pair<double, double>> first_step;
-  while (last && seconds_since(start) < patience) {
+  std::optional<std::pair<Moment, double>> first_step;
+  while (last && Moment::clock::now() - start < patience) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     const std::optional<double> joules = counter();
-    const double now = seconds_since(start);
+    const Moment now = Moment::clock::now();
     if (joules == last) continue;
     if (joules < last) break;
     last = joules;
     if (!first_step) first_step = {now, *joules};
     const auto [then, joules_then] = *first_step;
-    if (now - then >= shortest_span) return (*joules - joules_then) / (now - then);
+    if (now - then >= shortest_span) return Drawn{then, now, *joules - joules_then};
   }
   return std::nullopt;
+}
+
+/// With the part of the one that was under way. `ends` begins with the start of the first.
+double runs_until(Moment moment, const std::vector<Moment>& ends) {
+  const auto end = std::lower_bound(ends.begin() + 1, ends.end() - 1, moment);
+  return static_cast<double>(end - ends.begin()) - Seconds(*end - moment) / (*end - *(end - 1));
 }
 
 }  // namespace
 
 std::optional<double> joules_a_run(const EnergyCounter& counter, const std::function<void()>& run) {
-  const auto start = std::chrono::steady_clock::now();
-  auto watts = std::async(std::launch::async, mean_watts, counter);
-  double runs = 0;
+  std::vector<Moment> ends{Moment::clock::now()};
+  auto watching = std::async(std::launch::async, drawn_between_steps, counter);
   do {
     run();
-    ++runs;
-  } while (watts.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
-  const double seconds = seconds_since(start) / runs;
-  const std::optional<double> drawn = watts.get();
-  return drawn ? std::optional(*drawn * seconds) : std::nullopt;
+    ends.push_back(Moment::clock::now());
+  } while (watching.wait_for(Seconds(0)) != std::future_status::ready);
+  const std::optional<Drawn> drawn = watching.get();
+  if (!drawn) return std::nullopt;
+  return drawn->joules / (runs_until(drawn->to, ends) - runs_until(drawn->from, ends));
 }
 
 }  // namespace gpudyno

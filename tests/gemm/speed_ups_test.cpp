@@ -68,5 +68,15 @@ TEST_F(SpeedUps, BreakEvenLiesAfterTheLastLoss) {
   EXPECT_FALSE(found(Transfers::ignored).order);
 }
 
+TEST_F(SpeedUps, ABlasThatWastesTheCpusVectorsIsCalledOut) {
+  add(cpu, "gemm.multiply", "vendor", 1000, 1);
+  kept.back().library = "OpenBLAS 0.3.26 with Haswell kernels";
+  const auto note = [&](const char* vectors) {
+    return describe_products({.id = "cpu", .architecture = vectors}, cpu, cpu).at(0);
+  };
+  EXPECT_THAT(note("AVX-512"), testing::EndsWith("try OPENBLAS_CORETYPE=SkylakeX."));
+  EXPECT_EQ(note("AVX2"), "Its BLAS is OpenBLAS 0.3.26 with Haswell kernels.");
+}
+
 }  // namespace
 }  // namespace gpudyno::gemm

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <set>
 
 #include "core/format.hpp"
@@ -45,7 +46,9 @@ std::string CpuBlas::description() const {
   if (config != nullptr && kernels != nullptr) {
     const std::string words = config();
     const std::string name_and_version = words.substr(0, words.find(' ', words.find(' ') + 1));
-    return formatted("{} with {} kernels", name_and_version, kernels());
+    const bool forced = std::getenv("OPENBLAS_CORETYPE") != nullptr;
+    return formatted("{} with {} kernels{}", name_and_version, kernels(),
+                     forced ? " (OPENBLAS_CORETYPE is set)" : "");
   }
   Dl_info found{};
   return dladdr(reinterpret_cast<void*>(sgemm_), &found) != 0 ? found.dli_fname : "CBLAS";

@@ -42,8 +42,8 @@ std::optional<double> rated_for(const Spec& spec, const std::string& variant, Ty
 /// The largest that takes some milliseconds. It depends on the device alone.
 Shape headline_shape(const Spec& spec, Type type) {
   const double peak = fma_peak(spec, type).value_or(spec.card ? 2e11 : 2e10);
-  for (const std::uint64_t order : {4096, 2000, 1000}) {
-    if (Shape::square(order).flops() <= 0.02 * peak) return Shape::square(order);
+  for (const std::uint64_t order : {4096, 2000, 1500, 1000}) {
+    if (Shape::square(order).flops() <= 0.007 * peak) return Shape::square(order);
   }
   return Shape::square(500);
 }
@@ -95,7 +95,7 @@ class Products {
   }
 
   void measure_ladder(Type type, const Shape& shape) {
-    const std::vector<std::string> variants = ladder_.variants(type);
+    const std::vector<std::string> variants = wanted_variants(type);
     if (variants.empty()) return;
     const bool roundtrip = !bench_->spec().is_cpu();
     std::optional<Workload> workload;
@@ -110,8 +110,6 @@ class Products {
 
     std::vector<Case> rivals;
     for (const std::string& variant : variants) {
-      // The round trip alone needs only the rung that it carries.
-      if (!bench_->wants(multiply_name) && variant != variants.back()) continue;
       const auto add = [&] {
         rivals.push_back(multiply_case(ladder_.rung(variant, type), *workload));
       };
@@ -133,6 +131,15 @@ class Products {
   }
 
  private:
+  /// The round trip alone needs only the rung that it carries.
+  std::vector<std::string> wanted_variants(Type type) {
+    std::vector<std::string> all = ladder_.variants(type);
+    if (all.empty() || bench_->wants(multiply_name)) return all;
+    std::string top = all.back();
+    obstacle_to([&] { top = ladder_.top(type).variant; });
+    return {top};
+  }
+
   /// For one product. Measuring it takes a dozen.
   [[nodiscard]] double patience_seconds(const std::string& variant) const {
     if (variant == "serial") return bench_->quick() ? 0.2 : 2;
