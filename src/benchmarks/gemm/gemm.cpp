@@ -31,8 +31,7 @@ std::optional<double> fma_peak(const Spec& spec, Type type) {
 std::optional<double> rated_for(const Spec& spec, const std::string& variant, Type type) {
   if (variant == "serial" || (type != Type::f32 && type != Type::f64)) return std::nullopt;
   const std::optional<double> peak = fma_peak(spec, type);
-  const bool on_tensor_cores = type == Type::f64 && spec.is_cuda() &&
-                               !spec.architecture.starts_with("sm_7") &&
+  const bool on_tensor_cores = type == Type::f64 && has_wide_tensor_cores(spec) &&
                                (variant == "tuned" || variant == "vendor");
   if (!on_tensor_cores || !peak) return peak;
   const bool doubled = spec.architecture == "sm_80" || spec.architecture == "sm_90";

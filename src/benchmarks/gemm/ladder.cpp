@@ -32,6 +32,11 @@ void three_loops(const Matrices& whole, const Piece& piece) {
 
 }  // namespace
 
+bool has_wide_tensor_cores(const Spec& spec) {
+  return spec.is_cuda() && spec.architecture.starts_with("sm_") &&
+         std::stoi(spec.architecture.substr(3)) >= 80;
+}
+
 std::vector<std::string> Ladder::variants(Type type) const {
   const Spec& spec = device_->spec();
   if (type != Type::f32 && type != Type::f64) {
@@ -49,8 +54,7 @@ Rung Ladder::rung(const std::string& variant, Type type) {
   if (variant == "tuned") return {variant, tuned_multiply(*device_, *queue_)};
   if (variant != "vendor") return {variant, portable(variant + "_" + facts(type).name)};
   if (!device_->spec().is_cpu()) {
-    if (device_->spec().architecture.starts_with("sm_7") &&
-        (type == Type::tf32 || type == Type::bf16)) {
+    if (!has_wide_tensor_cores(device_->spec()) && (type == Type::tf32 || type == Type::bf16)) {
       throw Error(Error::Kind::unsupported, "tf32 and bf16 need compute capability 8.0");
     }
     return {variant, through_cublas(), "cuBLAS"};

@@ -18,6 +18,9 @@ struct Rung {
   std::string library;  ///< Empty for our own code.
 };
 
+/// Whether it is a CUDA card whose tensor cores know f64, tf32 and bf16.
+bool has_wide_tensor_cores(const Spec& spec);
+
 /// The ways that one device has of multiplying matrices. Each is loaded when first asked for.
 class Ladder {
  public:

@@ -2,6 +2,7 @@
 
 #include "benchmarks/gemm/tuned_kernels.hpp"
 #include "device/cuda/cuda_api.hpp"
+#include "gpudyno/error.hpp"
 
 namespace gpudyno::gemm {
 namespace {
@@ -27,10 +28,13 @@ Multiply tuned_multiply(const Device& device, const Queue& queue) {
       "asking for the card's shared memory");
   return [ordinal, card, stream = cuda_stream(queue)](const Matrices& whole, const Piece& piece) {
     const CudaScope current(ordinal);
-    check_cuda(whole.type == Type::f64
-                   ? launch_tuned(tuned_task<double>(whole, piece), card, stream)
-                   : launch_tuned(tuned_task<float>(whole, piece), card, stream),
-               "the tuned matrix product");
+    const cudaError_t status = whole.type == Type::f64
+                                   ? launch_tuned(tuned_task<double>(whole, piece), card, stream)
+                                   : launch_tuned(tuned_task<float>(whole, piece), card, stream);
+    if (status == cudaErrorNotSupported) {
+      throw Error(Error::Kind::unsupported, "this card has too little shared memory for tuned");
+    }
+    check_cuda(status, "the tuned matrix product");
   };
 }
 

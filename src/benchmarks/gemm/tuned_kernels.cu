@@ -12,6 +12,16 @@ __host__ __device__ constexpr int tiles_over(int length, int tile) {
   return (length + tile - 1) / tile;
 }
 
+/// A reduction needs no load, and so no registers to wait in. No other thread shares the element.
+template <typename Real>
+__device__ __forceinline__ void add_to(Real* element, Real value) {
+#if __CUDA_ARCH__ >= 600
+  atomicAdd(element, value);
+#else
+  *element += value;
+#endif
+}
+
 /// `width` elements are copied at a time, so rows must start at multiples of that.
 template <typename Tile, int width>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
@@ -75,12 +85,12 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     }
   }
 
-  // Store. A reduction adds without a load, and so without registers to wait in.
+  // Store.
   tile.visit([&](int y, int x, Real sum) {
     if (row + y >= task.m || column + x >= task.n) return;
     Real* const element = task.c + std::size_t(row + y) * task.pitch + column + x;
     if (task.adding) {
-      atomicAdd(element, sum);
+      add_to(element, sum);
     } else {
       *element = sum;
     }
@@ -115,6 +125,7 @@ cudaError_t launch_tiles(const TunedTask<typename Tile::Real>& task, cudaStream_
 template <typename Large, typename Small>
 cudaError_t launch_better(const TunedTask<typename Large::Real>& task, TunedCard card,
                           double small_speed, cudaStream_t stream) {
+  if (ring_bytes<Small> > card.shared_bytes) return cudaErrorNotSupported;
   const auto busiest = [&](std::int64_t tiles, int elements) {
     return (tiles + card.multiprocessors - 1) / card.multiprocessors * elements;
   };
