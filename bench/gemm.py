@@ -65,7 +65,7 @@ def forecasts(build: Path, folder: Path) -> Iterator[Target]:
 
     def forecast(*job: str) -> Result:
         answer = output_of(build / "gpudyno", "offload", "--from", default, *job, "--json", "-")
-        return next(one for one in json.loads(answer)["forecasts"] if one["device"] == CARD)
+        return dict(next(one for one in json.loads(answer)["forecasts"] if one["device"] == CARD))
 
     def close(what: str, told: Result, measured: float) -> Target:
         return Target(f"Forecast's error, {what}", abs(told["seconds"] / measured - 1), most=0.2)

@@ -133,18 +133,22 @@ std::string describe_blas(const Spec& spec, const std::string& library) {
 
 /// A default run has one product of each type on each device, at orders that suit them.
 std::string describe_headlines(const Measured& device, const Measured& cpu) {
-  std::vector<std::string> parts;
-  for (const Measurement* one : device) {
-    for (const Measurement* rival : cpu) {
-      const std::string type = one->subject.text("type");
-      if (one->subject.group() != "gemm" || rival->subject.group() != "gemm" || !one->headline ||
-          !rival->headline || !one->seconds || !rival->seconds || rival->flops == 0 ||
-          rival->subject.text("type") != type) {
+  const auto rates_of = [](const Measured& measured) {
+    std::map<std::string, double> rates;
+    for (const Measurement* one : measured) {
+      if (one->subject.benchmark != "gemm.multiply" || !one->seconds || one->flops == 0 ||
+          one->subject.variant == "serial")
         continue;
-      }
-      parts.push_back(
-          formatted("{}× in {}", format_number(one->flop_rate() / rival->flop_rate()), type));
+      double& best = rates[one->subject.text("type")];
+      best = std::max(best, one->flop_rate());
     }
+    return rates;
+  };
+  const std::map<std::string, double> theirs = rates_of(cpu);
+  std::vector<std::string> parts;
+  for (const auto& [type, rate] : rates_of(device)) {
+    if (theirs.contains(type))
+      parts.push_back(formatted("{}× in {}", format_number(rate / theirs.at(type)), type));
   }
   if (parts.empty()) return "";
   return formatted("Without transfers, its matrix product's speed-up over the CPU's BLAS is {}.",

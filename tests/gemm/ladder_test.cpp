@@ -45,7 +45,8 @@ class Rungs : public OnEachDevice {
     return faults;
   }
 
-  std::vector<Measurement> run(const Group& group, Device& on, const std::vector<Params>& sizes) {
+  static std::vector<Measurement> run(const Group& group, Device& on,
+                                      const std::vector<Params>& sizes) {
     std::vector<std::string> all = group.headlines;
     all.insert(all.end(), group.extras.begin(), group.extras.end());
     Recorder recorder;

@@ -69,154 +69,152 @@ std::string obstacle_to(const std::function<void()>& attempt) {
   }
 }
 
-class Products {
- public:
-  explicit Products(Bench& bench)
-      : bench_(&bench), ladder_(bench.device(), bench.queue()), host_(open_device("cpu")) {}
+/// One product, which rivals share. Its matrices are made when a case first asks, so that a lack of
+/// memory skips that case, and large ones have its deadline.
+struct Product {
+  Bench* bench;
+  Device* host;
+  Type type;
+  Shape shape;
+  bool wants_pinned;
+  std::string why_not_pinned;
+  std::optional<Workload> made;
 
-  void measure_headline(Type type) {
-    const Shape shape = headline_shape(bench_->spec(), type);
-    const std::string obstacle = obstacle_to([&] {
-      const Rung rung = ladder_.top(type);
-      const Workload workload(bench_->device(), bench_->queue(), *host_, type, shape, false);
-      Case one = multiply_case(rung, workload);
-      one.headline = Headline::yes;
-      one.energy = false;
-      bench_->measure({one});
-    });
-    if (obstacle.empty()) return;
-    // Unlike a plain skip, this stays on the first screen.
-    bench_->measure(
-        {{.subject = subject_of(multiply_name, ladder_.variants(type).back(), type, shape),
-          .metric = Metric::flops,
-          .headline = Headline::yes,
-          .prepare = [&] { throw Error(Error::Kind::unavailable, obstacle); }}});
-  }
-
-  void measure_ladder(Type type, const Shape& shape) {
-    const std::vector<std::string> variants = wanted_variants(type);
-    if (variants.empty()) return;
-    const bool roundtrip = !bench_->spec().is_cpu();
-    std::optional<Workload> workload;
-    const auto allocate = [&](bool pinned) {
-      return obstacle_to([&] {
-        workload.emplace(bench_->device(), bench_->queue(), *host_, type, shape, pinned);
-      });
+  const Workload& workload() {
+    const auto make = [&](bool pinned) {
+      made.emplace(bench->device(), bench->queue(), *host, type, shape, pinned);
     };
     // A small allowance of pinned memory costs only the round trip.
-    std::string no_roundtrip = roundtrip ? allocate(true) : "";
-    const std::string no_room = workload ? "" : allocate(false);
-
-    std::vector<Case> rivals;
-    for (const std::string& variant : variants) {
-      const auto add = [&] {
-        rivals.push_back(multiply_case(ladder_.rung(variant, type), *workload));
-      };
-      const std::string obstacle = workload ? obstacle_to(add) : no_room;
-      if (!obstacle.empty())
-        bench_->skip(subject_of(multiply_name, variant, type, shape), obstacle);
-      // The library's threads would fall asleep during each of its slow turns.
-      if (variant == "serial") bench_->measure(std::exchange(rivals, {}));
-    }
-    bench_->measure(rivals);
-
-    if (!roundtrip) return;
-    if (no_roundtrip.empty()) {
-      no_roundtrip =
-          obstacle_to([&] { bench_->measure({roundtrip_case(ladder_.top(type), *workload)}); });
-    }
-    if (no_roundtrip.empty()) return;
-    bench_->skip(subject_of(roundtrip_name, variants.back(), type, shape), no_roundtrip);
+    if (!made && wants_pinned) why_not_pinned = obstacle_to([&] { make(true); });
+    if (!made) make(false);
+    return made.value();
   }
-
- private:
-  /// The round trip alone needs only the rung that it carries.
-  std::vector<std::string> wanted_variants(Type type) {
-    std::vector<std::string> all = ladder_.variants(type);
-    if (all.empty() || bench_->wants(multiply_name)) return all;
-    std::string top = all.back();
-    obstacle_to([&] { top = ladder_.top(type).variant; });
-    return {top};
-  }
-
-  /// For one product. Measuring it takes a dozen.
-  [[nodiscard]] double patience_seconds(const std::string& variant) const {
-    if (variant == "serial") return bench_->quick() ? 0.2 : 2;
-    if (!bench_->sizes().empty()) return 30;
-    return bench_->quick() ? 0.5 : 5;
-  }
-
-  [[nodiscard]] Case multiply_case(const Rung& rung, const Workload& workload) const {
-    const Spec& spec = bench_->spec();
-    const Matrices& matrices = workload.on_device();
-    const double patience = patience_seconds(rung.variant);
-    // Found as part of the case, so that a fault on the way is charged to it.
-    const auto piece = std::make_shared<std::optional<Shape>>();
-    const auto find_piece = [=, &spec, &matrices, &queue = bench_->queue()] {
-      if (*piece) return;
-      const Pace pace = find_pace(spec, queue, rung.multiply, matrices);
-      if (pace.whole_seconds > patience) {
-        throw Error(Error::Kind::unsupported,
-                    formatted("one {} product would take more than {} s", rung.variant, patience));
-      }
-      // No watchdog minds the CPU, and pieces would flatter the three loops by blocking them.
-      *piece = spec.is_cpu() ? matrices.shape : pace.piece;
-    };
-    const auto multiply = [=, &matrices] {
-      for_each_piece(matrices.shape, piece->value(),
-                     [&](const Piece& part) { rung.multiply(matrices, part); });
-    };
-    return {.subject = subject_of(multiply_name, rung.variant, matrices.type, matrices.shape),
-            .metric = Metric::flops,
-            .flops = 2 * matrices.shape.m * matrices.shape.n * matrices.shape.k,
-            .rated_limit = rated_for(spec, rung.variant, matrices.type),
-            .yardstick = rung.variant == "vendor",
-            .energy = !bench_->quick(),
-            .library = rung.library,
-            .poison = [&workload] { workload.poison_output(); },
-            .prepare = find_piece,
-            .body = each_round(multiply),
-            .check = [&workload](std::uint64_t) { return workload.check_on_device(); },
-            .max_rounds = rung.variant == "serial" && matrices.shape.flops() > 1e7 ? 1U : 128U,
-            .deadline_seconds = 30 + 10 * patience};
-  }
-
-  /// From pinned host memory to pinned host memory, one step after the other.
-  [[nodiscard]] Case roundtrip_case(const Rung& rung, const Workload& workload) const {
-    Queue& queue = bench_->queue();
-    Case one = multiply_case(rung, workload);
-    one.subject.benchmark = roundtrip_name;
-    one.rated_limit.reset();
-    one.energy = false;
-    one.clock = Clock::host;
-    one.poison = [&queue, &workload] {
-      const Matrices& there = workload.on_device();
-      for (const Span matrix : {there.a, there.b, there.c}) queue.fill(matrix, 0xff);
-      std::memset(workload.on_host().c.pointer(), 0xff, there.c.bytes);
-    };
-    one.body = each_round([&queue, &workload, multiply = one.body] {
-      workload.upload_inputs();
-      multiply(1);
-      workload.download_output();
-      queue.finish();
-    });
-    one.check = [&workload](std::uint64_t) { return workload.check_on_host(); };
-    return one;
-  }
-
-  Bench* bench_;
-  Ladder ladder_;
-  std::unique_ptr<Device> host_;
 };
 
+/// For one product. Measuring it takes a dozen.
+double patience_seconds(const Bench& bench, const std::string& variant) {
+  if (variant == "serial") return bench.quick() ? 0.2 : 2;
+  if (!bench.sizes().empty()) return 30;
+  return bench.quick() ? 0.5 : 5;
+}
+
+Case multiply_case(const Rung& rung, Product& product) {
+  const Bench& bench = *product.bench;
+  const Shape shape = product.shape;
+  const double patience = patience_seconds(bench, rung.variant);
+  const auto piece = std::make_shared<std::optional<Shape>>();
+  const auto find_piece = [=, &bench, &product] {
+    if (*piece) return;
+    const Pace pace =
+        find_pace(bench.spec(), bench.queue(), rung.multiply, product.workload().on_device());
+    if (pace.whole_seconds > patience) {
+      throw Error(Error::Kind::unsupported,
+                  formatted("one {} product would take more than {} s", rung.variant, patience));
+    }
+    // No watchdog minds the CPU, and pieces would flatter the three loops by blocking them.
+    *piece = bench.spec().is_cpu() ? shape : pace.piece;
+  };
+  const auto multiply = [=, &product] {
+    for_each_piece(shape, piece->value(),
+                   [&](const Piece& part) { rung.multiply(product.workload().on_device(), part); });
+  };
+  constexpr double slowest_set_up_bytes_a_second = 1e8;
+  return {.subject = subject_of(multiply_name, rung.variant, product.type, shape),
+          .metric = Metric::flops,
+          .flops = 2 * shape.m * shape.n * shape.k,
+          .rated_limit = rated_for(bench.spec(), rung.variant, product.type),
+          .yardstick = rung.variant == "vendor",
+          .energy = !bench.quick(),
+          .library = rung.library,
+          .poison = [&product] { product.workload().poison_output(); },
+          .prepare = find_piece,
+          .body = each_round(multiply),
+          .check = [&product](std::uint64_t) { return product.workload().check_on_device(); },
+          .max_rounds = rung.variant == "serial" && shape.flops() > 1e7 ? 1U : 128U,
+          .deadline_seconds =
+              30 + 5 * patience + bytes_of(product.type, shape) / slowest_set_up_bytes_a_second};
+}
+
+/// From pinned host memory to pinned host memory, one step after the other.
+Case roundtrip_case(const Rung& rung, Product& product) {
+  Queue& queue = product.bench->queue();
+  Case one = multiply_case(rung, product);
+  one.subject.benchmark = roundtrip_name;
+  one.rated_limit.reset();
+  one.energy = false;
+  one.clock = Clock::host;
+  one.prepare = [&product, find_piece = one.prepare] {
+    find_piece();
+    if (!product.why_not_pinned.empty())
+      throw Error(Error::Kind::out_of_memory, product.why_not_pinned);
+  };
+  one.poison = [&queue, &product] {
+    const Matrices& there = product.workload().on_device();
+    for (const Span matrix : {there.a, there.b, there.c}) queue.fill(matrix, 0xff);
+    std::memset(product.workload().on_host().c.pointer(), 0xff, there.c.bytes);
+  };
+  one.body = each_round([&queue, &product, multiply = one.body] {
+    product.workload().upload_inputs();
+    multiply(1);
+    product.workload().download_output();
+    queue.finish();
+  });
+  one.check = [&product](std::uint64_t) { return product.workload().check_on_host(); };
+  return one;
+}
+
+/// A rung that cannot be had becomes one that says why, so that its case is skipped.
+Rung or_its_absence(const std::string& variant, const std::function<Rung()>& load) {
+  Rung rung;
+  const std::string obstacle = obstacle_to([&] { rung = load(); });
+  if (obstacle.empty()) return rung;
+  return {variant, [obstacle](const Matrices&, const Piece&) {
+            throw Error(Error::Kind::unavailable, obstacle);
+          }};
+}
+
+Rung top_rung(Ladder& ladder, Type type) {
+  return or_its_absence(ladder.variants(type).back(), [&] { return ladder.top(type); });
+}
+
+void measure_headline(Ladder& ladder, Product product) {
+  Case one = multiply_case(top_rung(ladder, product.type), product);
+  one.headline = Headline::yes;
+  one.energy = false;
+  product.bench->measure({one});
+}
+
+void measure_ladder(Ladder& ladder, Product product) {
+  Bench& bench = *product.bench;
+  const Rung top = top_rung(ladder, product.type);
+  std::vector<Case> rivals;
+  for (const std::string& variant : ladder.variants(product.type)) {
+    // The round trip alone needs only the rung that it carries.
+    if (!bench.wants(multiply_name) && variant != top.variant) continue;
+    rivals.push_back(multiply_case(
+        or_its_absence(variant, [&] { return ladder.rung(variant, product.type); }), product));
+    // The library's threads would fall asleep during each of its slow turns.
+    if (variant == "serial") bench.measure(std::exchange(rivals, {}));
+  }
+  bench.measure(rivals);
+  if (product.wants_pinned) bench.measure({roundtrip_case(top, product)});
+}
+
 void run_gemm(Bench& bench) {
-  Products products(bench);
+  Ladder ladder(bench.device(), bench.queue());
+  const auto host = open_device("cpu");
   if (!bench.sweeps(multiply_name) && !bench.sweeps(roundtrip_name)) {
-    for (const Type type : {Type::f32, Type::f64}) products.measure_headline(type);
+    for (const Type type : {Type::f32, Type::f64}) {
+      measure_headline(ladder,
+                       {&bench, host.get(), type, headline_shape(bench.spec(), type), false});
+    }
     return;
   }
   for (const Type type : {Type::f32, Type::f64, Type::tf32, Type::f16, Type::bf16}) {
-    for (const Shape& shape : swept_shapes(bench)) products.measure_ladder(type, shape);
+    if (ladder.variants(type).empty()) continue;
+    for (const Shape& shape : swept_shapes(bench)) {
+      measure_ladder(ladder, {&bench, host.get(), type, shape, !bench.spec().is_cpu()});
+    }
   }
 }
 

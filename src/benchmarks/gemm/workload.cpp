@@ -8,7 +8,7 @@ namespace gpudyno::gemm {
 namespace {
 
 /// The host promises memory that it does not have, so the whole is weighed before any is touched.
-const Shape& fitting(const Shape& shape, Type type, Device& device, Device& host) {
+Shape fitting(const Shape& shape, Type type, Device& device, Device& host) {
   const double bytes = bytes_of(type, shape);
   const double copies = device.spec().integrated && !device.spec().is_cpu() ? 2 : 1;
   // The reference holds 16 bytes for each row of a and of b.
