@@ -21,7 +21,7 @@ Measurement measurement_of(const TuningProblem& problem, const Outcome& outcome,
   Measurement one{
       .subject = problem.subject(outcome.configuration),
       .status = status_of(outcome.ending),
-      .reason = (outcome.ending == Ending::compile ? "it does not compile: " : "") + outcome.reason,
+      .reason = outcome.reason,
       .bytes = problem.bytes_moved(bindings),
       .flops = problem.operations(bindings),
       .error = outcome.error,

@@ -164,7 +164,7 @@ class Sweep {
   /// Why a build cannot be launched, or nothing. Until one has fitted, arguments that do not fit
   /// are taken for the problem file's mistake.
   std::string objection_to(const Build& build, Configuration configuration) {
-    if (!build.error.empty()) return build.error;
+    if (!build.error.empty()) return "it does not compile: " + build.error;
     for (std::size_t i = 0; i < build.kernels.size(); ++i) {
       const auto& parameters = build.kernels[i].parameters;
       const bool reference = i > 0;

@@ -52,6 +52,8 @@ def _own_folders(monkeypatch, tmp_path, tmp_path_factory):
     """One cache serves all tests, so that a device's limits are measured once."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    # Or PoCL compiles each kernel again inside its first launch.
+    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0")
 
 
 @pytest.fixture(params=["cuda", "opencl"])
