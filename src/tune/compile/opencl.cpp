@@ -1,3 +1,5 @@
+#include <dirent.h>
+
 #include <array>
 
 #include "core/format.hpp"
@@ -9,16 +11,22 @@
 namespace gpudyno::tune {
 namespace {
 
-/// Drivers disagree on how to quote a folder with a space, so folders are named from the source's.
-std::string opencl_options(const Recipe& recipe, const Spec& device) {
+/// Drivers disagree on how to quote a folder with a space. So folders are named from the source's,
+/// or else through a descriptor, which stays in `opened`.
+std::string opencl_options(const Recipe& recipe, const Spec& device,
+                           std::vector<Handle<DIR*>>& opened) {
   const std::filesystem::path home = std::filesystem::path(recipe.source).parent_path();
   std::filesystem::current_path(home);
   std::vector<std::string> options = recipe.flags;
   options.emplace_back("-cl-kernel-arg-info");
   if (device.name.starts_with("NVIDIA")) options.emplace_back("-cl-nv-verbose");
   for (const std::string& folder : recipe.include_folders) {
-    const std::string path = std::filesystem::proximate(folder, home);
-    options.push_back(path.find(' ') == std::string::npos ? "-I " + path : "-I \"" + path + "\"");
+    std::string path = std::filesystem::proximate(folder, home);
+    if (path.find(' ') != std::string::npos) {
+      if (!opened.emplace_back(opendir(folder.c_str()), closedir)) continue;
+      path = formatted("/proc/self/fd/{}", dirfd(opened.back().get()));
+    }
+    options.push_back("-I " + path);
   }
   return joined(options, " ");
 }
@@ -65,9 +73,11 @@ std::string binary_of(cl_program program) {
 
 Compiled compile_opencl(const Recipe& recipe, Device& device) {
   Compiled compiled;
+  std::vector<Handle<DIR*>> folders;
   try {
-    const auto module = device.load(
-        {.opencl_source = recipe.text, .opencl_options = opencl_options(recipe, device.spec())});
+    const auto module =
+        device.load({.opencl_source = recipe.text,
+                     .opencl_options = opencl_options(recipe, device.spec(), folders)});
     auto* program = static_cast<cl_program>(module->native());
     compiled.log = opencl_build_log(program, opencl_devices().at(device_ordinal(device.spec())));
     for (const std::string& name : recipe.kernels) {

@@ -18,14 +18,13 @@ Status status_of(Ending ending) {
 Measurement measurement_of(const TuningProblem& problem, const Outcome& outcome,
                            const Limits& limits) {
   const Bindings bindings = problem.bindings(outcome.configuration);
-  Measurement one{
-      .subject = problem.subject(outcome.configuration),
-      .status = status_of(outcome.ending),
-      .reason = outcome.reason,
-      .bytes = problem.bytes_moved(bindings),
-      .flops = problem.operations(bindings),
-      .error = outcome.error,
-      .resources = outcome.resources};
+  Measurement one{.subject = problem.subject(outcome.configuration),
+                  .status = status_of(outcome.ending),
+                  .reason = outcome.reason,
+                  .bytes = problem.bytes_moved(bindings),
+                  .flops = problem.operations(bindings),
+                  .error = outcome.error,
+                  .resources = outcome.resources};
   if (!outcome.correct()) return one;
   one.seconds = estimate_median(outcome.seconds);
   if (!limits.memory) return one;

@@ -18,6 +18,7 @@ KERNEL scale(GLOBAL float* y, GLOBAL const float* x, int n) {
 """
 PROBLEM = """
 kernel = "scale"
+include = "my headers"
 args = ["out f32 y[n]", "in f32 x[n]", "i32 n"]
 block = 64
 grid = "ceil_div(n, 64)"
@@ -29,7 +30,9 @@ WAY = "range({ways})"
 
 
 def write_scale(tuner, ways, factor=3):
-    (tuner.program.folder / "factor.h").write_text(f"#define FACTOR {factor}\n")
+    headers = tuner.program.folder / "my headers"
+    headers.mkdir(exist_ok=True)
+    (headers / "factor.h").write_text(f"#define FACTOR {factor}\n")
     tuner.write(SCALE, PROBLEM.format(ways=ways))
 
 
