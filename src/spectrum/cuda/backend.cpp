@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/format.hpp"
 #include "spectrum/cuda/sweep_kernels.hpp"
 #include "spectrum/cuda/transform.hpp"
 
@@ -16,8 +17,8 @@ static_assert(whitening_chunk == std::size_t{32} * whiten_threads);
 
 /// With its output, 20 MB.
 constexpr std::size_t chunks_at_once = 32;
-/// 32 KiB, so that several blocks share a multiprocessor. The longest segments take twice that.
-constexpr unsigned fold_block_floats = 8192;
+/// 48 KiB, so that several blocks share a multiprocessor. The longest segments take 64.
+constexpr unsigned fold_block_floats = 12288;
 
 struct WhiteningArrays {
   CardArray<float2> twiddles{twiddle_table(whitening_chunk)};
@@ -34,8 +35,10 @@ class CudaBackend final : public Backend {
     budget_ = {.cache_bytes = std::max(card_attribute(cudaDevAttrL2CacheSize) / 2, 4U << 20),
                .points = std::min<std::size_t>(units, 256) << 23,
                .additions = units << 29};
-    check_cuda(cudaFuncSetAttribute(fold_columns_kernel(),
-                                    cudaFuncAttributeMaxDynamicSharedMemorySize, 65536),
+    shared_bytes_ = card_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    check_cuda(cudaFuncSetAttribute(fold_columns_kernel(max_halvings),
+                                    cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    static_cast<int>(shared_bytes_)),
                "asking for more shared memory");
   }
 
@@ -71,10 +74,15 @@ class CudaBackend final : public Backend {
   void fold(const FoldJob& job) override {
     const CudaScope scope(ordinal_);
     const unsigned columns = std::clamp(std::bit_floor(fold_block_floats / job.rows), 2U, 32U);
+    if (sizeof(float) * job.rows * columns > shared_bytes_) {
+      throw Error(Error::Kind::unsupported,
+                  formatted("on this card a segment can have at most {} rows, not {}",
+                            shared_bytes_ / sizeof(float2), job.rows));
+    }
     check_cuda(cudaMemsetAsync(job.keys, 0, sizeof(FoldKey) * job.segments * job.columns, stream_),
                "clearing the best folds");
-    launch(fold_columns_kernel(), job.segments * divide_up(job.columns, columns), fold_threads,
-           sizeof(float) * job.rows * columns, FoldLaunch{job, columns}, stream_);
+    launch(fold_columns_kernel(job.halvings), job.segments * divide_up(job.columns, columns),
+           fold_threads, sizeof(float) * job.rows * columns, FoldLaunch{job, columns}, stream_);
   }
 
  private:
@@ -99,6 +107,7 @@ class CudaBackend final : public Backend {
   int ordinal_;
   cudaStream_t stream_;
   Budget budget_{};
+  std::size_t shared_bytes_ = 0;
   std::optional<WhiteningArrays> whitening_;
 };
 

@@ -17,6 +17,7 @@ namespace {
 __device__ __forceinline__ float2 plus(float2 a, float2 b) { return {a.x + b.x, a.y + b.y}; }
 
 /// Positions count bytes of shared memory.
+template <int Halvings>
 class Walk {
  public:
   __device__ __forceinline__ Walk(const Period& period, unsigned row_bytes)
@@ -44,7 +45,7 @@ class Walk {
     }
   }
 
-  float2 largest[max_halvings + 1] = {};
+  float2 largest[Halvings + 1] = {};
 
  private:
   __device__ __forceinline__ static float2 load(unsigned at) {
@@ -76,12 +77,12 @@ class Walk {
 
   /// The two lowest levels are unrolled. Above them, the bits of a counter say which way to go.
   __device__ __forceinline__ void tree(unsigned at, unsigned top) {
-    float2 left[max_halvings] = {};
+    float2 left[Halvings] = {};
 #pragma unroll 1
     for (unsigned path = 0; path < 1U << top; path += 4) {
       float2 sum = value<2>(at);
 #pragma unroll
-      for (int level = 2; level < max_halvings; ++level) {
+      for (int level = 2; level < Halvings; ++level) {
         // Stored on both ways, or the compiler would make one store with a variable index.
         const float2 waiting = left[level];
         left[level] = sum;
@@ -132,7 +133,8 @@ __device__ __forceinline__ void load_series(const FoldLaunch& launch, unsigned s
   __syncthreads();
 }
 
-__global__ void __launch_bounds__(fold_threads, 3) fold_columns(const FoldLaunch launch) {
+template <int Halvings, int Blocks>
+__global__ void __launch_bounds__(fold_threads, Blocks) fold_columns(const FoldLaunch launch) {
   const FoldJob& job = launch.job;
   const unsigned groups = (job.columns + launch.columns - 1) / launch.columns;
   const unsigned segment = blockIdx.x / groups;
@@ -148,10 +150,10 @@ __global__ void __launch_bounds__(fold_threads, 3) fold_columns(const FoldLaunch
   for (unsigned index = threadIdx.x / pairs; index < job.period_count;
        index += fold_threads / pairs) {
     const Period& period = job.periods[index];
-    Walk walk(period, pairs * sizeof(float2));
+    Walk<Halvings> walk(period, pairs * sizeof(float2));
     walk.run(pair * sizeof(float2), job.halvings);
 #pragma unroll
-    for (unsigned level = 0; level <= max_halvings; ++level) {
+    for (unsigned level = 0; level <= Halvings; ++level) {
       if (level > job.halvings) break;
       const float weight = period.weights[level];
       const float scores[2] = {walk.largest[level].x * weight, walk.largest[level].y * weight};
@@ -176,6 +178,10 @@ __global__ void __launch_bounds__(fold_threads, 3) fold_columns(const FoldLaunch
 
 }  // namespace
 
-const void* fold_columns_kernel() { return reinterpret_cast<const void*>(&fold_columns); }
+// Shallower trees take fewer registers, so more blocks run at once.
+const void* fold_columns_kernel(unsigned halvings) {
+  return halvings <= 5 ? reinterpret_cast<const void*>(&fold_columns<5, 4>)
+                       : reinterpret_cast<const void*>(&fold_columns<max_halvings, 3>);
+}
 
 }  // namespace gpudyno::spectrum::cuda

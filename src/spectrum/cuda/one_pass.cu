@@ -134,9 +134,9 @@ TransformKernel describe() {
 
 std::vector<TransformKernel> one_pass_kernels() {
   return {
-      describe<8, 8, 128, 12>(),    describe<16, 8, 128, 12>(),   describe<32, 8, 128, 12>(),
-      describe<64, 8, 128, 12>(),   describe<128, 16, 128, 8>(),  describe<256, 16, 128, 8>(),
-      describe<512, 32, 128, 5>(),  describe<1024, 32, 128, 5>(), describe<2048, 32, 64, 10>(),
+      describe<8, 8, 128, 12>(),    describe<16, 4, 256, 8>(),    describe<32, 8, 128, 12>(),
+      describe<64, 8, 512, 3>(),    describe<128, 16, 128, 8>(),  describe<256, 16, 128, 8>(),
+      describe<512, 16, 128, 8>(),  describe<1024, 32, 128, 5>(), describe<2048, 32, 64, 10>(),
       describe<4096, 32, 128, 5>(), describe<8192, 32, 256, 2>(), describe<16384, 32, 512, 1>()};
 }
 

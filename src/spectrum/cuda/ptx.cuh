@@ -1,4 +1,4 @@
-// Memory operations that C++ cannot spell. All exist from compute capability 7.0 on.
+// Memory operations that C++ cannot spell. Unless marked, all exist from compute capability 7.0 on.
 #pragma once
 
 namespace gpudyno::spectrum::cuda {
@@ -11,6 +11,16 @@ template <Caching How, typename T>
 __device__ __forceinline__ T load_global(const T* from) {
   return How == Caching::streaming ? __ldcs(from) : __ldg(from);
 }
+
+#if __CUDA_ARCH__ >= 800
+/// A short row's warp asks for a line in several pieces. With this hint L2 fetches it in one.
+template <>
+__device__ __forceinline__ float2 load_global<Caching::normal>(const float2* from) {
+  float2 value;
+  asm("ld.global.nc.L2::256B.v2.f32 {%0, %1}, [%2];" : "=f"(value.x), "=f"(value.y) : "l"(from));
+  return value;
+}
+#endif
 
 template <Caching How>
 __device__ __forceinline__ void store_global(float* to, float value) {

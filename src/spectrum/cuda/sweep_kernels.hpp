@@ -15,7 +15,7 @@ struct FoldLaunch {
   unsigned columns;  ///< A power of two from 2 to 32.
 };
 
-const void* fold_columns_kernel();
+const void* fold_columns_kernel(unsigned halvings);
 
 /// Threads for each chunk, in all kernels of whitening.
 inline constexpr unsigned whiten_threads = 1024;
