@@ -43,10 +43,10 @@ double widest_smear(const Hit& hit, const Smear& smear) {
 /// Whether `weaker` is what the signal of `stronger`, in the same row, looks like at another rate.
 bool same_signal(const Hit& stronger, const Hit& weaker, const Smear& smear) {
   const double width = smeared_bins(stronger.chirp - weaker.chirp, smear);
+  if (width == 0 || width > widest_smear(stronger, smear)) return false;
   const double apart = std::remainder(middle_bin(stronger, smear) - middle_bin(weaker, smear),
                                       static_cast<double>(smear.length));
-  return width > 0 && width <= widest_smear(stronger, smear) &&
-         std::abs(apart) <= width / 2 + slack_bins;
+  return std::abs(apart) <= width / 2 + slack_bins;
 }
 
 }  // namespace
@@ -76,6 +76,7 @@ void Outbox::merge_row() {
 
   // Each hit that is still open, the strongest first, takes in the open ones that it explains.
   std::vector<bool> open(row_.size(), true);
+  std::size_t still_open = row_.size();
   const double whole_range = smeared_bins(row_.back().chirp - row_.front().chirp, smear);
   for (const std::size_t i : by_strength) {
     if (!open[i]) continue;
@@ -92,6 +93,10 @@ void Outbox::merge_row() {
         ++hit.merged;
       }
     }
+    // In a flood most hits go to the first few, and the rest must not walk past them again.
+    still_open -= hit.merged;
+    if (2 * still_open < by_frequency.size())
+      std::erase_if(by_frequency, [&](const auto& entry) { return !open[entry.second]; });
   }
   std::ranges::copy_if(row_, std::back_inserter(ready_),
                        [](const Hit& hit) { return hit.merged > 0; });
