@@ -25,7 +25,8 @@ void run_cores(Bench& bench) {
   const std::vector<Core> all = topology.allowed_cores();
   // Each case takes ten runs at the least, so many cores and cards get shorter ones.
   const bool crowded = bench.sweeps("cores.roundtrip") && all.size() * bench.cards().size() > 512;
-  Visits visits(bench, topology, bench.quick() ? MiB : crowded ? 2 * MiB : 8 * MiB);
+  const std::uint64_t window = crowded ? 2 * MiB : 8 * MiB;
+  Visits visits(bench, topology, bench.quick() ? MiB : window);
 
   const auto visit_all = [&](const std::string& benchmark, HostMemory kind) {
     if (!bench.wants(benchmark)) return;

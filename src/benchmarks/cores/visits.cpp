@@ -33,9 +33,12 @@ Case Visits::declare(const std::string& benchmark, HostMemory kind, const Core& 
   NodeMemory& memory = memory_near(core, kind);
   const bool small = benchmark == "cores.latency";
   const Span card = incoming_.span().first(small ? small_copy_bytes : incoming_.bytes());
-  Case visit = benchmark == "cores.roundtrip"  ? round_trip(memory)
-               : benchmark == "cores.download" ? download(memory)
-                                               : upload(memory, card);
+  Case visit;
+  if (benchmark == "cores.roundtrip") {
+    visit = round_trip(memory);
+  } else {
+    visit = benchmark == "cores.download" ? download(memory) : upload(memory, card);
+  }
   visit.subject = {benchmark, kind == HostMemory::pinned ? "pinned" : "pageable",
                    bytes_param(card.bytes)};
   visit.subject.params.insert(
