@@ -32,7 +32,7 @@ std::string describe_mix(const std::string& benchmark, const Variants& variants)
       "In {} the mix {}: with {} of the rows on {}, it is {:.2f} times as fast as {} alone{}.",
       benchmark, wins ? "wins" : "does not win",
       format_share(static_cast<double>(weaker->second->flops) / static_cast<double>(mix.flops)),
-      other, gain, leader, !wins && gain > 1 ? ", which is within the noise" : "");
+      other, gain, leader, !wins && gain > 1.005 ? ", which is within the noise" : "");
 }
 
 }  // namespace

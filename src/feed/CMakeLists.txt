@@ -1,5 +1,5 @@
 gpudyno_library(feed
-  SOURCES crew.cpp staging_ring.cpp
+  SOURCES copy_ways.cpp crew.cpp staging_ring.cpp
   SIMD uncached_copy.cpp
   CUDA copy.cpp
   NO_CUDA no_cuda.cpp

@@ -4,7 +4,6 @@
 #include <future>
 
 #include "device/topology.hpp"
-#include "feed/uncached_copy.hpp"
 
 namespace gpudyno {
 
@@ -16,20 +15,24 @@ class StagingRing::Pile {
     std::size_t bytes = 0;  ///< 0: none is left.
   };
 
-  Pile(std::size_t bytes, std::size_t chunk) : bytes_(bytes), chunk_(chunk) {}
+  Pile(std::size_t start, std::size_t bytes, std::size_t chunk)
+      : end_(start + bytes), chunk_(chunk), next_(start) {}
 
   Chunk take() {
-    const std::size_t start = std::min(next_.fetch_add(chunk_), bytes_);
-    return {start, std::min(chunk_, bytes_ - start)};
+    const std::size_t start = std::min(next_.fetch_add(chunk_), end_);
+    return {start, std::min(chunk_, end_ - start)};
   }
 
  private:
-  std::size_t bytes_;
+  std::size_t end_;
   std::size_t chunk_;
-  std::atomic<std::size_t> next_ = 0;
+  std::atomic<std::size_t> next_;
 };
 
-StagingRing::StagingRing(Device& card, RingShape shape) : shape_(shape) {
+StagingRing::StagingRing(Device& card, RingShape shape)
+    : shape_(shape),
+      ways_up_(upload_ways(), shape.trial_bytes),
+      ways_down_(download_ways(), shape.trial_bytes) {
   const Topology topology(Topology::Pci::read);
   std::vector<int> threads = threads_of(topology.cores_near(card.spec().pci_address));
   if (threads.empty()) threads = topology.allowed_threads();
@@ -50,23 +53,25 @@ StagingRing::StagingRing(Device& card, RingShape shape) : shape_(shape) {
   crew_ = std::make_unique<Crew>(hands - 1, threads);
 }
 
-void StagingRing::share_out(std::size_t bytes, const Carry& carry) {
-  if (bytes == 0) return;
-  const std::size_t hands = slots_.size() / 2;
-  // The link idles while the first chunks are filled, so a short copy takes small ones.
-  const std::size_t chunk = std::clamp<std::size_t>(round_down(bytes / (8 * hands), 4 * KiB),
-                                                    shape_.smallest_chunk, shape_.largest_chunk);
-  Pile pile(bytes, chunk);
+void StagingRing::share_out(CopyWays& ways, std::size_t total, const Carry& carry) {
   const std::scoped_lock lock(turn_);
-  crew_->run(std::min<std::size_t>(hands, ceil_div(bytes, chunk)) - 1,
-             [&](std::size_t hand) { carry(pile, &slots_[2 * hand], &slots_[2 * hand + 1]); });
+  ways.travel(total, [&](const CopyWay& way, std::size_t start, std::size_t bytes) {
+    const std::size_t hands = slots_.size() / 2;
+    // The link idles while the first chunks are filled, so a short copy takes small ones.
+    const std::size_t suited = bytes < shape_.trial_bytes ? shape_.smallest_chunk : way.chunk;
+    const std::size_t chunk = std::min(suited, shape_.largest_chunk);
+    Pile pile(start, bytes, chunk);
+    crew_->run(std::min<std::size_t>(hands, ceil_div(bytes, chunk)) - 1, [&](std::size_t hand) {
+      carry(way, pile, &slots_[2 * hand], &slots_[2 * hand + 1]);
+    });
+  });
 }
 
 void StagingRing::upload(Span to, const void* from) {
-  share_out(to.bytes, [&](Pile& pile, Slot* slot, Slot* other) {
+  share_out(ways_up_, to.bytes, [&](const CopyWay& way, Pile& pile, Slot* slot, Slot* other) {
     for (Pile::Chunk chunk = pile.take(); chunk.bytes > 0; chunk = pile.take()) {
       slot->queue->finish();
-      uncached_copy(slot->memory, static_cast<const char*>(from) + chunk.start, chunk.bytes);
+      way.copy(slot->memory, static_cast<const char*>(from) + chunk.start, chunk.bytes);
       slot->queue->upload(to.part(chunk.start, chunk.bytes), slot->memory);
       std::swap(slot, other);
     }
@@ -76,7 +81,7 @@ void StagingRing::upload(Span to, const void* from) {
 }
 
 void StagingRing::download(void* to, Span from) {
-  share_out(from.bytes, [&](Pile& pile, Slot* slot, Slot* other) {
+  share_out(ways_down_, from.bytes, [&](const CopyWay& way, Pile& pile, Slot* slot, Slot* other) {
     const auto fetch = [&](Slot& into) {
       const Pile::Chunk chunk = pile.take();
       if (chunk.bytes > 0) into.queue->download(into.memory, from.part(chunk.start, chunk.bytes));
@@ -85,7 +90,7 @@ void StagingRing::download(void* to, Span from) {
     for (Pile::Chunk chunk = fetch(*slot); chunk.bytes > 0; std::swap(slot, other)) {
       const Pile::Chunk next = fetch(*other);
       slot->queue->finish();
-      uncached_copy(static_cast<char*>(to) + chunk.start, slot->memory, chunk.bytes);
+      way.copy(static_cast<char*>(to) + chunk.start, slot->memory, chunk.bytes);
       chunk = next;
     }
   });

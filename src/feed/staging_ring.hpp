@@ -7,6 +7,7 @@
 
 #include "core/units.hpp"
 #include "device/device.hpp"
+#include "feed/copy_ways.hpp"
 #include "feed/crew.hpp"
 
 namespace gpudyno {
@@ -18,6 +19,7 @@ struct RingShape {
   std::size_t most_hands = 12;
   std::size_t largest_chunk = 2 * MiB;
   std::size_t smallest_chunk = 512 * KiB;
+  std::size_t trial_bytes = 64 * MiB;
 };
 
 /// Moves pageable memory through pinned slots near a card. Each thread has two slots, and fills or
@@ -36,11 +38,13 @@ class StagingRing {
     std::shared_ptr<Queue> queue;
   };
   class Pile;
-  using Carry = std::function<void(Pile& pile, Slot* first, Slot* second)>;
+  using Carry = std::function<void(const CopyWay& way, Pile& pile, Slot* first, Slot* second)>;
 
-  void share_out(std::size_t bytes, const Carry& carry);
+  void share_out(CopyWays& ways, std::size_t total, const Carry& carry);
 
   RingShape shape_;
+  CopyWays ways_up_;
+  CopyWays ways_down_;
   HostBuffer pinned_;
   std::vector<Slot> slots_;
   std::unique_ptr<Crew> crew_;

@@ -81,6 +81,7 @@ std::vector<std::string> skip_reasons(const Measurements& shown) {
     if (one->status != Status::skipped) continue;
     reasons.push_back(formatted("N/A: {}: {}", one->subject.benchmark, one->reason));
   }
+  reasons.erase(std::ranges::unique(reasons).begin(), reasons.end());
   return reasons;
 }
 
