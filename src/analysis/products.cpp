@@ -113,24 +113,6 @@ std::string describe_tuned(const std::vector<Standing>& all, const Times& times)
                        : formatted("Against cuBLAS, tuned reaches {}.", joined(parts, " and "));
 }
 
-/// OpenBLAS falls back on old kernels for a CPU that is newer than itself.
-std::string describe_blas(const Spec& spec, const std::string& library) {
-  const auto uses = [&](const std::vector<std::string>& names) {
-    return std::ranges::any_of(names, [&](const std::string& name) {
-      return library.find("with " + name + " kernels") != std::string::npos;
-    });
-  };
-  const bool avx512 = spec.architecture == "AVX-512";
-  const bool before_avx2 = uses({"Prescott", "Core2", "Nehalem", "Sandybridge", "Barcelona"});
-  const bool too_old =
-      avx512 ? before_avx2 || uses({"Haswell", "Zen"}) : before_avx2 && spec.architecture == "AVX2";
-  if (!too_old) return formatted("Its BLAS is {}.", library);
-  return formatted(
-      "Its BLAS is {}. They leave its {} unused, which flatters the cards: try "
-      "OPENBLAS_CORETYPE={}.",
-      library, spec.architecture, avx512 ? "SkylakeX" : "Haswell");
-}
-
 /// A default run has one product of each type on each device, at orders that suit them.
 std::string describe_headlines(const Measured& device, const Measured& cpu) {
   const auto rates_of = [](const Measured& measured) {
@@ -227,6 +209,23 @@ BreakEven break_even(const std::vector<Standing>& all, const std::string& type, 
     found.order = *found.last_loss * std::pow(step, below / (below - above));
   }
   return found;
+}
+
+std::string describe_blas(const Spec& spec, const std::string& library) {
+  const auto uses = [&](const std::vector<std::string>& names) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
+      return library.find("with " + name + " kernels") != std::string::npos;
+    });
+  };
+  const bool avx512 = spec.architecture == "AVX-512";
+  const bool before_avx2 = uses({"Prescott", "Core2", "Nehalem", "Sandybridge", "Barcelona"});
+  const bool too_old =
+      avx512 ? before_avx2 || uses({"Haswell", "Zen"}) : before_avx2 && spec.architecture == "AVX2";
+  if (!too_old) return formatted("Its BLAS is {}.", library);
+  return formatted(
+      "Its BLAS is {}. They leave its {} unused, which flatters the cards: try "
+      "OPENBLAS_CORETYPE={}.",
+      library, spec.architecture, avx512 ? "SkylakeX" : "Haswell");
 }
 
 std::vector<std::string> describe_products(const Spec& spec, const Measured& device,

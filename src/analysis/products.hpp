@@ -46,6 +46,9 @@ struct BreakEven {
 BreakEven break_even(const std::vector<Standing>& all, const std::string& type, Baseline baseline,
                      Transfers transfers);
 
+/// Warns if OpenBLAS runs kernels that are older than the CPU's vectors.
+std::string describe_blas(const Spec& spec, const std::string& library);
+
 /// The spread of the speed-ups, the break-even orders and our kernel against cuBLAS, a note each.
 std::vector<std::string> describe_products(const Spec& spec, const Measured& device,
                                            const Measured& cpu);

@@ -16,6 +16,7 @@ RateCurve curve_of(const Timed& timed, const std::string& benchmark, const std::
   for (const Measurement* one : timed) {
     if (one->seconds && one->subject.benchmark == benchmark && one->*work > 0 && counts(*one)) {
       curve.add(one->*work, one->seconds->median);
+      curve.library = one->library;
     }
   }
   return curve;
@@ -25,7 +26,7 @@ RateCurve peak_of(RateCurve curve) {
   if (curve.rates.empty()) return curve;
   const auto best =
       *std::ranges::max_element(curve.rates, {}, [](const auto& point) { return point.second; });
-  return {curve.source, {best}};
+  return {curve.source, {best}, curve.library};
 }
 
 RateCurve arithmetic_in(const std::string& type, const Job& job, const Timed& timed) {

@@ -13,6 +13,7 @@ namespace gpudyno::offload {
 struct RateCurve {
   std::string source;  ///< "gemm.multiply f32"
   std::map<double, double> rates;
+  std::string library;
 
   /// Keeps the best for each amount.
   void add(double work, double seconds);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/products.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
 #include "report/offload/views.hpp"
@@ -58,8 +59,8 @@ std::string describe_size(const Job& job, double scale) {
     return formatted("order {:.0f}", std::ceil(job.product->m * std::sqrt(scale)));
   }
   const double moved = (job.up + job.down) * scale;
-  return formatted("{} this size{}", times(scale),
-                   moved > 0 ? formatted(" ({} moved)", format_si(moved, "B")) : "");
+  if (moved == 0) return times(scale) + " this size";
+  return formatted("{} moved ({} this size)", format_si(moved, "B"), times(scale));
 }
 
 std::string describe_break_evens(const Job& job, const Forecast& card) {
@@ -132,6 +133,9 @@ std::string render_device(const Answer& answer, const Forecast& one, const Style
                 : style.wrap(scaling, 2);
   }
   if (one.timing->bound_by.empty()) return text;
+  if (spec.is_cpu() && job.operations > 0 && !one.rates.arithmetic.library.empty()) {
+    text += style.wrap(gemm::describe_blas(spec, one.rates.arithmetic.library), 2, Tone::faint);
+  }
   return text + style.wrap(describe_rates(job, one), 2, Tone::faint);
 }
 
@@ -140,16 +144,17 @@ std::string render_caveats(const Answer& answer, const Style& style) {
   std::vector<std::string> lines;
   if (!answer.conclusive()) {
     lines.emplace_back(
-        "There is no card here to hold against a CPU. 'gpudyno --json FILE', on a machine with "
-        "one, saves what is needed.");
+        "That needs figures of both a card and its CPU. 'gpudyno --json FILE' saves the usual "
+        "ones, "
+        "and 'gpudyno run NAME --json FILE' any other; --from may be repeated.");
     if (const std::optional<double> bound = job.share ? amdahl_bound(*job.share) : std::nullopt) {
       lines.push_back(
           formatted("No device could make the program more than {} as fast.", times(*bound)));
     }
   } else if (!job.product) {
-    lines.emplace_back("These are best cases, for code that reaches those rates.");
+    lines.emplace_back("This is for tuned code, which reaches those rates.");
     if (!job.cpu_seconds) lines.emplace_back("--cpu-time puts in what yours takes.");
-    if (!job.plain_fma && job.operations > 0)
+    if (!job.plain_fma && job.operations > 0 && job.type != "f32" && job.type != "i32")
       lines.emplace_back("--like fma leaves tensor cores out.");
   }
   return lines.empty() ? "" : "\n" + style.wrap(joined(lines, " "), 0);
