@@ -1,6 +1,7 @@
 #include "analysis/products.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
@@ -83,11 +84,11 @@ std::string describe_break_even(const std::vector<Standing>& all, const std::str
   if (squares.size() < 2) return "";
   std::vector<std::string> sentences;
   for (const Transfers transfers : {Transfers::counted, Transfers::ignored}) {
+    const std::string blas = describe_order(break_even(all, type, Baseline::blas, transfers));
+    const std::string serial = describe_order(break_even(all, type, Baseline::serial, transfers));
     std::vector<std::string> parts;
-    for (const Baseline baseline : {Baseline::blas, Baseline::serial}) {
-      const std::string order = describe_order(break_even(all, type, baseline, transfers));
-      if (!order.empty()) parts.push_back(formatted("{} {}", word_for(baseline), order));
-    }
+    if (!blas.empty()) parts.push_back((blas == serial ? "BLAS and serial " : "BLAS ") + blas);
+    if (!serial.empty() && serial != blas) parts.push_back("serial " + serial);
     if (parts.empty()) continue;
     sentences.push_back(formatted("In {} {} transfers it beats {}.", type, word_for(transfers),
                                   joined(parts, ", and ")));
@@ -179,8 +180,12 @@ std::vector<Standing> standings(const Measured& device, const Measured& cpu) {
     standing.blas_seconds = time_for(cpu_times, "vendor", on_cpu);
   }
   std::ranges::stable_sort(all, {}, [&](const Standing& one) {
-    return std::tuple(type_order.at(one.type), !one.shape.is_square(), one.shape.flops(),
-                      one.shape);
+    // A skipped variant is recorded before its rivals.
+    constexpr std::array<std::string_view, 4> below_vendor{"serial", "naive", "tiled", "tuned"};
+    const auto rung =
+        std::ranges::find(below_vendor, one.measured->subject.variant) - below_vendor.begin();
+    return std::tuple(type_order.at(one.type), !one.shape.is_square(), one.shape.flops(), one.shape,
+                      rung);
   });
   return all;
 }

@@ -97,6 +97,18 @@ def test_vector_add_pays_only_with_reuse(offload):
     assert offload("--add", "1GB", "--reuse", 3)["cuda:0"]["worth_it"]
 
 
+def test_swept_sizes_take_the_place_of_the_peaks(offload, machine):
+    small = {"type": "f32", "m": 100, "n": 100, "k": 100}
+    machine["measurements"] += [
+        measurement("cpu", "gemm.multiply", "vendor", 2e-5, small, flops=2e6),
+        measurement("cpu", "offload.add", "direct", 1e-5, {"bytes": 10**6}, bytes=3e6),
+        measurement("cpu", "offload.add", "direct", 4e-3, {"bytes": 10**8}, bytes=3e8),
+    ]
+    assert offload("--product", 100)["cpu"]["seconds"] == pytest.approx(2e-5)
+    assert offload("--add", "10MB")["cpu"]["seconds"] == pytest.approx(3e7 / 150e9)
+    assert offload("--add", "1GB")["cpu"]["seconds"] == pytest.approx(4e-2)
+
+
 def test_the_sides_change_at_the_break_even_order(offload):
     order = offload("--product", 4096)["cuda:0"]["break_even_order"]
     assert offload("--product", int(order))["cuda:0"]["worth_it"]

@@ -46,7 +46,12 @@ RateCurve arithmetic_in(const std::string& type, const Job& job, const Timed& ti
 }
 
 RateCurve memory_of(const Timed& timed) {
-  RateCurve curve;
+  // A CPU's caches hold jobs of some size, and waking its threads takes a while.
+  RateCurve curve =
+      curve_of(timed, "offload.add", "direct", &Measurement::bytes,
+               [](const Measurement& one) { return one.subject.variant == "direct"; });
+  if (curve.rates.size() > 1) return curve;
+  curve = {};
   for (const char* benchmark : {"memory.add", "memory.read", "memory.copy", "memory.triad"}) {
     const RateCurve found = curve_of(timed, benchmark, "", &Measurement::bytes,
                                      [](const Measurement&) { return true; });

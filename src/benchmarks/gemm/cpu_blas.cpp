@@ -1,6 +1,7 @@
 #include "benchmarks/gemm/cpu_blas.hpp"
 
 #include <dlfcn.h>
+#include <hwy/targets.h>
 
 #include <cstdlib>
 #include <set>
@@ -28,13 +29,20 @@ Handle<std::vector<int>*> widen_affinity(int threads) {
   return before;
 }
 
+/// OpenBLAS knows CPUs by model, and gives one that is newer than itself kernels of half the rate.
+/// The user's own choice stands.
+SharedLibrary load_blas() {
+  if ((hwy::SupportedTargets() & HWY_AVX3) != 0) setenv("OPENBLAS_CORETYPE", "SkylakeX", 0);
+  return {{"libopenblas.so.0", "libopenblasp.so.0", "libmkl_rt.so.2", "libblis.so.4",
+           "libflexiblas.so.3", "libcblas.so.3", "libblas.so.3"},
+          "OpenBLAS (libopenblas0)"};
+}
+
 }  // namespace
 
 CpuBlas::CpuBlas(int threads)
     : affinity_before_(widen_affinity(threads)),
-      library_({"libopenblas.so.0", "libopenblasp.so.0", "libmkl_rt.so.2", "libblis.so.4",
-                "libflexiblas.so.3", "libcblas.so.3", "libblas.so.3"},
-               "OpenBLAS (libopenblas0)"),
+      library_(load_blas()),
       sgemm_(library_.get<Gemm<float>>("cblas_sgemm")),
       dgemm_(library_.get<Gemm<double>>("cblas_dgemm")) {
   use_threads(threads);
@@ -46,9 +54,7 @@ std::string CpuBlas::description() const {
   if (config != nullptr && kernels != nullptr) {
     const std::string words = config();
     const std::string name_and_version = words.substr(0, words.find(' ', words.find(' ') + 1));
-    const bool forced = std::getenv("OPENBLAS_CORETYPE") != nullptr;
-    return formatted("{} with {} kernels{}", name_and_version, kernels(),
-                     forced ? " (OPENBLAS_CORETYPE is set)" : "");
+    return formatted("{} with {} kernels", name_and_version, kernels());
   }
   Dl_info found{};
   return dladdr(reinterpret_cast<void*>(sgemm_), &found) != 0 ? found.dli_fname : "CBLAS";

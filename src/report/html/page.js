@@ -58,7 +58,8 @@ window.page = (() => {
         if (axis.names && axis.names.length) drawn.ticks = axis.names.map((_, value) => ({value}));
         if (!logarithmic || !(drawn.min > 0)) return;
         const ticks = powersBetween(drawn.min, drawn.max, axis.scale === 'log2' ? 2 : 10);
-        if (ticks.length > 1) drawn.ticks = ticks;
+        const inside = ({value}) => value >= drawn.min && value <= drawn.max;
+        drawn.ticks = ticks.length > 1 ? ticks : drawn.ticks.filter(inside);
       },
     };
   }
