@@ -182,6 +182,14 @@ void measure_headline(Ladder& ladder, Product product) {
   one.headline = Headline::yes;
   one.energy = false;
   product.bench->measure({one});
+  if (!product.bench->spec().is_cpu()) return;
+
+  // A small product runs far below that rate, and `offload` looks for the break-even near here.
+  Product small{product.bench, product.host, product.type, Shape::square(100), false};
+  Case brief = multiply_case(top_rung(ladder, small.type), small);
+  brief.energy = false;
+  brief.max_rounds = 2;
+  product.bench->measure({brief});
 }
 
 void measure_ladder(Ladder& ladder, Product product) {

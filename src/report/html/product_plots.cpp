@@ -74,9 +74,9 @@ std::vector<Plot> plots_of_type(const std::vector<Standing>& all, const std::str
 }  // namespace
 
 void add_product_plots(Page& page, const GroupView& group) {
+  if (!gemm::was_swept(group.result)) return;
   const std::vector<Standing> all =
       gemm::standings(group.measured, gemm::cpu_products(group.result, group.device.host));
-  if (std::ranges::all_of(all, [](const Standing& one) { return one.measured->headline; })) return;
   for (const std::string type : {"f32", "f64"}) {
     for (const Plot& plot : plots_of_type(all, type, group.device.spec.is_cpu())) {
       if (has_curve(plot)) page.plot(plot);
