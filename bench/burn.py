@@ -22,7 +22,8 @@ while time.monotonic() - start < float(sys.argv[1]):
         torch.matmul(a, b, out=c)
     torch.cuda.synchronize()
     rounds += 64
-print(f"The cuBLAS loop gave {rounds * 2 * 8192**3 / (time.monotonic() - start) / 1e12:.0f} TFLOP/s.")
+rate = rounds * 2 * 8192**3 / (time.monotonic() - start)
+print(f"The cuBLAS loop gave {rate / 1e12:.0f} TFLOP/s.")
 """
 POWER = ["nvidia-smi", "--id=0", "--query-gpu=power.draw", "--format=csv,noheader,nounits"]
 

@@ -1,5 +1,7 @@
 #include "runner/burn.hpp"
 
+#include <cmath>
+
 #include "cli/commands.hpp"
 #include "cli/criteria_options.hpp"
 #include "cli/on_every_host.hpp"
@@ -30,7 +32,8 @@ Exit run_burn(BurnArguments& arguments) {
   BurnRequest& request = arguments.request;
   request.seconds = parse_duration(arguments.duration);
   request.plant = parse_plant(arguments.plant);
-  if (const double share = request.memory_share.value_or(0); !(share >= 0 && share <= 1)) {
+  if (const double share = request.memory_share.value_or(0);
+      std::isnan(share) || share < 0 || share > 1) {
     throw Error(Error::Kind::input, formatted("--memory takes a share from 0 to 1, not {}", share));
   }
   const auto burn = [&](const std::vector<std::string>& devices) {

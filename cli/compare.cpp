@@ -1,5 +1,7 @@
 #include "analysis/compare.hpp"
 
+#include <cmath>
+
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "core/format.hpp"
@@ -20,7 +22,8 @@ Exit run_compare(CompareArguments& arguments) {
   if (arguments.files.size() < 2) {
     throw Error(Error::Kind::input, "compare needs a baseline and at least one more result");
   }
-  if (const double floor = arguments.fail_below.value_or(1); !(floor > 0 && floor <= 1)) {
+  if (const double floor = arguments.fail_below.value_or(1);
+      std::isnan(floor) || floor <= 0 || floor > 1) {
     throw Error(
         Error::Kind::input,
         formatted("--fail-below takes a ratio over 0 and up to 1, such as 0.95, not {}", floor));

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/criteria_options.hpp"
 #include "cli/outputs.hpp"
+#include "core/format.hpp"
 #include "report/terminal.hpp"
 #include "result/saved.hpp"
 
@@ -18,7 +19,17 @@ struct ReportArguments {
 Exit run_report(ReportArguments& arguments) {
   const Criteria criteria = arguments.criteria.parse();
   arguments.outputs.prepare(arguments.files);
-  Result result = merge_results(read_results(arguments.files));
+  std::vector<Result> parts = read_results(arguments.files);
+  std::size_t given = 0;
+  for (const Result& part : parts) given += part.measurements.size();
+  Result result = merge_results(std::move(parts));
+  if (const std::size_t repeated = given - result.measurements.size(); repeated > 0) {
+    std::fputs(formatted("gpudyno: {} measurements repeat others. Of each, the latest is kept, or "
+                         "one that went wrong; 'gpudyno compare' shows both.\n",
+                         repeated)
+                   .c_str(),
+               stderr);
+  }
   add_criteria(result.criteria, criteria);
   judge(result);
   arguments.outputs.write(result, render_terminal);

@@ -59,6 +59,7 @@ gpudyno_test(feed
   LINK gpudyno_runner gpudyno_report)
 
 add_subdirectory(faulty)
+add_subdirectory(verdict)
 
 gpudyno_test(recordings
   SOURCES spectrum/recordings/fuzz_test.cpp spectrum/recordings/inputs.cpp

@@ -16,9 +16,12 @@ using Cases = std::vector<const Measurement*>;
 /// is doing. A difference under this share is a tie however tight they are.
 double drift_between_runs(const Measurement& one) {
   if (one.subject.variant == "pageable" || one.subject.variant == "staged") return 0.25;
+  const std::string group = one.subject.group();
+  // Products meet the power limit in one run and not in the next.
+  if (group == "gemm" || group == "offload" || group == "hybrid") return 0.1;
   const bool host_bound = one.device == "cpu" || one.metric == Metric::latency ||
-                          one.subject.benchmark.starts_with("transfer.");
-  return host_bound ? 0.03 : 0.01;
+                          group == "transfer" || group == "cores";
+  return host_bound ? 0.05 : 0.02;
 }
 
 Contrast contrast(const Measurement* base, const Measurement* other, std::optional<double> floor) {

@@ -23,9 +23,9 @@ const std::set<std::string>& acceptable_codes() {
       "ecc-uncorrected", "remap-pending", "remap-failed", "other-process", "mig", "mps",
       "display-watchdog", "not-checked", "sensors-failed",
       // The machine
-      "narrow-binding", "host-unusable", "host-failed", "missing-cards", "missing-hosts",
-      "card-without-driver", "no-driver", "no-visible-device", "no-cuda-build", "driver-too-old",
-      "driver-failed", "device-full", "device-unusable"};
+      "narrow-binding", "pooled-binding", "doubtful-baseline", "host-unusable", "host-failed",
+      "missing-cards", "missing-hosts", "card-without-driver", "no-driver", "no-visible-device",
+      "no-cuda-build", "driver-too-old", "driver-failed", "device-full", "device-unusable"};
   return codes;
 }
 

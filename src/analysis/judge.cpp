@@ -49,7 +49,9 @@ void judge_answers(const Measurements& measured, Remarks& remarks) {
 void judge_endurance(const Evidence& device, Remarks& remarks) {
   if (device.burn == nullptr || !device.is_card()) return;
   const Sustained held = sustained_in(*device.burn);
-  if (!held.rate || !held.first_rate || *held.rate >= 0.85 * *held.first_rate) return;
+  // Nothing heats up within a few seconds.
+  if (held.seconds < 5 || !held.rate || !held.first_rate || *held.rate >= 0.85 * *held.first_rate)
+    return;
   Remark remark = device.slowness(
       "rate-drop",
       formatted("Under load its rate fell from {} to {}.", format_si(*held.first_rate, "FLOP/s"),

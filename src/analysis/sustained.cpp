@@ -25,20 +25,26 @@ std::optional<double> mean_between(const Timeline& burn, double from, double to,
   return seconds > 0 ? std::optional(sum / seconds) : std::nullopt;
 }
 
-std::string describe_throttling(const std::optional<Sensors>& sensors) {
+std::string describe_throttling(const Timeline& burn, const std::optional<Sensors>& sensors) {
   static const std::map<std::string, std::string> words{
       {slowdown::power_cap, "its power limit, as is normal,"},
       {slowdown::thermal, "heat"},
       {slowdown::hardware, "the hardware slowdown"},
       {slowdown::hardware_thermal, "the hardware's heat protection"},
       {slowdown::power_brake, "the power brake"}};
-  if (!sensors || sensors->slowed_seconds.empty()) return "";
+  if (!sensors || sensors->slowed_seconds.empty() || burn.points.empty()) return "";
+  const double end = burn.points.back().seconds;
   std::vector<std::string> parts;
   for (const auto& [reason, seconds] : sensors->slowed_seconds) {
-    if (seconds <= 0 || sensors->load_seconds <= 0) continue;
+    // The sensors' count is the finer, but once merged it holds the time of other commands too.
+    const auto held = [&name = reason](const TimelinePoint& point) {
+      return std::optional<double>(std::ranges::count(point.reading.slowed_by, name));
+    };
+    const double share = std::min(seconds / end, mean_between(burn, 0, end, held).value_or(0));
+    if (share <= 0) continue;
     parts.push_back(formatted("by {} for {} of the time",
                               words.contains(reason) ? words.at(reason) : reason,
-                              format_share(seconds / sensors->load_seconds)));
+                              format_share(share)));
   }
   return parts.empty() ? "It was never throttled."
                        : "It was throttled " + joined(parts, " and ") + ".";
@@ -86,7 +92,7 @@ std::string describe_burn(const Timeline& burn, const std::optional<Sensors>& se
                   format_si(*held.rate, "FLOP/s"), format_share(*held.rate / *held.first_rate)));
   }
   sentences.push_back(describe_state(held));
-  sentences.push_back(describe_throttling(sensors));
+  sentences.push_back(describe_throttling(burn, sensors));
   sentences.push_back(formatted(
       "In {}, {} products were checked, and {} of memory {} times.", format_seconds(held.seconds),
       burn.rounds, format_bytes(burn.memory_bytes), format_number(burn.memory_passes)));

@@ -135,7 +135,7 @@ void CardWatch::sample(double seconds) {
   sensors_.load_seconds += seconds;
   keep_highest(sensors_.highest_clock_hz, now.clock_hz);
   keep_lowest(sensors_.lowest_clock_hz, now.clock_hz);
-  if (std::ranges::count(now.slowed_by, slowdown::power_cap) > 0) {
+  if (load_ == Load::arithmetic && std::ranges::count(now.slowed_by, slowdown::power_cap) > 0) {
     keep_lowest(sensors_.capped_clock_hz, now.clock_hz);
   }
   keep_highest(sensors_.highest_memory_clock_hz, clock(nvml_memory_clock));
@@ -155,9 +155,10 @@ void CardWatch::sample(double seconds) {
 void CardWatch::sample_what_changes_slowly() {
   keep_highest(sensors_.power_limit_watts,
                in_units(card_.read("nvmlDeviceGetEnforcedPowerLimit"), 1e-3));
-  // One of them is ours.
+  // One of them is ours. A process that was there at the start may only have been leaving.
   if (const std::optional<int> count = count_compute_processes(card_)) {
-    keep_highest<int>(sensors_.other_processes, std::max(0, *count - 1));
+    others_under_load_ = std::max(others_under_load_, *count - 1);
+    sensors_.other_processes = others_under_load_;
   }
   if (const auto clients = count_processes(card_, "nvmlDeviceGetMPSComputeRunningProcesses_v3")) {
     keep_highest<bool>(sensors_.mps, *clients > 0);

@@ -12,7 +12,8 @@
 namespace gpudyno {
 
 /// What we are doing to a card. An idle link drops to generation 1, so it counts only in traffic.
-enum class Load : std::uint8_t { none, work, traffic };
+/// A capped clock counts only in arithmetic, which is all that it excuses.
+enum class Load : std::uint8_t { none, work, traffic, arithmetic };
 
 /// Reads one card's sensors on a thread of its own, for as long as it is under load.
 class CardWatch {
@@ -45,6 +46,7 @@ class CardWatch {
   std::condition_variable_any changed_;
   Load load_ = Load::none;
   Sensors sensors_;
+  int others_under_load_ = 0;
   std::vector<Reading> recent_;
   std::jthread thread_;
 };

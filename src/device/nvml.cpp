@@ -10,7 +10,7 @@ namespace gpudyno {
 void* nvml_symbol(const char* symbol) {
   static const std::optional<SharedLibrary> library = []() -> std::optional<SharedLibrary> {
     try {
-      const SharedLibrary nvml({"libnvidia-ml.so.1"}, "the NVIDIA driver");
+      SharedLibrary nvml({"libnvidia-ml.so.1"}, "the NVIDIA driver");
       if (nvml.get<int()>("nvmlInit_v2")() == 0) return nvml;
       return std::nullopt;
     } catch (const Error&) {

@@ -5,7 +5,7 @@ gpudyno_library(report
           cores/map.cpp cores/views.cpp
           compare/files.cpp compare/screens.cpp compare/tables.cpp
           html/burn_plots.cpp html/groups.cpp html/page.cpp html/report.cpp html/roofline.cpp
-          html/sweep_plots.cpp
+          html/power_grid.cpp html/sweep_plots.cpp
           tuning/ranking.cpp tuning/views.cpp
           products.cpp html/product_plots.cpp offload/json.cpp offload/screen.cpp
   LINK gpudyno_analysis)

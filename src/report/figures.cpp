@@ -14,8 +14,7 @@ namespace {
 Row figure_row(const Measurement& one) {
   Row row{{one.subject.benchmark}, {describe_case(one.subject)}};
   if (!one.seconds) {
-    row.push_back(
-        {describe_status(one.status), one.status == Status::skipped ? Tone::faint : Tone::bad});
+    row.push_back(status_cell(one.status));
     return row;
   }
   row.push_back({format_figure(one, one.figure()), Tone::strong});
@@ -64,6 +63,10 @@ Measurements first_screen(const Measurements& measured, const Result& result) {
     }
   }
   return shown;
+}
+
+Cell status_cell(Status status) {
+  return {describe_status(status), status == Status::skipped ? Tone::faint : Tone::bad};
 }
 
 std::vector<Row> figure_rows(const Measurements& shown) {

@@ -20,6 +20,9 @@ bool needs_own_table(const Measurements& cases, const Result& result);
 /// The headlines, and what was swept or went wrong and has no table of its own.
 Measurements first_screen(const Measurements& measured, const Result& result);
 
+/// What stands in place of a figure.
+Cell status_cell(Status status);
+
 /// Titles, then a row each: benchmark, case, figure, spread, bar, share and limit.
 std::vector<Row> figure_rows(const Measurements& shown);
 inline constexpr const char* figure_alignment = "llrrlrl";

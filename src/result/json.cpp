@@ -69,9 +69,12 @@ Json parse_result_text(std::string_view text) {
 }  // namespace
 
 std::string result_to_json(const Result& result) {
-  Json document = {{"schema", result_schema}};
-  document.update(encode(result));
-  return dump(document, 2) + "\n";
+  codec::Writer writer;
+  // An object that grows copies all that it holds.
+  writer.object.get_ref<Json::object_t&>().reserve(32);
+  writer.required("schema", result_schema);
+  fields(writer, const_cast<Result&>(result));  // A Writer changes nothing.
+  return dump(writer.object, 2) + "\n";
 }
 
 Result result_from_json(std::string_view text) {

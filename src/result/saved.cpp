@@ -112,8 +112,8 @@ std::vector<Result> read_results(const std::vector<std::string>& files) {
     }
   };
   {
-    const std::size_t readers =
-        std::min<std::size_t>({files.size(), std::thread::hardware_concurrency(), 8});
+    const std::size_t cores = std::thread::hardware_concurrency();
+    const std::size_t readers = std::min({files.size(), cores, std::size_t{8}});
     std::vector<std::jthread> others;
     while (others.size() + 1 < readers) others.emplace_back(read_some);
     read_some();

@@ -87,6 +87,7 @@ class Burn {
   void watch_until_all_end(const ShowBurn& show) {
     const std::chrono::duration<double> tick(std::clamp(request_->seconds / 20, 0.2, 1.0));
     std::vector<Timeline> latest;
+    latest.reserve(logs_.size());
     for (const DeviceRecord& device : result_->devices)
       latest.push_back({.device = device.spec.id});
     for (bool last = false; !last;) {

@@ -1,5 +1,7 @@
 #include "runner/burn_jobs.hpp"
 
+#include <sys/resource.h>
+
 #include "device/cpu/cpu.hpp"
 #include "device/devices.hpp"
 #include "result/codec.hpp"
@@ -49,7 +51,10 @@ std::optional<Fault> burn_in_worker(Supervisor& supervisor, double seconds, Plan
 Jobs burn_jobs() {
   const auto prepared = std::make_shared<PreparedBurn>();
   const auto prepare_job = [prepared](const Json& request, const Tell& tell) {
-    prepared->device = open_device(decode<Spec>(request.at("device")));
+    const auto spec = decode<Spec>(request.at("device"));
+    // The threads that feed the cards must not wait behind those that burn the CPU.
+    if (!spec.card) setpriority(PRIO_PROCESS, 0, 19);
+    prepared->device = open_device(spec);
     if (prepared->device->spec().is_cpu()) prepared->binding.emplace();
     const Burner& burner =
         prepared->burner.emplace(*prepared->device, request.at("memory").get<double>());

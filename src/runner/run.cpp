@@ -87,6 +87,11 @@ class DeviceRun {
   int hangs_ = 0;
 };
 
+Load load_of(const std::string& group) {
+  if (group == "arithmetic") return Load::arithmetic;
+  return group == "transfer" ? Load::traffic : Load::work;
+}
+
 std::size_t count_steps(const std::vector<SelectedGroup>& groups,
                         const std::vector<Spec>& devices) {
   std::size_t steps = 0;
@@ -159,7 +164,7 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
     for (const auto& [group, benchmarks] : groups) {
       if (!group->applies(device.spec)) continue;
       show(group->name);
-      watch.update(device, group->name == "transfer" ? Load::traffic : Load::work);
+      watch.update(device, load_of(group->name));
       run.measure(group->name, {benchmarks, result.sweeps, request.quick, cards, {}, request.sizes},
                   show);
       ++step;

@@ -153,7 +153,7 @@ void judge_sharing(const Evidence& card, Remarks& remarks) {
     if (const int others = seen.other_processes.value_or(0); others > 0) {
       signs.push_back(formatted("{} other process{} had it open", others, others > 1 ? "es" : ""));
     }
-    if (seen.busy_before.value_or(0) > 0) {
+    if (seen.busy_before.value_or(0) >= 0.1) {
       signs.push_back(formatted("it was {:.0f}% busy beforehand", 100 * *seen.busy_before));
     }
     remarks.push_back(
@@ -181,17 +181,20 @@ void judge_sharing(const Evidence& card, Remarks& remarks) {
 void name_what_is_unchecked(const Evidence& card, Remarks& remarks) {
   const Sensors& seen = card.sensors;
   const Spec& spec = card.spec();
-  const auto ran = [&](const char* group) {
-    return std::ranges::any_of(
-        card.timed, [&](const Measurement* one) { return one->subject.group() == group; });
+  const bool traffic = std::ranges::any_of(
+      card.timed, [](const Measurement* one) { return one->subject.group() == "transfer"; });
+  const auto unlimited = [&](const char* benchmark) {
+    return std::ranges::any_of(card.timed, [&](const Measurement* one) {
+      return one->subject.benchmark == benchmark && !one->limit;
+    });
   };
   std::vector<std::string> missing;
   const auto need = [&](bool known, const char* what) {
     if (!known) missing.emplace_back(what);
   };
-  need(!ran("memory") || spec.rated.memory, "memory against a rated limit");
-  need(!ran("arithmetic") || spec.rated.operations.f32, "arithmetic against a rated limit");
-  need(!ran("transfer") || spec.integrated || (spec.link && seen.link), "the link");
+  need(!unlimited("memory.read") && !unlimited("memory.copy"), "memory against a rated limit");
+  need(!unlimited("arithmetic.fma"), "arithmetic against a rated limit");
+  need(!traffic || spec.integrated || (spec.link && seen.link), "the link");
   need(seen.highest_clock_hz.has_value(), "the clock");
   need(!seen.slowed_seconds.empty(), "slowdowns");
   need(seen.power_limit_watts && seen.default_power_limit_watts, "the power limit");

@@ -18,15 +18,22 @@ double ratio_or_one(std::optional<double> seen, std::optional<double> rated) {
   return seen && rated && *rated > 0 ? *seen / *rated : 1;
 }
 
+/// A result from another writer may have no spec, and yet a limit beside each measurement.
+std::optional<double> rated_or_own(std::optional<double> rated, const Measurement& one) {
+  if (rated || !one.limit || one.limit->kind != LimitKind::rated) return rated;
+  return one.limit->value / one.limit->boost.value_or(1);
+}
+
 Floor memory_floor(const Evidence& card, const Measurement& one) {
   // Turning the bus round between reads and writes costs time.
-  static const std::map<std::string, double> shares{{"memory.read", 0.84}, {"memory.write", 0.84},
+  static const std::map<std::string, double> shares{{"memory.read", 0.84}, {"memory.write", 0.85},
                                                     {"memory.copy", 0.79}, {"memory.scale", 0.79},
                                                     {"memory.add", 0.80},  {"memory.triad", 0.80}};
   const Spec& spec = card.spec();
   const auto share = shares.find(one.subject.benchmark);
-  if (share == shares.end() || !spec.rated.memory || one.subject.variant == "driver") return {};
-  double rate = share->second * *spec.rated.memory;
+  const std::optional<double> rated = rated_or_own(spec.rated.memory, one);
+  if (share == shares.end() || !rated || one.subject.variant == "driver") return {};
+  double rate = share->second * *rated;
   // GDDR has no lanes of its own for ECC.
   if (spec.memory_bus_bits.value_or(1024) < 1024) rate *= spec.ecc.value_or(false) ? 0.8 : 0.97;
   if (!card.memory_clock_is_lowered() || card.laptop || card.accepts("low-clock")) {
@@ -58,7 +65,8 @@ double excused_clock_share(const Evidence& card) {
 Floor arithmetic_floor(const Evidence& card, const Measurement& one) {
   const Spec& spec = card.spec();
   const bool f64 = one.subject.text("type") == "f64";
-  const std::optional<double> peak = f64 ? spec.rated.operations.f64 : spec.rated.operations.f32;
+  const std::optional<double> peak =
+      rated_or_own(f64 ? spec.rated.operations.f64 : spec.rated.operations.f32, one);
   if (one.subject.benchmark != "arithmetic.fma" || !peak) return {};
   // Drivers disagree by a factor of two on cards that have only a token f64 unit.
   const bool token = f64 && spec.operations_per_clock.f64.value_or(64) < 32;
@@ -67,11 +75,13 @@ Floor arithmetic_floor(const Evidence& card, const Measurement& one) {
 
 Floor transfer_floor(const Evidence& card, const Measurement& one) {
   // A degraded link has a finding of its own.
-  const std::optional<double> link =
-      card.link_is_degraded() ? link_bandwidth(*card.sensors.link) : card.spec().rated.link;
+  const std::optional<double> link = card.link_is_degraded()
+                                         ? link_bandwidth(*card.sensors.link)
+                                         : rated_or_own(card.spec().rated.link, one);
   if (!fills_the_link(one) || !link) return {};
+  // Sound hosts give 60% to 90%, and half of the lanes at most 44%.
   // Without a reading, a laptop's link may be narrower than it says.
-  return (card.laptop && !card.sensors.link ? 0.2 : 0.5) * *link;
+  return (card.laptop && !card.sensors.link ? 0.2 : 0.45) * *link;
 }
 
 struct SpeedRule {

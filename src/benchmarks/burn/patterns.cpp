@@ -14,7 +14,7 @@ PatternTest::PatternTest(Device& device, Queue& queue, Module& module, double sh
   const Spec& spec = device.spec();
   const std::uint64_t free = device.free_bytes();
   const auto wanted = static_cast<std::uint64_t>(share * static_cast<double>(free));
-  const std::uint64_t largest = std::min(spec.card && !spec.integrated ? 256 * MiB : 8 * MiB,
+  const std::uint64_t largest = std::min(spec.card && !spec.integrated ? 256 * MiB : 64 * MiB,
                                          spec.largest_buffer_bytes.value_or(UINT64_MAX));
   const std::uint64_t stretch = std::bit_floor(std::clamp(wanted / 8, MiB, std::max(MiB, largest)));
   try {

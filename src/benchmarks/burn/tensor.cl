@@ -21,7 +21,8 @@ DEVICE_INLINE void tensor_step(float (&sums)[4], uint2 upper, uint2 lower, uint2
 #endif
 }
 
-// A warp takes 64 × 64, straight from the caches; the eight of a block share rows through L1.
+// A warp takes 64 × 64. A slab is 32 values of k for the block's rows of a and then of b; while one
+// is multiplied, the next comes through registers into the other half of shared memory.
 extern "C" __global__ void __launch_bounds__(BURN_THREADS)
     multiply_tensor(float* RESTRICT c, const uint4* RESTRICT a, const uint4* RESTRICT b, u32 n) {
   static_assert(BURN_TENSOR_ROWS / 64 * (BURN_TENSOR_COLUMNS / 64) * 32 == BURN_THREADS);
@@ -31,29 +32,53 @@ extern "C" __global__ void __launch_bounds__(BURN_THREADS)
   // Blocks that run together lie in a band of 16 tiles, whose rows fit in L2.
   const u32 bands_blocks = 16 * (n / BURN_TENSOR_COLUMNS);
   const u32 tile_i = block_index() / bands_blocks * 16 + block_index() % 16;
-  const u32 first_i = tile_i * BURN_TENSOR_ROWS + warp % 2 * 64;
-  const u32 first_j = block_index() % bands_blocks / 16 * BURN_TENSOR_COLUMNS + warp / 2 * 64;
+  const u32 block_i = tile_i * BURN_TENSOR_ROWS;
+  const u32 block_j = block_index() % bands_blocks / 16 * BURN_TENSOR_COLUMNS;
+  const u32 warp_i = warp % 2 * 64;
+  const u32 warp_j = warp / 2 * 64;
   const u32 pitch = n / 8;
 
-  float sums[4][8][4] = {};
-  for (u32 k = member; k < pitch; k += 4) {
-    uint4 rows[8];
-    uint4 columns[8];
-    _Pragma("unroll") for (u32 i = 0; i < 8; ++i) {
-      rows[i] = a[(first_i + 8 * i + group) * pitch + k];
-      columns[i] = b[(first_j + 8 * i + group) * pitch + k];
+  constexpr u32 rows_a_step = BURN_THREADS / 4;
+  constexpr u32 a_steps = BURN_TENSOR_ROWS / rows_a_step;
+  constexpr u32 steps = a_steps + BURN_TENSOR_COLUMNS / rows_a_step;
+  __shared__ uint4 slabs[2][steps * BURN_THREADS];
+  const uint4* a_row = a + (block_i + thread_index() / 4) * pitch + member;
+  const uint4* b_row = b + (block_j + thread_index() / 4) * pitch + member;
+  uint4 coming[steps];
+  const auto fetch = [&](u32 slab) {
+    _Pragma("unroll") for (u32 step = 0; step < steps; ++step) {
+      coming[step] = step < a_steps ? a_row[step * rows_a_step * pitch + 4 * slab]
+                                    : b_row[(step - a_steps) * rows_a_step * pitch + 4 * slab];
     }
-    _Pragma("unroll") for (u32 i = 0; i < 4; ++i) {
-      const uint4 upper = rows[2 * i];
-      const uint4 lower = rows[2 * i + 1];
-      _Pragma("unroll") for (u32 j = 0; j < 8; ++j) {
-        const uint4 column = columns[j];
+  };
+
+  float sums[4][8][4] = {};
+  fetch(0);
+  for (u32 slab = 0; slab < pitch / 4; ++slab) {
+    uint4* shared = slabs[slab % 2];
+    _Pragma("unroll") for (u32 step = 0; step < steps; ++step) {
+      shared[step * BURN_THREADS + thread_index()] = coming[step];
+    }
+    sync_threads();
+    fetch(min(slab + 1, pitch / 4 - 1));
+
+    uint4 rows[8];
+    _Pragma("unroll") for (u32 i = 0; i < 8; ++i) {
+      rows[i] = shared[4 * (warp_i + 8 * i + group) + member];
+    }
+    _Pragma("unroll") for (u32 j = 0; j < 8; ++j) {
+      const uint4 column = shared[4 * (BURN_TENSOR_ROWS + warp_j + 8 * j + group) + member];
+      _Pragma("unroll") for (u32 i = 0; i < 4; ++i) {
+        const uint4 upper = rows[2 * i];
+        const uint4 lower = rows[2 * i + 1];
         tensor_step(sums[i][j], {upper.x, upper.y}, {lower.x, lower.y}, {column.x, column.y});
         tensor_step(sums[i][j], {upper.z, upper.w}, {lower.z, lower.w}, {column.z, column.w});
       }
     }
   }
 
+  const u32 first_i = block_i + warp_i;
+  const u32 first_j = block_j + warp_j;
   _Pragma("unroll") for (u32 i = 0; i < 4; ++i) {
     _Pragma("unroll") for (u32 j = 0; j < 8; ++j) {
       _Pragma("unroll") for (u32 part = 0; part < 4; ++part) {

@@ -23,13 +23,15 @@ std::vector<const ComparedCase*> cases_of(const Comparison& comparison, const Pa
   return cases;
 }
 
-/// Of too many, those with a regression come first.
+/// Cards before processors. Of too many, those with a regression come first.
 std::vector<const Panel*> panels_to_show(const Comparison& comparison) {
   std::vector<const Panel*> panels;
   for (const Panel& panel : comparison.panels) {
     const auto present = [](const Contestant& one) { return one.device != nullptr; };
     if (std::ranges::count_if(panel.contestants, present) > 1) panels.push_back(&panel);
   }
+  std::ranges::stable_partition(
+      panels, [](const Panel* panel) { return !panel->contestants.front().device->spec.is_cpu(); });
   if (panels.size() <= most_panels) return panels;
   std::ranges::stable_partition(panels, [](const Panel* panel) {
     return std::ranges::any_of(panel->cases, [](const ComparedCase& one) {
@@ -75,9 +77,16 @@ std::string render_panel(const Comparison& comparison, const Panel& panel, const
 /// A bar for each contestant's speed, in groups by headline.
 void add_bars(Page& page, const Comparison& comparison, const Panel& panel,
               const std::vector<const ComparedCase*>& cases) {
+  const auto label_of = [&](std::size_t i) {
+    const std::string& name = panel.contestants[i].device->spec.name;
+    const auto namesakes = std::ranges::count_if(panel.contestants, [&](const Contestant& one) {
+      return one.device != nullptr && one.device->spec.name == name;
+    });
+    return namesakes == 1 ? name : describe_contestant(comparison, panel.contestants[i]);
+  };
   std::vector<Row> rows;
   for (const ComparedCase* one : cases) {
-    if (!one->model->headline || !one->contrasts.front().measured) continue;
+    if (!one->model->headline || one->contrasts.front().measured == nullptr) continue;
     double fastest = 1;
     for (const Contrast& contrast : one->contrasts) {
       if (contrast.ratio) fastest = std::max(fastest, contrast.ratio->median);
@@ -88,7 +97,7 @@ void add_bars(Page& page, const Comparison& comparison, const Panel& panel,
       const Measurement& measured = *contrast.measured;
       rows.push_back(
           {{i == 0 ? measured.subject.benchmark + ", " + describe_case(measured.subject) : ""},
-           {describe_contestant(comparison, panel.contestants[i]), Tone::faint},
+           {label_of(i), Tone::faint},
            {format_figure(measured, measured.figure()), Tone::plain,
             (contrast.ratio ? contrast.ratio->median : 1) / fastest}});
     }

@@ -6,6 +6,7 @@
 
 #include "core/format.hpp"
 #include "core/units.hpp"
+#include "report/figures.hpp"
 #include "report/labels.hpp"
 #include "report/verdicts.hpp"
 
@@ -19,7 +20,7 @@ std::string format_ratio(double ratio) {
 Cell figure_cell(const Measurement* one) {
   if (one == nullptr) return {"-", Tone::faint};
   if (one->seconds) return {format_figure(*one, one->figure())};
-  return {describe_status(one->status), one->status == Status::skipped ? Tone::faint : Tone::bad};
+  return status_cell(one->status);
 }
 
 Tone tone_of(const Contrast& contrast) {
@@ -45,6 +46,22 @@ std::string describe_work(const Measurement& one, bool by_case) {
   if (by_case) return describe_case(one.subject);
   return one.metric == Metric::flops ? formatted("{} operations", one.flops)
                                      : formatted("{} bytes", one.bytes);
+}
+
+std::string describe_differences(const std::vector<const ComparedCase*>& cases,
+                                 std::size_t column) {
+  constexpr std::size_t most_named = 4;
+  std::vector<std::string> parts;
+  for (const ComparedCase* one : cases) {
+    if (parts.size() == most_named) break;
+    const Contrast& contrast = one->contrasts[column];
+    parts.push_back(formatted("{} ran '{}' against '{}'", one->model->subject.benchmark,
+                              describe_work(*contrast.measured, contrast.other_case),
+                              describe_work(*one->model, contrast.other_case)));
+  }
+  if (cases.size() > most_named)
+    parts.push_back(formatted("and {} more", cases.size() - most_named));
+  return joined(parts, "; ");
 }
 
 /// Keeps the first few of a kind of remark, and counts the rest.
@@ -87,6 +104,7 @@ void remark_on_contestant(const Comparison& comparison, const Panel& panel, std:
     return;
   }
   std::size_t missing = 0;
+  std::vector<const ComparedCase*> differed;
   for (const ComparedCase& one : panel.cases) {
     const Contrast& contrast = one.contrasts[column];
     missing += contrast.outcome == Outcome::missing ? 1 : 0;
@@ -99,13 +117,14 @@ void remark_on_contestant(const Comparison& comparison, const Panel& panel, std:
       });
     }
     if ((contrast.other_case || contrast.other_work) && is_prominent(comparison, one)) {
-      lists.differences.add([&] {
-        return formatted("* The work differed: {} was '{}' in the baseline and '{}' in {}.",
-                         one.model->subject.benchmark,
-                         describe_work(*one.model, contrast.other_case),
-                         describe_work(*contrast.measured, contrast.other_case), who);
-      });
+      differed.push_back(&one);
     }
+  }
+  if (!differed.empty()) {
+    lists.differences.add([&] {
+      return formatted("* The work differed in {}: {}.", who,
+                       describe_differences(differed, column));
+    });
   }
   if (missing > 0) {
     lists.gaps.add(

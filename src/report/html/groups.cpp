@@ -1,7 +1,6 @@
 #include "report/html/groups.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/format.hpp"
 #include "core/units.hpp"
@@ -34,21 +33,25 @@ Row case_row(const Measurement& one) {
     row.push_back({format_seconds(one.seconds->median)});
     row.push_back({"±" + format_share(one.seconds->spread()), Tone::faint});
   } else {
-    row.push_back(
-        {describe_status(one.status), one.status == Status::skipped ? Tone::faint : Tone::bad});
+    row.push_back(status_cell(one.status));
     row.emplace_back();
   }
   const auto add = [&](bool known, const auto& text) { row.push_back({known ? text() : ""}); };
   add(one.seconds && one.bytes > 0, [&] { return format_bandwidth(one.bandwidth()); });
-  add(one.seconds && one.flops > 0, [&] { return format_number(one.flop_rate() / 1e9); });
+  add(one.seconds && one.moved_bytes,
+      [&] { return format_bandwidth(*one.moved_bytes / one.seconds->median); });
+  add(one.seconds && one.flops > 0,
+      [&] { return format_si(one.flop_rate(), operation_unit(one.subject)); });
   add(one.limit.has_value(), [&] { return format_share(one.limit->share); });
   if (one.limit) row.back().fill = one.limit->share;
   add(one.error.has_value(), [&] { return format_number(one.error->max_ulp); });
   add(one.error.has_value(), [&] { return format_number(one.error->rms_ulp); });
-  add(one.joules.value_or(0) > 0,
+  add(one.joules.value_or(0) > 0 && one.flops > 0,
       [&] { return format_si(static_cast<double>(one.flops) / *one.joules, "FLOP"); });
   add(one.resources.has_value(), [&] { return std::to_string(one.resources->registers); });
   add(one.resources.has_value(), [&] { return format_bytes(one.resources->spill_bytes); });
+  add(one.resources && one.resources->occupancy,
+      [&] { return format_share(*one.resources->occupancy); });
   row.push_back({one.reason.empty() ? one.library : one.reason, Tone::faint});
   return row;
 }
@@ -57,11 +60,12 @@ Row case_row(const Measurement& one) {
 void add_case_table(Page& page, const Measurements& cases) {
   constexpr std::size_t most_rows = 5000;
   std::vector<Row> rows(1);
-  for (const char* title : {"benchmark", "case", "time", "", "bandwidth", "GFLOP/s", "of the limit",
-                            "max ULP", "RMS ULP", "a joule", "registers", "spills", ""}) {
+  for (const char* title :
+       {"benchmark", "case", "time", "", "bandwidth", "moved", "rate", "of the limit", "max ULP",
+        "RMS ULP", "a joule", "registers", "spills", "occupancy", ""}) {
     rows.front().push_back({title});
   }
-  std::string alignment = "llrrrrrrrrrrl";
+  std::string alignment = "ll" + std::string(rows.front().size() - 3, 'r') + "l";
   for (std::size_t i = 0; i < std::min(cases.size(), most_rows); ++i)
     rows.push_back(case_row(*cases[i]));
   for (std::size_t column = alignment.size(); column-- > 0;) {
@@ -72,6 +76,15 @@ void add_case_table(Page& page, const Measurements& cases) {
   }
   page.table(rows, alignment);
   if (cases.size() > most_rows) page.paragraph("--csv holds the rest.", Tone::faint);
+}
+
+/// If it was asked for by name, is short, and says more than the shares above.
+bool starts_unfolded(const GroupView& group) {
+  return group.measured.size() <= 40 &&
+         std::ranges::any_of(group.measured, [&](const Measurement* one) {
+           return !one->headline &&
+                  std::ranges::count(group.result.sweeps, one->subject.benchmark) > 0;
+         });
 }
 
 }  // namespace
@@ -97,10 +110,13 @@ void add_groups(Page& page, const Result& result, const DeviceRecord& device,
       page.paragraph(note->second);
     const bool own = own_plots().contains(name);
     (own ? own_plots().at(name) : add_sweep_plots)(page, group);
+    if (name == "memory" && std::ranges::count(result.sweeps, "memory.cache") == 0) {
+      page.paragraph("'gpudyno run memory transfer' also plots bandwidth against size.",
+                     Tone::faint);
+    }
     const std::size_t count = group.measured.size();
-    const bool all_above = std::ranges::all_of(group.measured, &Measurement::headline);
     page.begin_fold(formatted("{} measurement{}", count, count > 1 ? "s" : ""),
-                    count <= 12 && !all_above);
+                    starts_unfolded(group));
     add_case_table(page, group.measured);
     page.end_fold();
   }

@@ -53,7 +53,7 @@ std::string axis_json(const Axis& axis) {
 
 /// Empty if it has no point to draw.
 std::string series_json(const Series& series) {
-  constexpr std::array looks{"line", "dots", "limit"};
+  constexpr std::array looks{"line", "dots", "limit", "bare"};
   std::vector<std::string> points;
   for (const Point& point : series.points) {
     if (!std::isfinite(point.x) || !std::isfinite(point.y)) continue;
@@ -121,6 +121,7 @@ void Page::facts(const std::vector<std::pair<std::string, std::string>>& lines) 
 
 void Page::plot(const Plot& plot) {
   std::vector<std::string> series;
+  series.reserve(plot.series.size());
   for (const Series& one : plot.series) series.push_back(series_json(one));
   std::erase(series, "");
   if (series.empty()) return;

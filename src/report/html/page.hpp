@@ -28,8 +28,8 @@ struct Point {
 };
 
 struct Series {
-  /// A limit is a dashed line.
-  enum class Look : std::uint8_t { line, dots, limit };
+  /// A limit is a dashed line. A bare line has no marks at its points.
+  enum class Look : std::uint8_t { line, dots, limit, bare };
 
   std::string name;
   std::vector<Point> points;

@@ -68,7 +68,7 @@ window.page = (() => {
     const limit = series.look === 'limit';
     const dots = series.look === 'dots';
     const ink = limit ? colour('faint') : palette[index % palette.length];
-    const marked = !limit && series.points.length <= 40;
+    const marked = !limit && series.look !== 'bare' && series.points.length <= 40;
     return {
       label: series.name,
       data: series.points,
@@ -77,7 +77,9 @@ window.page = (() => {
       backgroundColor: ink,
       borderWidth: limit ? 1.5 : 2,
       borderDash: limit ? [[7, 4], [2, 3], [10, 3, 2, 3]][index % 3] : [],
-      pointStyle: limit ? 'line' : ['circle', 'rectRot'][Math.floor(index / palette.length) % 2],
+      pointStyle: limit || series.look === 'bare' ?
+          'line' :
+          ['circle', 'rectRot'][Math.floor(index / palette.length) % 2],
       pointRadius: (dots ? 2 : 0) + (marked ? 2 : 0),
       pointHitRadius: 6,
     };

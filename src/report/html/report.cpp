@@ -23,7 +23,7 @@ void add_verdict(Page& page, const Result& result) {
                                  result.version.empty() ? "" : "gpudyno " + result.version};
   if (result.hosts.size() == 1) {
     for (const auto& [name, version] : result.hosts.front().versions)
-      facts.push_back(name + " " + version);
+      facts.push_back(formatted("{} {}", name, version));
   }
   std::erase(facts, "");
   page.paragraph(joined(facts, " · "), Tone::faint);

@@ -18,20 +18,34 @@ std::optional<double> best_figure(const Measurements& measured, const std::strin
   return best;
 }
 
+/// A matrix product declares no traffic, so it gets the least possible: each element once.
+double operations_a_byte(const Measurement& one) {
+  auto bytes = static_cast<double>(one.bytes);
+  const std::string type = one.subject.text("type");
+  if (bytes == 0 && one.subject.benchmark == "gemm.multiply" && (type == "f32" || type == "f64")) {
+    const auto size = [&](const char* name) {
+      return static_cast<double>(one.subject.integer(name).value_or(0));
+    };
+    bytes = (type == "f32" ? 4 : 8) *
+            (size("m") * size("k") + size("k") * size("n") + size("m") * size("n"));
+  }
+  return bytes > 0 ? static_cast<double>(one.flops) / bytes : 0;
+}
+
 /// The fastest case of each variant and type; for a probe of intensity, of each intensity.
 Series kernel_dots(const Measurements& cases) {
   std::map<std::string, const Measurement*> best;
   for (const Measurement* one : cases) {
-    if (!one->seconds || one->bytes == 0 || one->flops == 0) continue;
+    if (!one->seconds || operations_a_byte(*one) == 0) continue;
     const std::string intensity =
-        one->subject.group() == "precision" ? std::to_string(one->flops / one->bytes) : "";
+        one->subject.group() == "precision" ? std::to_string(operations_a_byte(*one)) : "";
     const Measurement*& kept = best[one->subject.variant + one->subject.text("type") + intensity];
     if (kept == nullptr || one->flop_rate() > kept->flop_rate()) kept = one;
   }
   Series dots{.name = cases.front()->subject.benchmark, .look = Series::Look::dots};
   for (const auto& [key, one] : best) {
-    dots.points.push_back({one->flop_rate() / one->bandwidth(), one->flop_rate(),
-                           dots.name + " " + describe_case(one->subject)});
+    dots.points.push_back(
+        {operations_a_byte(*one), one->flop_rate(), dots.name + " " + describe_case(one->subject)});
   }
   return dots;
 }
@@ -47,6 +61,9 @@ void add_roofline(Page& page, const Spec& spec, const Measurements& measured) {
   double least = 0.1;
   double most = 1000;
   for (const Measurements& cases : by_benchmark(measured)) {
+    // These are timed from end to end, so the link binds them.
+    const std::string group = cases.front()->subject.group();
+    if (group == "offload" || group == "cores" || group == "hybrid") continue;
     Series dots = kernel_dots(cases);
     for (const Point& point : dots.points) {
       least = std::min(least, point.x / 2);
@@ -69,7 +86,7 @@ void add_roofline(Page& page, const Spec& spec, const Measurements& measured) {
   }
   for (const char* type : {"f32", "f64"}) {
     add_roof(std::string("measured ") + type, bandwidth,
-             best_figure(measured, "arithmetic.fma", type), Series::Look::line);
+             best_figure(measured, "arithmetic.fma", type), Series::Look::bare);
   }
   add_roof("rated f32", spec.rated.memory, spec.rated.operations.f32, Series::Look::limit);
   add_roof("rated f64", spec.rated.memory, spec.rated.operations.f64, Series::Look::limit);

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/format.hpp"
-#include "core/units.hpp"
 #include "report/html/groups.hpp"
 #include "report/labels.hpp"
 
@@ -34,6 +33,17 @@ std::string swept_param(const Measurements& cases) {
     most = seen.size();
   }
   return best;
+}
+
+std::set<std::string> varying_params(const Measurements& cases) {
+  Params first;
+  std::set<std::string> varying;
+  for (const Measurement* one : cases) {
+    for (const auto& [name, value] : one->subject.params) {
+      if (first.try_emplace(name, value).first->second != value) varying.insert(name);
+    }
+  }
+  return varying;
 }
 
 Axis::Scale scale_for(const std::vector<Series>& lines, double Point::* coordinate, double span,
@@ -76,14 +86,18 @@ Plot sweep_plot(const Measurements& cases, const std::string& param) {
                                std::array{"bandwidth", "rate", "time"}.at(kind),
                                param == "bytes" ? "size" : param),
             .x = {param == "bytes" ? "size" : param, param == "bytes" ? "B" : ""},
-            .y = {"", std::array{"B/s", "FLOP/s", "s"}.at(kind)}};
+            .y = {"", std::array<std::string, 3>{"B/s", operation_unit((*timed)->subject), "s"}.at(
+                          kind)}};
 
+  const std::set<std::string> varying = varying_params(cases);
   std::map<std::string, std::size_t> lines;
   for (const Measurement* one : cases) {
     const std::optional<double> x = number_in(one->subject.params, param);
     if (!one->seconds || !x || one->metric != metric) continue;
     Subject rest = one->subject;
-    rest.params.erase(param);
+    std::erase_if(rest.params, [&](const auto& other) {
+      return other.first == param || !varying.contains(other.first);
+    });
     const auto [line, added] = lines.try_emplace(describe_case(rest), lines.size());
     if (added) plot.series.push_back({line->first});
     plot.series[line->second].points.push_back({*x, one->figure()});
@@ -104,40 +118,6 @@ void add_sweep_plots(Page& page, const GroupView& group) {
     if (plot.series.size() <= most_lines && std::ranges::any_of(plot.series, is_curve))
       page.plot(plot);
   }
-}
-
-void add_power_grid(Page& page, const GroupView& group) {
-  constexpr std::size_t most_columns = 32;
-  std::vector<std::string> variants;
-  std::map<std::string, std::map<std::int64_t, const Measurement*>> grid;
-  std::set<std::int64_t> threads;
-  for (const Measurement* one : group.measured) {
-    const std::optional<std::int64_t> count = one->subject.integer("threads");
-    if (one->subject.benchmark != "powerspectrum.kernel" || !count) continue;
-    if (threads.size() < most_columns) threads.insert(*count);
-    if (!grid.contains(one->subject.variant)) variants.push_back(one->subject.variant);
-    grid[one->subject.variant][*count] = one;
-  }
-  std::vector<Row> rows{{{"GB/s · max ULP"}}};
-  for (const std::int64_t count : threads) rows.front().push_back({formatted("{} threads", count)});
-  for (const std::string& variant : variants) {
-    Row& row = rows.emplace_back(Row{{variant}});
-    for (const std::int64_t count : threads) {
-      const Measurement* one = grid[variant][count];
-      Cell& cell = row.emplace_back();
-      if (one == nullptr) continue;
-      if (!one->seconds) {
-        cell = {describe_status(one->status),
-                one->status == Status::skipped ? Tone::faint : Tone::bad};
-        continue;
-      }
-      cell = {format_number(one->bandwidth() / 1e9) +
-                  (one->error ? formatted(" · {:.2f}", one->error->max_ulp) : ""),
-              one->headline ? Tone::strong : Tone::plain};
-      if (one->limit) cell.fill = one->limit->share;
-    }
-  }
-  page.table(rows, "l" + std::string(threads.size(), 'r'));
 }
 
 }  // namespace gpudyno

@@ -1,0 +1,106 @@
+import pytest
+from recorded import CARD, card, cases, on_host, recorded, save, scale_speed, spoil, with_cards
+
+GATE = ("--fail-below", "0.95")
+
+
+def compared(gpudyno, *results, options=GATE, status=0):
+    return gpudyno.result("compare", *save(gpudyno, *results), *options, status=status)
+
+
+def pair(comparison, benchmark):
+    return next(
+        one
+        for one in comparison["comparisons"]
+        if (one["benchmark"], one["baseline"]["device"]) == (benchmark, CARD)
+    )
+
+
+def test_a_result_ties_with_itself(gpudyno):
+    pairs = compared(gpudyno, recorded(), recorded())["comparisons"]
+    assert [one["outcome"] for one in pairs] == ["tie"] * len(recorded()["measurements"])
+
+
+@pytest.mark.parametrize(
+    ("factor", "outcome", "status"),
+    [(1.2, "faster", 0), (0.995, "tie", 0), (0.97, "slower", 0), (0.93, "slower", 1)],
+)
+def test_ratios_and_the_gate(gpudyno, factor, outcome, status):
+    after = scale_speed(recorded(), "memory.read", factor)
+    one = pair(compared(gpudyno, recorded(), after, status=status), "memory.read")
+    assert (one["outcome"], one["regression"]) == (outcome, status == 1)
+    assert one["ratio"]["low"] < one["ratio"]["median"] == pytest.approx(factor)
+    assert one["ratio"]["high"] > factor
+    compared(gpudyno, recorded(), after, options=())
+
+
+def test_noise_is_a_tie_and_no_regression(gpudyno):
+    after = scale_speed(recorded(), "memory.read", 0.8)
+    cases(after, "memory.read")[0]["seconds"]["low"] *= 0.7
+    assert pair(compared(gpudyno, recorded(), after), "memory.read")["outcome"] == "tie"
+
+
+def test_other_work_is_named_and_is_no_regression(gpudyno):
+    after = scale_speed(recorded(), "memory.read", 0.5)
+    cases(after, "memory.read")[0]["params"]["bytes"] = 2**28
+    assert pair(compared(gpudyno, recorded(), after), "memory.read")["work_differed"]
+    shown = " ".join(gpudyno("compare", "0.json", "1.json").stdout.split())
+    assert "memory.read ran 'vector, 256 MiB' against 'vector, 2 GiB'" in shown
+
+
+def test_what_broke_is_a_regression(gpudyno):
+    after = recorded()
+    spoil(cases(after, "memory.read")[0], "wrong")
+    assert (
+        pair(compared(gpudyno, recorded(), after, status=1), "memory.read")["outcome"] == "broken"
+    )
+
+
+def test_a_card_that_is_gone_does_not_pass_the_gate(gpudyno):
+    after = recorded()
+    after["measurements"] = cases(after, "", "cpu")
+    assert (
+        pair(compared(gpudyno, recorded(), after, status=3), "memory.read")["outcome"] == "missing"
+    )
+    compared(gpudyno, after, recorded())
+
+
+def test_results_with_nothing_in_common_are_inconclusive(gpudyno):
+    compared(gpudyno, recorded(), recorded("h100-burn"), options=(), status=3)
+
+
+def test_a_card_is_followed_by_its_uuid(gpudyno):
+    before, after = with_cards(recorded(), 2), with_cards(recorded(), 2)
+    scale_speed(before, "memory", 0.5, "cuda:1")
+    scale_speed(after, "memory", 0.5, "cuda:0")
+    first, second = card(after), card(after, "cuda:1")
+    first["uuid"], second["uuid"] = second["uuid"], first["uuid"]
+    assert {one["outcome"] for one in compared(gpudyno, before, after)["comparisons"]} == {"tie"}
+
+
+@pytest.mark.parametrize("width", [1200, 360])
+def test_other_models_stand_side_by_side(gpudyno, open_page, width):
+    names = save(gpudyno, recorded(), on_host(recorded("h200"), "other"), recorded())
+    shown = gpudyno("compare", *names, "--html", "page.html").stdout
+    for text in (shown, open_page("page.html", width).inner_text("main")):
+        assert "NVIDIA H200" in text
+        row = [line for line in text.splitlines() if "memory.read" in line and "2 GiB" in line][0]
+        assert "1.4" in row
+        assert "faster" in row
+
+
+def test_many_results_name_the_slowest(gpudyno, open_page):
+    results = [on_host(recorded(), f"n{number}") for number in range(40)]
+    scale_speed(results[33], "memory.triad", 0.5)
+    done = gpudyno("compare", *save(gpudyno, *results), *GATE, "--html", "page.html")
+    assert done.returncode == 1
+    assert "33.json cuda:0: memory.triad" in done.stdout
+    assert len(done.stdout.splitlines()) < 50
+    assert open_page("page.html").locator("canvas").count() == 2
+
+
+@pytest.mark.parametrize(
+    "options", [(), *(("0.json", "--fail-below", word) for word in ("0", "95", "nan"))]
+)
+def test_bad_usage_is_refused(gpudyno, options):
+    assert gpudyno("compare", *save(gpudyno, recorded()), *options).returncode == 2

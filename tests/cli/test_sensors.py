@@ -1,0 +1,86 @@
+"""From a stand-in NVML to findings. Any device but the CPU is watched, so PoCL will do."""
+
+import json
+import os
+
+import pytest
+from conftest import BUILD
+from recorded import card, judge, recorded, severities
+
+pytestmark = pytest.mark.parametrize("device", ["cuda:0", "opencl:0"], indirect=True)
+
+AILMENTS = (
+    "clock=1200 limit=300000 width=8 card=6 replays=5 corrected=2 uncorrected=1 pending=1 "
+    "failed=1 processes=1 mig=1 mps=1"
+)
+
+
+def watched(gpudyno, device, settings, *arguments):
+    libraries = f"{BUILD}/tests/stand-in-nvml:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    env = {"LD_LIBRARY_PATH": libraries, "STAND_IN_NVML": settings}
+    arguments = arguments or ("run", "transfer.duplex", "--quick")
+    done = gpudyno(*arguments, "--device", device, "--json", "-", env=env)
+    return json.loads(done.stdout)
+
+
+def codes_on_a_card(gpudyno, result):
+    """What those readings would mean on the recorded card."""
+    real = recorded()
+    card(real)["sensors"] = result["devices"][0]["sensors"]
+    return set(severities(judge(gpudyno, real)))
+
+
+def test_healthy_readings_raise_nothing(gpudyno, device):
+    result = watched(gpudyno, device, "")
+    assert result["devices"][0]["sensors"]["highest_celsius"] == 61
+    assert codes_on_a_card(gpudyno, result) == set()
+
+
+def test_each_reading_reaches_its_finding(gpudyno, device):
+    assert codes_on_a_card(gpudyno, watched(gpudyno, device, AILMENTS)) == {
+        *("low-clock", "low-power-limit", "degraded-link", "slow-slot", "pcie-replays"),
+        *("ecc-corrected", "ecc-uncorrected", "remap-pending", "remap-failed"),
+        *("other-process", "mig", "mps"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "codes"),
+    [
+        ("reasons=4 clock=1400", set()),
+        ("reasons=8", {"hardware-slowdown"}),
+        ("reasons=200", {"overheating", "power-brake"}),
+        ("reasons=32 old=1 pending=1", {"thermal-slowdown", "remap-pending"}),
+    ],
+)
+def test_a_burn_records_why_the_clock_is_held(gpudyno, device, settings, codes):
+    result = watched(gpudyno, device, settings, "burn", "--for", "0.5", "--memory", "0.001")
+    # A burn does not load the link.
+    assert codes_on_a_card(gpudyno, result) - {"not-checked"} == codes
+    point = result["timelines"][0]["points"][0]
+    assert (point["watts"], point["celsius"]) == (650, 61)
+    assert point["slowed_by"]
+    assert "a joule" in result["notes"][0]["text"]
+
+
+def test_a_capped_clock_is_noted_only_for_arithmetic(gpudyno, device):
+    for name, clock in (("arithmetic.fma", 1.4e9), ("transfer.duplex", None)):
+        result = watched(gpudyno, device, "reasons=4 clock=1400", "run", name, "--quick")
+        assert result["devices"][0]["sensors"].get("capped_clock_hz") == clock
+
+
+def test_a_busy_card_has_another_user(gpudyno, device):
+    result = watched(gpudyno, device, "busy=99 processes=-1")
+    assert codes_on_a_card(gpudyno, result) == {"other-process"}
+
+
+def test_what_is_not_supported_is_not_zero(gpudyno, device):
+    result = watched(gpudyno, device, "all=-1")
+    assert set(result["devices"][0]["sensors"]) == {"load_seconds"}
+    assert codes_on_a_card(gpudyno, result) == {"not-checked"}
+
+
+def test_a_crash_in_nvml_costs_only_the_sensors(gpudyno, device):
+    result = watched(gpudyno, device, "crash=1")
+    assert severities(result)["sensors-failed"] == "warning"
+    assert [one["status"] for one in result["measurements"]] == ["ok"]
