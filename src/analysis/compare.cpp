@@ -110,6 +110,7 @@ class Comparer {
       for (const std::string& key : device_keys(baseline.devices[i])) {
         panel_of_.try_emplace(key, bases_.size());
       }
+      panels_on_[baseline.devices[i].host].push_back(bases_.size());
       bases_.push_back(measured[i]);
       Panel& panel = comparison.panels.emplace_back();
       panel.contestants.push_back({0, &baseline.devices[i]});
@@ -144,12 +145,27 @@ class Comparer {
         comparison_->unmatched.push_back({source, &result.devices[i]});
       }
     }
-    for (std::size_t panel = 0; panel < bases_.size(); ++panel) {
-      if (!met.contains(panel)) enter(panel, {source, nullptr}, {});
-    }
+    enter_absent(source, met);
   }
 
  private:
+  /// Where many results stand against one of a fleet, each answers only for the hosts that it met.
+  void enter_absent(std::size_t source, const std::set<std::size_t>& met) {
+    const bool answers_for_all = comparison_->results.size() == 2 || panels_on_.size() == 1;
+    std::set<std::string_view> hosts;
+    for (const std::size_t panel : met) {
+      hosts.insert(comparison_->panels[panel].contestants.front().device->host);
+    }
+    for (const auto& [host, panels] : panels_on_) {
+      // One that met nothing is missed on the first host.
+      const bool first = met.empty() && host == panels_on_.begin()->first;
+      if (!answers_for_all && !first && !hosts.contains(host)) continue;
+      for (const std::size_t panel : panels) {
+        if (!met.contains(panel)) enter(panel, {source, nullptr}, {});
+      }
+    }
+  }
+
   void enter(std::size_t index, const Contestant& contestant, const Cases& measured) {
     Panel& panel = comparison_->panels[index];
     const Cases& base = bases_[index];
@@ -179,6 +195,7 @@ class Comparer {
   std::vector<Cases> bases_;
   std::vector<std::map<std::string, std::size_t>> extras_;
   std::map<std::string, std::size_t> panel_of_;
+  std::map<std::string_view, std::vector<std::size_t>> panels_on_;  ///< By host.
 };
 
 }  // namespace

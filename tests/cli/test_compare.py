@@ -1,5 +1,16 @@
 import pytest
-from recorded import CARD, card, cases, on_host, recorded, save, scale_speed, spoil, with_cards
+from recorded import (
+    CARD,
+    card,
+    cases,
+    judge,
+    on_host,
+    recorded,
+    save,
+    scale_speed,
+    spoil,
+    with_cards,
+)
 
 GATE = ("--fail-below", "0.95")
 
@@ -63,6 +74,13 @@ def test_a_card_that_is_gone_does_not_pass_the_gate(gpudyno):
         pair(compared(gpudyno, recorded(), after, status=3), "memory.read")["outcome"] == "missing"
     )
     compared(gpudyno, after, recorded())
+
+
+def test_each_host_is_held_against_itself_in_a_fleet(gpudyno):
+    hosts = [scale_speed(on_host(recorded(), f"n{speed}"), "", speed) for speed in (1, 0.5, 0.2)]
+    fleet = judge(gpudyno, *hosts)
+    assert {one["outcome"] for one in compared(gpudyno, fleet, *hosts)["comparisons"]} == {"tie"}
+    compared(gpudyno, fleet, hosts[0], status=3)
 
 
 def test_results_with_nothing_in_common_are_inconclusive(gpudyno):
