@@ -59,7 +59,12 @@ gpudyno_test(feed
   LINK gpudyno_runner gpudyno_report)
 
 add_subdirectory(faulty)
-add_subdirectory(verdict)
+
+gpudyno_test(evidence
+  SOURCES device/machine_test.cpp result/saved_test.cpp runner/burn_log_test.cpp
+  LINK gpudyno_report gpudyno_runner)
+target_compile_definitions(evidence_test PRIVATE
+  GPUDYNO_EXAMPLE_RESULTS="${PROJECT_SOURCE_DIR}/examples/results")
 
 gpudyno_test(recordings
   SOURCES spectrum/recordings/fuzz_test.cpp spectrum/recordings/inputs.cpp

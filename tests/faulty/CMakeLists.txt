@@ -10,3 +10,8 @@ add_library(stand_in_driver MODULE stand_in_driver.cpp)
 set_target_properties(stand_in_driver PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1 CXX_VISIBILITY_PRESET default
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in-driver)
+
+add_library(stand_in_nvml MODULE stand_in_nvml.cpp)
+set_target_properties(stand_in_nvml PROPERTIES
+  OUTPUT_NAME nvidia-ml SUFFIX .so.1 CXX_VISIBILITY_PRESET default
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in-nvml)
