@@ -26,11 +26,11 @@ KERNEL stream_triad(GLOBAL float4* RESTRICT out, GLOBAL const float4* RESTRICT a
                                     fma(scalar, x.z, y.z), fma(scalar, x.w, y.w));
 }
 
-// Each block adds up the words of `steps` tiles, going round and round a window of its own.
+// Each block adds up the words of `steps` tiles, going round and round one of the `windows`.
 KERNEL read_tiles(GLOBAL const uint4* RESTRICT data, u32 tiles, u32 window, u32 steps,
-                  GLOBAL u32* RESTRICT sums) {
+                  GLOBAL u32* RESTRICT sums, u32 windows) {
   const u32 tile_loads = TILE_WORDS / 4;
-  data += (u64)WINDOW_START(block_index(), block_count(), tiles, window) * tile_loads;
+  data += (u64)WINDOW_START(block_index() % windows, windows, tiles, window) * tile_loads;
   const u32 loads = steps * (tile_loads / block_threads());
   u32 at = thread_index();
   u32 sum = 0;

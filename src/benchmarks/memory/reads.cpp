@@ -12,6 +12,9 @@ namespace gpudyno {
 namespace {
 
 constexpr std::uint64_t tile_bytes = TILE_WORDS * sizeof(u32);
+constexpr u32 most_read_blocks = 1 << 20;
+/// No card has a larger first cache.
+constexpr std::uint64_t first_cache_bytes = 256 * KiB;
 
 /// One block a unit: blocks that share a first cache fall into step and serve each other.
 u32 resident_blocks(const Spec& spec) { return spec.is_cpu() ? spec.threads : spec.units; }
@@ -28,7 +31,7 @@ std::uint64_t private_cache_beaten(const Spec& spec) {
 TileReader::TileReader(Bench& bench, Module& module, Span data, u32 seed)
     : bench_(&bench), kernel_(module.kernel("read_tiles")), data_(data) {
   const auto tiles = static_cast<u32>(data.bytes / tile_bytes);
-  sums_ = bench.device().allocate(std::max(tiles, resident_blocks(bench.spec())) * sizeof(u32));
+  sums_ = bench.device().allocate(std::max(tiles, most_read_blocks) * sizeof(u32));
   const auto reference = module.kernel("seeded_tile_sums");
   bench.queue().launch(*reference, cover(bench.spec(), tiles, 64, 64), {sums_.span(), tiles, seed});
   const auto sums = read_back<u32>(bench.queue(), sums_.span().first(tiles * sizeof(u32)));
@@ -51,35 +54,42 @@ Case TileReader::whole_array_case() const {
 
 Case TileReader::working_set_case(std::uint64_t bytes) const {
   const auto tiles = static_cast<u32>(bytes / tile_bytes);
+  // Past the first cache a card gets short blocks, which it starts in order. Warps that stayed and
+  // went round would drift apart, until what the leaders need fits a nearer cache.
+  const bool streamed = bench_->spec().card && bytes > first_cache_bytes;
   const u32 blocks = resident_blocks(bench_->spec());
   const auto threads = std::bit_floor(std::min<u32>(MOST_READ_THREADS, kernel_->max_threads()));
   const u32 window = std::min<u64>(
       tiles, std::max(ceil_div(tiles, blocks), private_cache_beaten(bench_->spec()) / tile_bytes));
   const auto pass = [=](std::uint64_t rounds) {
-    return Pass{tiles, blocks, threads, window, static_cast<u32>(rounds)};
+    const auto times = static_cast<u32>(rounds);
+    return streamed ? Pass{tiles, tiles / 2, 256, 2, 1, times}
+                    : Pass{tiles, blocks, threads, window, times};
   };
   Case read = declare("memory.cache", pass(1));
   read.body = [this, pass](std::uint64_t rounds) { launch(pass(rounds)); };
   read.check = [this, pass](std::uint64_t rounds) { return check(pass(rounds)); };
-  read.max_rounds = 100'000;
+  read.max_rounds = streamed ? most_read_blocks / (tiles / 2) : 100'000;
   return read;
 }
 
 Case TileReader::declare(const std::string& benchmark, Pass pass) const {
   return {.subject = {benchmark, "vector", bytes_param(pass.tiles * tile_bytes)},
-          .bytes = tile_bytes * pass.blocks * pass.window,
+          .bytes = tile_bytes * pass.blocks() * pass.window,
           .poison = [this] { bench_->data().poison(sums_.span()); }};
 }
 
 void TileReader::launch(Pass pass) const {
-  bench_->queue().launch(*kernel_, Geometry::linear(pass.blocks, pass.threads),
-                         {data_, pass.tiles, pass.window, pass.window * pass.laps, sums_.span()});
+  bench_->queue().launch(
+      *kernel_, Geometry::linear(pass.blocks(), pass.threads),
+      {data_, pass.tiles, pass.window, pass.window * pass.laps, sums_.span(), pass.windows});
 }
 
 Check TileReader::check(Pass pass) const {
-  const auto sums = read_back<u32>(bench_->queue(), sums_.span().first(pass.blocks * sizeof(u32)));
-  for (u64 block = 0; block < pass.blocks; ++block) {
-    const u64 start = WINDOW_START(block, pass.blocks, pass.tiles, pass.window);
+  const auto sums =
+      read_back<u32>(bench_->queue(), sums_.span().first(pass.blocks() * sizeof(u32)));
+  for (u64 block = 0; block < pass.blocks(); ++block) {
+    const u64 start = WINDOW_START(block % pass.windows, pass.windows, pass.tiles, pass.window);
     const u32 expected = pass.laps * (sums_before_[start + pass.window] - sums_before_[start]);
     if (sums[block] == expected) continue;
     return check_equal(formatted("the sum that block {} read", block), sums[block], expected);

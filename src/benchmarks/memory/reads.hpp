@@ -22,10 +22,13 @@ class TileReader {
  private:
   struct Pass {
     u32 tiles;
-    u32 blocks;
+    u32 windows;
     u32 threads;
-    u32 window;  ///< In tiles.
-    u32 laps = 1;
+    u32 window;      ///< In tiles.
+    u32 laps = 1;    ///< Of each block round its window.
+    u32 shifts = 1;  ///< The blocks that read each window.
+
+    [[nodiscard]] u32 blocks() const { return windows * shifts; }
   };
 
   [[nodiscard]] Case declare(const std::string& benchmark, Pass pass) const;
