@@ -3,6 +3,8 @@ project(gpudyno VERSION 0.1.0 LANGUAGES CXX)
 
 option(GPUDYNO_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(GPUDYNO_TESTS "Build the tests and the rival programs in bench/" OFF)
+option(GPUDYNO_BUNDLE "Install hwloc, Highway and libgomp beside the binaries" OFF)
+option(GPUDYNO_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)
 option(GPUDYNO_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -36,6 +38,12 @@ add_subdirectory(src/tune)
 add_subdirectory(cli)
 
 include(cmake/library.cmake)
+if(GPUDYNO_PYTHON)
+  add_subdirectory(python)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+endif()
 
 if(GPUDYNO_TESTS)
   enable_testing()

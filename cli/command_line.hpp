@@ -44,6 +44,20 @@ class Command {
   CLI::App* app_;
 };
 
+/// What --help says of a command, for the man page and the shell's completion.
+struct CommandHelp {
+  struct Option {
+    std::vector<std::string> names;  ///< With their dashes. A positional argument has none.
+    std::string placeholder;         ///< Empty for a flag.
+    std::string help;
+  };
+
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::string footer;
+};
+
 class CommandLine {
  public:
   CommandLine();
@@ -56,6 +70,8 @@ class CommandLine {
   /// Runs the command that the arguments name; with none named, "run". Bad usage throws an input
   /// Error.
   Exit run(std::vector<std::string> arguments);
+
+  [[nodiscard]] std::vector<CommandHelp> describe() const;
 
  private:
   std::unique_ptr<CLI::App> app_;

@@ -6,6 +6,9 @@
 
 namespace gpudyno {
 
+/// All of those below.
+void add_commands(CommandLine& line, const Catalog& catalog, std::vector<std::string>& words);
+
 void add_run_command(CommandLine& line, const Catalog& catalog);
 void add_devices_command(CommandLine& line);
 void add_burn_command(CommandLine& line);

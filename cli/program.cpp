@@ -31,15 +31,7 @@ void print_error(const std::string& message) {
 Exit run_command(std::vector<std::string> arguments, const Catalog& catalog) {
   try {
     CommandLine line;
-    add_run_command(line, catalog);
-    add_devices_command(line);
-    add_burn_command(line);
-    add_report_command(line);
-    add_compare_command(line);
-    add_offload_command(line);
-    add_place_command(line, arguments);
-    add_spectrum_command(line);
-    add_tune_command(line);
+    add_commands(line, catalog, arguments);
     return line.run(arguments);
   } catch (const Error& error) {
     print_error(error.what());
@@ -51,6 +43,18 @@ Exit run_command(std::vector<std::string> arguments, const Catalog& catalog) {
 }
 
 }  // namespace
+
+void add_commands(CommandLine& line, const Catalog& catalog, std::vector<std::string>& words) {
+  add_run_command(line, catalog);
+  add_devices_command(line);
+  add_burn_command(line);
+  add_report_command(line);
+  add_compare_command(line);
+  add_offload_command(line);
+  add_place_command(line, words);
+  add_spectrum_command(line);
+  add_tune_command(line);
+}
 
 int run_program(const std::vector<std::string>& arguments, const Catalog& catalog) {
   restore_start_affinity();

@@ -1,0 +1,81 @@
+# What gets installed, and the packages made of it. The component "system" is a prefix such as /usr;
+# "wheel" is the folder of the Python package, with the same bin/ and lib/ inside it.
+include(CMakePackageConfigHelpers)
+
+add_executable(gpudyno_describe describe.cpp completion.cpp man_page.cpp)
+target_link_libraries(gpudyno_describe PRIVATE gpudyno_cli)
+set(described ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.1 ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.bash)
+add_custom_command(OUTPUT ${described} COMMAND gpudyno_describe ${described}
+  DEPENDS gpudyno_describe VERBATIM)
+add_custom_target(gpudyno_manual ALL DEPENDS ${described})
+
+set_property(TARGET gpudyno_program PROPERTY INSTALL_RPATH $ORIGIN/../lib/gpudyno)
+set_property(TARGET gpudyno_shared PROPERTY INSTALL_RPATH $ORIGIN/gpudyno)
+
+# The notices of what the binaries hold. Debian keeps one for each package.
+file(GLOB debians /usr/share/doc/*/copyright)
+list(FILTER debians INCLUDE REGEX
+  "/(lib(cli11|fmt|hwloc|hwy|kissfft|boost-math|tomlplusplus)-dev|nlohmann-json3-dev|opencl-c-headers|libjs-chart.js|libgomp1)/")
+set(GPUDYNO_LICENCES "${debians}" CACHE STRING "Licence files, each in a folder named for its owner")
+
+function(gpudyno_install_program component prefix)
+  install(TARGETS gpudyno_program DESTINATION ${prefix}bin COMPONENT ${component} ${ARGN})
+  if(TARGET gpudyno_mpi)
+    install(TARGETS gpudyno_mpi DESTINATION ${prefix}lib/gpudyno COMPONENT ${component} ${ARGN})
+  endif()
+  set(docs ${prefix}share/doc/gpudyno)
+  install(FILES ../LICENSE DESTINATION ${docs} RENAME copyright COMPONENT ${component} ${ARGN})
+  install(FILES ../THIRD_PARTY.md DESTINATION ${docs} COMPONENT ${component} ${ARGN})
+  foreach(licence IN LISTS GPUDYNO_LICENCES)
+    cmake_path(GET licence PARENT_PATH folder)
+    cmake_path(GET folder FILENAME owner)
+    install(FILES ${licence} DESTINATION ${docs}/licences/${owner} COMPONENT ${component} ${ARGN})
+  endforeach()
+  if(GPUDYNO_BUNDLE)
+    install(CODE "set(program $<TARGET_FILE:gpudyno_program>)\nset(folder ${prefix}lib/gpudyno)"
+      SCRIPT bundle.cmake COMPONENT ${component} ${ARGN})
+  endif()
+endfunction()
+
+gpudyno_install_program(system "")
+install(TARGETS gpudyno_shared EXPORT gpudyno DESTINATION lib COMPONENT system
+  INCLUDES DESTINATION include)
+install(DIRECTORY ../include/gpudyno DESTINATION include COMPONENT system)
+install(EXPORT gpudyno NAMESPACE gpudyno:: FILE gpudynoConfig.cmake
+  DESTINATION lib/cmake/gpudyno COMPONENT system)
+write_basic_package_version_file(gpudynoConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpudynoConfigVersion.cmake
+  DESTINATION lib/cmake/gpudyno COMPONENT system)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.1 DESTINATION share/man/man1 COMPONENT system)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.bash RENAME gpudyno
+  DESTINATION share/bash-completion/completions COMPONENT system)
+install(FILES ../README.md DESTINATION share/doc/gpudyno COMPONENT system)
+install(DIRECTORY ../docs ../examples ../schemas DESTINATION share/doc/gpudyno
+  USE_SOURCE_PERMISSIONS COMPONENT system)
+
+if(SKBUILD)
+  gpudyno_install_program(wheel gpudyno/ EXCLUDE_FROM_ALL)
+  install(TARGETS gpudyno_python DESTINATION gpudyno COMPONENT wheel EXCLUDE_FROM_ALL)
+endif()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The gpudyno developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "dynamometer for GPUs")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Measures what cards and CPUs really deliver, checks every result and says what\nis wrong. Tunes kernels, and searches radio recordings with a fused FFT.")
+set(CPACK_PACKAGE_FILE_NAME gpudyno-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, libopenblas0, openmpi-bin")
+# Not by dpkg-shlibdeps, which would make MPI a requirement.
+if(NOT CPACK_DEBIAN_PACKAGE_DEPENDS)
+  execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc)
+  string(REGEX MATCH "[0-9.]+" glibc "${glibc}")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${glibc}), libstdc++6 (>= 12), libudev1")
+  if(NOT GPUDYNO_BUNDLE)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libgomp1, libhwloc15, libhwy1")
+  endif()
+endif()
+include(CPack)

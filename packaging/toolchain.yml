@@ -1,0 +1,22 @@
+# The toolchain of scripts/package. CUDA 12.9 is the last for cards before Turing, and glibc 2.28
+# is that of Rocky Linux 8.
+channels: [conda-forge]
+dependencies:
+  - cuda-version=12.9
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - libcufft-dev
+  - gxx_linux-64=13
+  - sysroot_linux-64=2.28
+  - python=3.12
+  - pip
+  - cli11=2.4
+  - fmt=9.1
+  - libboost-headers=1.83
+  - libhwloc
+  - libhwy
+  - nlohmann_json=3.11
+  - opencl-headers
+  - openmpi=5
+  - tomlplusplus=3.3

@@ -1,0 +1,9 @@
+"""A dynamometer for GPUs. See docs/python.md."""
+
+from ._copies import download, upload
+from ._native import version as __version__
+from ._results import load, run
+from ._search import pulses, spikes
+from ._spectra import spectra
+
+__all__ = ["__version__", "download", "load", "pulses", "run", "spectra", "spikes", "upload"]

@@ -1,0 +1,47 @@
+from enum import Enum
+
+version: str
+
+Format = Enum("Format", "cu8 cs8 cs16 cf32 ru8 rs8 rs16 rf32")
+Scale = Enum("Scale", "raw spectrum density")
+Window = Enum("Window", "none hann hamming blackman blackmanharris nuttall flattop bartlett tukey")
+
+class BinRange:
+    def __init__(self, first: int, last: int, /) -> None: ...
+
+class Options:
+    device: str
+    format: Format
+    length: int
+    window: Window
+    overlap: int
+    integrate: int
+    scale: Scale
+    sample_rate: float
+    decibels: bool
+    shift: bool
+    threshold: float | None
+    spikes_per_row: int
+    exclude: list[BinRange]
+
+class SweepOptions:
+    lanes: list[Options]
+    whiten: bool
+    chirp: float
+    chirp_range: float
+    chirp_step: float | None
+    merge: bool
+    pulses: bool
+    segment: int | None
+    pulse_threshold: float
+
+class Plan:
+    def __init__(self, options: Options, /) -> None: ...
+    def bins(self) -> int: ...
+    def rows(self, samples: int, /) -> int: ...
+    def run(self, samples: object, spectra: object, stream: int, /) -> None: ...
+    def wait(self) -> None: ...
+
+def search(options: SweepOptions, samples: object, stream: int, /) -> tuple[bytearray, int]: ...
+def upload(to: object, source: object, stream: int, /) -> None: ...
+def download(to: object, source: object, stream: int, /) -> None: ...
