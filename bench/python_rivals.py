@@ -58,9 +58,16 @@ def main() -> None:
     met &= compare(
         "CuPy's `spectrogram`, without detrending",
         lambda: gpudyno.spectra(array, LENGTH, window="hann", scale="density"),
-        lambda: signal.spectrogram(
-            array, window="hann", nperseg=LENGTH, noverlap=0, detrend=False, return_onesided=False
-        )[2].T,
+        lambda: (
+            signal.spectrogram(
+                array,
+                window="hann",
+                nperseg=LENGTH,
+                noverlap=0,
+                detrend=False,
+                return_onesided=False,
+            )[2].T
+        ),
         8,
     )
     sys.exit(0 if met else 1)

@@ -86,13 +86,15 @@ Exit CommandLine::run(std::vector<std::string> arguments) {
 std::vector<CommandHelp> CommandLine::describe() const {
   std::vector<CommandHelp> commands;
   for (const CLI::App* command : app_->get_subcommands({})) {
-    commands.push_back({command->get_name(), command->get_description(), {}, command->get_footer()});
+    commands.push_back(
+        {command->get_name(), command->get_description(), {}, command->get_footer()});
     for (const CLI::Option* option : command->get_options()) {
       if (option == command->get_help_ptr()) continue;
       CommandHelp::Option described{.help = option->get_description()};
       for (const std::string& name : option->get_snames()) described.names.push_back("-" + name);
       for (const std::string& name : option->get_lnames()) described.names.push_back("--" + name);
-      described.placeholder = described.names.empty() ? option->get_name() : option->get_type_name();
+      described.placeholder =
+          described.names.empty() ? option->get_name() : option->get_type_name();
       commands.back().options.push_back(described);
     }
   }

@@ -9,11 +9,20 @@ std::string roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text) {
     switch (letter) {
-      case '\\': escaped += "\\e"; break;
-      case '-': escaped += "\\-"; break;
-      case '\'': escaped += "\\(aq"; break;
-      case '\n': escaped += "\n\\&"; break;
-      default: escaped += letter;
+      case '\\':
+        escaped += "\\e";
+        break;
+      case '-':
+        escaped += "\\-";
+        break;
+      case '\'':
+        escaped += "\\(aq";
+        break;
+      case '\n':
+        escaped += "\n\\&";
+        break;
+      default:
+        escaped += letter;
     }
   }
   return escaped;
@@ -25,7 +34,8 @@ std::string man_section(const CommandHelp& command) {
     text += formatted(".TP\n\\fB{}\\fR{}\\fI{}\\fR\n{}\n", roff(joined(option.names, ", ")),
                       option.names.empty() ? "" : " ", roff(option.placeholder), roff(option.help));
   }
-  return command.footer.empty() ? text : text + formatted(".PP\n.nf\n{}\n.fi\n", roff(command.footer));
+  return command.footer.empty() ? text
+                                : text + formatted(".PP\n.nf\n{}\n.fi\n", roff(command.footer));
 }
 
 }  // namespace

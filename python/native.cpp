@@ -100,7 +100,8 @@ std::pair<nb::bytearray, std::uint64_t> search(SweepOptions options, const Sourc
   static_assert(sizeof(Hit) == 40, "HIT in _search.py mirrors it");
   std::vector<Hit> hits;
   SweepListener listener;
-  (options.pulses ? listener.pulses : listener.spikes) = [&](std::size_t, std::span<const Hit> more) {
+  (options.pulses ? listener.pulses : listener.spikes) = [&](std::size_t,
+                                                             std::span<const Hit> more) {
     hits.insert(hits.end(), more.begin(), more.end());
   };
   // So that Ctrl-C ends a long sweep.

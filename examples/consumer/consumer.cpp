@@ -9,7 +9,8 @@ int main(int count, char** arguments) {
   std::vector<float> samples(1024);
   for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = std::cos(i * 2 * M_PI * 100 / 1024);
 
-  spectrum::Plan plan({.device = count > 1 ? arguments[1] : "cpu", .format = spectrum::Format::rf32});
+  spectrum::Plan plan(
+      {.device = count > 1 ? arguments[1] : "cpu", .format = spectrum::Format::rf32});
   std::vector<spectrum::Spike> spikes(1);
   plan.run({samples.data(), samples.size()}, {.spikes = spikes});
   plan.wait();

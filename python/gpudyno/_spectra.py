@@ -2,7 +2,6 @@ import threading
 from functools import lru_cache
 from typing import Any, Literal
 
-
 from . import _native
 from ._samples import Transform, Window, named, prepare
 

@@ -7,6 +7,14 @@ namespace gpudyno {
 ByType cuda_operations_per_clock(int major, int minor) {
   // Twice the results a clock in NVIDIA's table of arithmetic throughput.
   switch (major * 10 + minor) {
+    case 50:
+    case 52:
+    case 53:
+    case 61:
+    case 62:
+      return {.f32 = 256, .f64 = 8};
+    case 60:
+      return {.f32 = 128, .f64 = 64, .f16 = 256};
     case 70:
     case 72:
       return {.f32 = 128, .f64 = 64, .f16 = 256, .i32 = 128};

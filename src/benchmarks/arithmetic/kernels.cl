@@ -31,13 +31,13 @@ CHAIN_KERNEL(chains_f64, double, FLOAT_STEP)
 #endif
 
 // An element is a pair of halves, as the hardware takes them.
-#ifndef __OPENCL_VERSION__
+#if __CUDA_ARCH__ >= 530
 DEVICE_INLINE u32 half_pair_step(u32 x, u32 c) {
   asm("fma.rn.f16x2 %0, %0, %0, %1;" : "+r"(x) : "r"(c));
   return x;
 }
 CHAIN_KERNEL(chains_f16, u32, half_pair_step)
-#elif defined(HAS_F16)
+#elif defined(__OPENCL_VERSION__) && defined(HAS_F16)
 CHAIN_KERNEL(chains_f16, half2, FLOAT_STEP)
 #endif
 

@@ -1,4 +1,4 @@
-// Memory operations that C++ cannot spell. Unless marked, all exist from compute capability 7.0 on.
+// Memory operations that C++ cannot spell.
 #pragma once
 
 namespace gpudyno::spectrum::cuda {
@@ -37,14 +37,24 @@ __device__ __forceinline__ void prefetch_to_l2(const void* address) {
 
 /// Counts one, after all that this block did before its last barrier has become visible.
 __device__ __forceinline__ void publish(unsigned* counter) {
+#if __CUDA_ARCH__ >= 700
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+#else
+  __threadfence();
+  atomicAdd(counter, 1);
+#endif
 }
 
 __device__ __forceinline__ void wait_for(const unsigned* counter, unsigned count) {
+#if __CUDA_ARCH__ >= 700
   unsigned seen = 0;
   do {
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
   } while (seen < count);
+#else
+  while (*static_cast<const volatile unsigned*>(counter) < count) continue;
+  __threadfence();
+#endif
 }
 
 __device__ __forceinline__ float2* shared_memory() {

@@ -22,6 +22,11 @@ class AtomicProbe {
   void measure(const std::string& space, u64 sharers) {
     if (!bench_->wants("atomics." + space)) return;
     for (const char* type : {"i32", "u32", "f32", "i64", "u64", "f64"}) {
+      if (std::string_view(type) == "f64" && bench_->spec().architecture.starts_with("sm_5")) {
+        bench_->skip(subject_of(space, {"add", type, sharers}),
+                     "this card has no atomic add in f64");
+        continue;
+      }
       bench_->measure({declare(space, {"add", type, sharers}),
                        declare(space, {"exchange", type, sharers}),
                        declare(space, {"cas", type, sharers})});
@@ -29,6 +34,12 @@ class AtomicProbe {
   }
 
  private:
+  [[nodiscard]] Subject subject_of(const std::string& space, const AtomicLedger& blank) const {
+    const Value sharers =
+        blank.sharers == threads() ? Value("all") : Value(static_cast<i64>(blank.sharers));
+    return {"atomics." + space, blank.operation, {{"type", blank.type}, {"sharers", sharers}}};
+  }
+
   Case declare(const std::string& space, const AtomicLedger& blank) {
     Queue& queue = bench_->queue();
     const u64 sharers = blank.sharers;
@@ -43,11 +54,8 @@ class AtomicProbe {
       return check_atomics({blank.operation, blank.type, sharers, rounds * atomics_a_round,
                             read_back<u32>(queue, cells), read_back<u64>(queue, tallies)});
     };
-    const Value sharing = sharers == threads() ? Value("all") : Value(static_cast<i64>(sharers));
     const u64 exact_rounds = (u64{1} << 24) / (sharers * atomics_a_round * largest_addend);
-    return {.subject = {"atomics." + space,
-                        blank.operation,
-                        {{"type", blank.type}, {"sharers", sharing}}},
+    return {.subject = subject_of(space, blank),
             .metric = Metric::flops,
             .flops = threads() * atomics_a_round,
             .poison = [this, tallies] { bench_->data().poison(tallies); },
