@@ -2,11 +2,12 @@
 # "wheel" is the folder of the Python package, with the same bin/ and lib/ inside it.
 include(CMakePackageConfigHelpers)
 
-add_executable(gpudyno_describe describe.cpp completion.cpp man_page.cpp)
+add_executable(gpudyno_describe describe.cpp completion.cpp man_page.cpp schemas.cpp)
 target_link_libraries(gpudyno_describe PRIVATE gpudyno_cli)
-set(described ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.1 ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.bash)
-add_custom_command(OUTPUT ${described} COMMAND gpudyno_describe ${described}
-  DEPENDS gpudyno_describe VERBATIM)
+target_compile_options(gpudyno_describe PRIVATE -O0)
+set_target_properties(gpudyno_describe PROPERTIES UNITY_BUILD ON)
+set(described gpudyno.1 gpudyno.bash result.schema.json winners.schema.json)
+add_custom_command(OUTPUT ${described} COMMAND gpudyno_describe DEPENDS gpudyno_describe VERBATIM)
 add_custom_target(gpudyno_manual ALL DEPENDS ${described})
 
 set_property(TARGET gpudyno_program PROPERTY INSTALL_RPATH $ORIGIN/../lib/gpudyno)

@@ -1,5 +1,5 @@
 #include "core/format.hpp"
-#include "packaging/manual.hpp"
+#include "packaging/describe.hpp"
 
 namespace gpudyno {
 

@@ -1,6 +1,6 @@
 #include "core/format.hpp"
 #include "core/version.hpp"
-#include "packaging/manual.hpp"
+#include "packaging/describe.hpp"
 
 namespace gpudyno {
 namespace {

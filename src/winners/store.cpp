@@ -10,28 +10,11 @@
 #include "core/handle.hpp"
 #include "core/output_file.hpp"
 #include "result/codec.hpp"
+#include "winners/fields.hpp"
 
 namespace gpudyno {
 
-void fields(auto& visit, Winner& winner) {
-  visit.required("kernel", winner.kernel);
-  visit.required("device", winner.device);
-  visit("architecture", winner.architecture);
-  visit("size", winner.size);
-  visit.required("variant", winner.variant);
-  visit("parameters", winner.parameters);
-  visit("block", winner.block);
-  visit("seconds", winner.seconds);
-  visit("compiler", winner.compiler);
-  visit("flags", winner.flags);
-  visit("macro_flags", winner.macro_flags);
-  visit("source", winner.source);
-  visit("files", winner.files);
-}
-
 namespace {
-
-constexpr int winners_schema = 1;
 
 auto identity_of(const Winner& one) {
   return std::tie(one.kernel, one.device, one.size, one.compiler, one.source, one.flags);

@@ -1,4 +1,4 @@
-// The man page and the shell's completion, both made from the commands' own help.
+// Files that describe the program, made from its own code so that they cannot fall behind.
 #pragma once
 
 #include "benchmarks/catalog.hpp"
@@ -8,5 +8,7 @@ namespace gpudyno {
 
 std::string man_page(const std::vector<CommandHelp>& commands);
 std::string bash_completion(const std::vector<CommandHelp>& commands, const Catalog& catalog);
+std::string result_json_schema();
+std::string winners_json_schema();
 
 }  // namespace gpudyno
