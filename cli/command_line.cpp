@@ -9,6 +9,17 @@
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
+namespace {
+
+/// Leaves out CLI11's lists of what each option excludes, which bury the help.
+struct PlainHelp final : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    if (option->get_type_size() == 0 || option->get_type_name().empty()) return "";
+    return " " + option->get_type_name() + (option->get_expected_max() > 1 ? " ..." : "");
+  }
+};
+
+}  // namespace
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) const {
   app_->add_flag(name, value, help);
@@ -42,9 +53,16 @@ void Command::footer(const std::string& text) const { app_->footer(text); }
 CommandLine::CommandLine()
     : app_(std::make_unique<CLI::App>(
           "A dynamometer for GPUs: what your cards and CPU really deliver, checked.", "gpudyno")) {
+  app_->formatter(std::make_shared<PlainHelp>());
+  app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
   app_->set_version_flag("--version", "gpudyno " + version());
   app_->require_subcommand(1);
-  app_->footer("With no command, gpudyno does 'run'. 'gpudyno COMMAND --help' lists its options.");
+  app_->footer(
+      "With no command, gpudyno does 'run'. 'gpudyno COMMAND --help' lists its options.\n\n"
+      "Examples:\n"
+      "  gpudyno --html report.html\n"
+      "  gpudyno burn --for 10m\n"
+      "  gpudyno tune --init saxpy.cu");
 }
 
 CommandLine::~CommandLine() = default;
@@ -53,6 +71,7 @@ Command CommandLine::add(const std::string& name, const std::string& summary,
                          std::function<Exit()> action) {
   CLI::App* command = app_->add_subcommand(name, summary);
   command->footer("");
+  command->group("Commands");
   command->callback([this, action = std::move(action)] { exit_ = action(); });
   return Command(*command);
 }

@@ -16,6 +16,7 @@ void add_devices_command(CommandLine& line) {
         return Exit::fine;
       });
   command.option("--json", "FILE", outputs->json, "Save the sheets. - is standard output");
+  command.footer("Example:\n  gpudyno devices --json -");
 }
 
 }  // namespace gpudyno

@@ -108,8 +108,8 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--rate", "HZ", rate_, "Samples a second, such as 2.4M");
   command.option("--center", "HZ", center_, "The frequency of bin 0");
   command.option("--channel", "N", channel_, "Which of several channels, from 0");
-  command.option("--start", "S", start_, "Seconds to skip");
-  command.option("--duration", "S", duration_, "Seconds to read");
+  command.option("--start", "TIME", start_, "To skip, such as 1.5 or 200ms");
+  command.option("--duration", "TIME", duration_, "To read (default: to the end)");
   command.flag("--swap-iq", options.swap_iq, "Q comes before I");
 
   command.option("--length", "N[,N...]", lengths_, "Samples in a transform (default: 1024)");

@@ -16,6 +16,8 @@ dependencies:
   - libboost-headers=1.83
   - libhwloc
   - libhwy
+  - libxml2-devel  # hwloc.pc asks for it
+  - zlib
   - nlohmann_json=3.11
   - opencl-headers
   - openmpi=5
