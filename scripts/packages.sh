@@ -11,7 +11,7 @@ build_packages=(
 test_packages=(
   libopenmpi-dev openmpi-bin
   ccache libgtest-dev libgmock-dev librapidcheck-dev libfftw3-dev
-  ocl-icd-libopencl1 pocl-opencl-icd python3-venv python3-dev man-db
+  ocl-icd-libopencl1 pocl-opencl-icd python3-venv python3-dev file
 )
 lint_packages=(
   clang-format-19 clang-tidy-19 libomp-19-dev shellcheck eslint git

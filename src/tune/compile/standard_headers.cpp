@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <cstdint>
+
 #include "core/format.hpp"
 
 namespace gpudyno::tune {

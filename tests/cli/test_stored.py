@@ -1,0 +1,44 @@
+"""What users have stored keeps opening, and the published schemas describe it."""
+
+import json
+
+import pytest
+from conftest import BUILD, ROOT
+
+jsonschema = pytest.importorskip("jsonschema")
+
+# Never edit these: add a file for each new schema number.
+STORED = ROOT / "tests/stored"
+RESULTS = sorted([*STORED.glob("result-*.json"), *(ROOT / "examples/results").glob("*.json")])
+
+
+def schema(name):
+    return json.loads((ROOT / f"schemas/{name}.schema.json").read_text())
+
+
+@pytest.mark.parametrize("name", ["result", "winners"])
+def test_the_published_schema_is_the_programs(name):
+    made = BUILD / f"packaging/{name}.schema.json"
+    assert schema(name) == json.loads(made.read_text()), f"copy {made} into schemas/"
+
+
+@pytest.mark.parametrize("path", RESULTS, ids=lambda path: path.name)
+def test_a_stored_result_opens_whole(gpudyno, path):
+    stored = json.loads(path.read_text())
+    jsonschema.validate(stored, schema("result"))
+    opened = json.loads(gpudyno("report", path, "--json", "-").stdout)
+    for part in ["hosts", "measurements", "timelines", "tunings"]:
+        assert opened.get(part) == stored.get(part), part
+    assert [one["spec"] for one in opened["devices"]] == [one["spec"] for one in stored["devices"]]
+
+
+def test_a_new_result_fits_the_schema_and_a_spoiled_one_does_not(gpudyno):
+    result = gpudyno.result("run", "arithmetic.fma", "--quick", "--device", "cpu")
+    jsonschema.validate(result, schema("result"))
+    result["measurements"][0]["status"] = "fine"
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(result, schema("result"))
+
+
+def test_stored_winners_fit_the_schema():
+    jsonschema.validate(json.loads((STORED / "winners-1.json").read_text()), schema("winners"))
