@@ -80,3 +80,4 @@ target_compile_definitions(tune_test PRIVATE
 gpudyno_test(gemm
   SOURCES gemm/energy_test.cpp gemm/ladder_test.cpp gemm/speed_ups_test.cpp
   LINK gpudyno_analysis gpudyno_benchmarks)
+target_compile_definitions(tune_test PRIVATE GPUDYNO_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")

@@ -32,9 +32,10 @@ class Winners : public testing::Test {
   }
 
   [[nodiscard]] std::string found(const std::string& device, const std::string& architecture,
-                                  double n, const std::string& compiler = "") const {
+                                  double n, const std::string& compiler = "",
+                                  const std::string& kernel = "power") const {
     const Tuned tuned =
-        find_tuned({"power", device, architecture, {{"n", n}}, {{"BLOCK", "256"}}, compiler, file});
+        find_tuned({kernel, device, architecture, {{"n", n}}, {{"BLOCK", "256"}}, compiler, file});
     return tuned.flags.at(0) + " " + describe(tuned.match);
   }
 
@@ -58,6 +59,14 @@ TEST_F(Winners, AnotherCompilerOrAChangedSourceDoesNotFit) {
   EXPECT_EQ(found("H100", "sm_90", 1e6), "-DBLOCK=256 default");
   std::filesystem::remove(source);
   EXPECT_EQ(found("H100", "sm_90", 1e6, "NVRTC 13.0"), "-DBLOCK=128 exact");
+}
+
+TEST_F(Winners, AFileOfSchemaOneOpensWhole) {
+  const std::filesystem::path stored = GPUDYNO_STORED "/winners-1.json";
+  std::filesystem::remove(file);
+  save_winner(file, read_winners(stored).at(0));
+  EXPECT_EQ(std::filesystem::file_size(file), std::filesystem::file_size(stored));
+  EXPECT_EQ(found("pthread-haswell-AMD EPYC", "", 65536, "", "vector_add"), "-DGROUP=64 exact");
 }
 
 TEST_F(Winners, ADamagedFileIsNeitherUsedNorOverwritten) {
