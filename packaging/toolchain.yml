@@ -15,7 +15,6 @@ dependencies:
   - fmt=9.1
   - libboost-headers=1.83
   - libhwloc
-  - libhwy
   - libxml2-devel=2.15.3=h530aa45_0  # For hwloc. This build does without 35 MB of ICU.
   - zlib
   - nlohmann_json=3.11
