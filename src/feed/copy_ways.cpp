@@ -33,12 +33,10 @@ void demoted_copy(char* to, const char* from, std::size_t bytes) {
 }  // namespace
 
 std::vector<CopyWay> upload_ways() {
-  return {{uncached_copy, 2 * MiB}, {cached_copy, 2 * MiB}, {demoted_copy, 512 * KiB}};
+  return {{uncached_copy, 2 * MiB}, {cached_copy, 2 * MiB}, {demoted_copy, 512 * KiB, 16}};
 }
 
-std::vector<CopyWay> download_ways() {
-  return {{uncached_copy, 2 * MiB}, {cached_copy, 2 * MiB}, {uncached_copy, 512 * KiB}};
-}
+std::vector<CopyWay> download_ways() { return {{uncached_copy, 2 * MiB}, {cached_copy, 2 * MiB}}; }
 
 CopyWays::CopyWays(std::vector<CopyWay> ways, std::size_t trial_bytes)
     : ways_(std::move(ways)), trial_bytes_(trial_bytes), least_seconds_(ways_.size(), HUGE_VAL) {}

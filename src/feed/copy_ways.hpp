@@ -9,7 +9,8 @@ namespace gpudyno {
 /// How a thread fills or empties a pinned slot.
 struct CopyWay {
   void (*copy)(char* to, const char* from, std::size_t bytes) = nullptr;
-  std::size_t chunk = 0;  ///< At most.
+  std::size_t chunk = 0;   ///< At most.
+  std::size_t hands = 12;  ///< Threads, at most.
 };
 
 std::vector<CopyWay> upload_ways();

@@ -56,7 +56,7 @@ StagingRing::StagingRing(Device& card, RingShape shape)
 void StagingRing::share_out(CopyWays& ways, std::size_t total, const Carry& carry) {
   const std::scoped_lock lock(turn_);
   ways.travel(total, [&](const CopyWay& way, std::size_t start, std::size_t bytes) {
-    const std::size_t hands = slots_.size() / 2;
+    const std::size_t hands = std::min(way.hands, slots_.size() / 2);
     // The link idles while the first chunks are filled, so a short copy takes small ones.
     const std::size_t suited = bytes < shape_.trial_bytes ? shape_.smallest_chunk : way.chunk;
     const std::size_t chunk = std::min(suited, shape_.largest_chunk);

@@ -16,7 +16,7 @@ namespace gpudyno {
 inline constexpr std::size_t least_staged_bytes = 8 * MiB;
 
 struct RingShape {
-  std::size_t most_hands = 12;
+  std::size_t most_hands = 16;
   std::size_t largest_chunk = 2 * MiB;
   std::size_t smallest_chunk = 512 * KiB;
   std::size_t trial_bytes = 64 * MiB;
