@@ -22,9 +22,11 @@ std::uint16_t as_16_bits(i32 value, bool bf16) {
   return (bits >> 16 & 0x8000) | ((bits & 0x7fffffff) - ((127 - 15) << 23)) >> 13;
 }
 
-/// Uploads the seeded matrix in this type, and shows each element to see(row, k, value).
+/// Uploads the seeded matrix in this type and in slabs of a power of two, and shows each element to
+/// see(row, k, value).
 template <typename Stored>
-Buffer make_matrix(Device& device, Queue& queue, u32 n, u32 seed, bool bf16, const auto& see) {
+Buffer make_matrix(Device& device, Queue& queue, u32 n, u32 slab, u32 seed, bool bf16,
+                   const auto& see) {
   std::array<Stored, 2 * largest_element + 1> stored = {};
   for (i32 value = -largest_element; value <= largest_element; ++value) {
     stored.at(value + largest_element) = sizeof(Stored) == 2 ? as_16_bits(value, bf16) : value;
@@ -33,7 +35,8 @@ Buffer make_matrix(Device& device, Queue& queue, u32 n, u32 seed, bool bf16, con
   for (u32 row = 0; row < n; ++row) {
     for (u32 k = 0; k < n; ++k) {
       const i32 value = matrix_element(seed, row * n + k);
-      elements[row * n + k] = stored[value + largest_element];
+      const u32 within = k & (slab - 1);
+      elements[(k - within) * n + row * slab + within] = stored[value + largest_element];
       see(row, k, static_cast<u32>(value));
     }
   }
@@ -118,11 +121,12 @@ void CheckedProduct::make_inputs(Device& device) {
   // Column j of the product, summed with weights w, is (w·a) · (row j of b): n² steps, not n³.
   std::vector<u32> weighted_a(n_);
   std::vector<u32> expected(n_);
+  const u32 slab = subject_.variant == "tensor" ? BURN_TENSOR_SLAB : n_;
   const auto make = [&](u32 seed, const auto& see) {
     const std::string type = subject_.text("type");
     return type == "f32"
-               ? make_matrix<float>(device, *queue_, n_, seed, false, see)
-               : make_matrix<std::uint16_t>(device, *queue_, n_, seed, type == "bf16", see);
+               ? make_matrix<float>(device, *queue_, n_, slab, seed, false, see)
+               : make_matrix<std::uint16_t>(device, *queue_, n_, slab, seed, type == "bf16", see);
   };
   a_ = make(1, [&](u32 row, u32 k, u32 value) { weighted_a[k] += row_weight(row) * value; });
   b_ = make(2, [&](u32 row, u32 k, u32 value) { expected[row] += weighted_a[k] * value; });

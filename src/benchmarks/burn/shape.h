@@ -16,6 +16,9 @@
 #define BURN_TILE 64U
 #define BURN_TENSOR_ROWS 128U
 #define BURN_TENSOR_COLUMNS 256U
+/// The tensor kernel's inputs hold this many values of k for every row, and then the next as many,
+/// so that it reads whole cache lines.
+#define BURN_TENSOR_SLAB 32U
 #define BURN_POISON 0xffffffffU
 
 GPUDYNO_BEGIN_NAMESPACE

@@ -36,31 +36,32 @@ extern "C" __global__ void __launch_bounds__(BURN_THREADS)
   const u32 block_j = block_index() % bands_blocks / 16 * BURN_TENSOR_COLUMNS;
   const u32 warp_i = warp % 2 * 64;
   const u32 warp_j = warp / 2 * 64;
-  const u32 pitch = n / 8;
+  const u32 slab_count = n / BURN_TENSOR_SLAB;
 
+  static_assert(BURN_TENSOR_SLAB * 2 == 4 * sizeof(uint4));
   constexpr u32 rows_a_step = BURN_THREADS / 4;
   constexpr u32 a_steps = BURN_TENSOR_ROWS / rows_a_step;
   constexpr u32 steps = a_steps + BURN_TENSOR_COLUMNS / rows_a_step;
   __shared__ uint4 slabs[2][steps * BURN_THREADS];
-  const uint4* a_row = a + (block_i + thread_index() / 4) * pitch + member;
-  const uint4* b_row = b + (block_j + thread_index() / 4) * pitch + member;
+  const uint4* a_rows = a + 4 * block_i + thread_index();
+  const uint4* b_rows = b + 4 * block_j + thread_index();
   uint4 coming[steps];
   const auto fetch = [&](u32 slab) {
     _Pragma("unroll") for (u32 step = 0; step < steps; ++step) {
-      coming[step] = step < a_steps ? a_row[step * rows_a_step * pitch + 4 * slab]
-                                    : b_row[(step - a_steps) * rows_a_step * pitch + 4 * slab];
+      coming[step] = step < a_steps ? a_rows[4 * n * slab + step * BURN_THREADS]
+                                    : b_rows[4 * n * slab + (step - a_steps) * BURN_THREADS];
     }
   };
 
   float sums[4][8][4] = {};
   fetch(0);
-  for (u32 slab = 0; slab < pitch / 4; ++slab) {
+  for (u32 slab = 0; slab < slab_count; ++slab) {
     uint4* shared = slabs[slab % 2];
     _Pragma("unroll") for (u32 step = 0; step < steps; ++step) {
       shared[step * BURN_THREADS + thread_index()] = coming[step];
     }
     sync_threads();
-    fetch(min(slab + 1, pitch / 4 - 1));
+    fetch(min(slab + 1, slab_count - 1));
 
     uint4 rows[8];
     _Pragma("unroll") for (u32 i = 0; i < 8; ++i) {
