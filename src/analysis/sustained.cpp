@@ -27,7 +27,7 @@ std::optional<double> mean_between(const Timeline& burn, double from, double to,
 
 std::string describe_throttling(const Timeline& burn, const std::optional<Sensors>& sensors) {
   static const std::map<std::string, std::string> words{
-      {slowdown::power_cap, "its power limit, as is normal,"},
+      {slowdown::power_cap, "its power limit"},
       {slowdown::thermal, "heat"},
       {slowdown::hardware, "the hardware slowdown"},
       {slowdown::hardware_thermal, "the hardware's heat protection"},
