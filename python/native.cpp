@@ -86,6 +86,13 @@ void bind_options(nb::module_& module) {
       .def_rw("pulses", &SweepOptions::pulses)
       .def_rw("segment", &SweepOptions::segment)
       .def_rw("pulse_threshold", &SweepOptions::pulse_threshold);
+  nb::class_<LaneStatus>(module, "LaneStatus")
+      .def_ro("rates", &LaneStatus::rates)
+      .def_ro("chirp_step", &LaneStatus::chirp_step)
+      .def_ro("threshold", &LaneStatus::threshold)
+      .def_ro("segment", &LaneStatus::segment)
+      .def_ro("rows", &LaneStatus::rows)
+      .def_ro("spoiled_rows", &LaneStatus::spoiled_rows);
 }
 
 void run_plan(Plan& plan, const Source& samples, const Target& spectra, std::uintptr_t stream) {
@@ -94,9 +101,9 @@ void run_plan(Plan& plan, const Source& samples, const Target& spectra, std::uin
            as_stream(stream));
 }
 
-/// The pulses if they are wanted, else the spikes; and the number of spoiled rows.
-std::pair<nb::bytearray, std::uint64_t> search(SweepOptions options, const Source& samples,
-                                               std::uintptr_t stream) {
+/// The pulses if they are wanted, else the spikes.
+std::pair<nb::bytearray, LaneStatus> search(SweepOptions options, const Source& samples,
+                                            std::uintptr_t stream) {
   static_assert(sizeof(Hit) == 40, "HIT in _search.py mirrors it");
   std::vector<Hit> hits;
   SweepListener listener;
@@ -109,7 +116,7 @@ std::pair<nb::bytearray, std::uint64_t> search(SweepOptions options, const Sourc
     const nb::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   };
-  std::uint64_t spoiled = 0;
+  LaneStatus status;
   {
     const nb::gil_scoped_release released;
     const Input input = input_of(samples, options.lanes.at(0).format);
@@ -117,9 +124,9 @@ std::pair<nb::bytearray, std::uint64_t> search(SweepOptions options, const Sourc
     Sweep sweep(options, listener, as_stream(stream));
     sweep.add(input);
     sweep.finish();
-    spoiled = sweep.status(0).spoiled_rows;
+    status = sweep.status(0);
   }
-  return {nb::bytearray(hits.data(), hits.size() * sizeof(Hit)), spoiled};
+  return {nb::bytearray(hits.data(), hits.size() * sizeof(Hit)), status};
 }
 
 void bind_module(nb::module_& module) {

@@ -3,7 +3,7 @@
 import operator
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal, TypeVar
+from typing import Literal, SupportsIndex, TypeVar
 
 from . import _native
 from ._arrays import Array, wrap
@@ -42,6 +42,8 @@ def named(kind: type[Named], name: str) -> Named:
 
 
 def count(name: str, value: int) -> int:
+    if not isinstance(value, SupportsIndex):
+        raise TypeError(f"{name} is a whole number, not {value!r}")
     if not 0 <= operator.index(value) < 2**63:
         raise ValueError(f"{name} cannot be {value}")
     return operator.index(value)
@@ -62,16 +64,22 @@ class Transform:
         options = _native.Options()
         options.device = self.device
         options.format = _native.Format[self.format]
-        options.length = count("length", self.length)
+        options.length = self.length
         options.window = named(_native.Window, self.window)
-        options.overlap = count("overlap", self.overlap)
-        options.integrate = count("integrate", self.integrate)
+        options.overlap = self.overlap
+        options.integrate = self.integrate
         return options
 
 
 def prepare(
     samples: object, device: str | None, length: int, window: str, overlap: int, integrate: int
 ) -> tuple[Array, Transform]:
+    if not isinstance(device, str | None):
+        raise TypeError(f"device is a name such as 'cpu' or 'cuda:0', not {device!r}")
+    if not isinstance(window, str):
+        raise TypeError(f"window is a name such as 'hann', not {type(window).__name__}")
+    length, overlap = count("length", length), count("overlap", overlap)
+    integrate = count("integrate", integrate)
     array = wrap(samples)
     if array.type_name not in TYPES:
         raise TypeError(f"samples of {array.type_name} are not among {', '.join(TYPES)}")

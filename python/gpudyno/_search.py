@@ -1,12 +1,12 @@
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._samples import Window, count, prepare
+from ._samples import Transform, Window, count, prepare
 
 # The layout of spectrum::Hit.
 HIT = np.dtype(
@@ -38,13 +38,29 @@ class Search(TypedDict, total=False):
     device: str | None
 
 
+def blind_spots(
+    transform: Transform, sweep: _native.SweepOptions, status: _native.LaneStatus
+) -> Iterator[str]:
+    """Why hits may be missing that the caller would expect."""
+    if status.spoiled_rows:
+        yield f"{status.spoiled_rows} rows hold a NaN or an infinity, and were not searched"
+    if sweep.chirp_range and status.rates == 1:
+        step = f"{status.chirp_step:.4g} Hz/s"
+        yield f"only one rate is tried, as the step, {step}, is wider than chirp_range"
+    # No bin exceeds its row's mean by more than the number of bins.
+    most = transform.length // 2 if transform.format.startswith("r") else transform.length
+    if not sweep.pulses and status.threshold >= most:
+        threshold = f"{status.threshold:.4g}"
+        yield f"at length {transform.length} no spike can pass the threshold, {threshold}"
+
+
 def search(
     samples: object,
     length: int,
     sweep: _native.SweepOptions,
     asked: Search,
     threshold: float | None = None,
-    per_row: int = 1,
+    spikes_per_row: int = 1,
 ) -> NDArray[np.void]:
     for keyword in asked.keys() - Search.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {keyword!r}")
@@ -61,7 +77,7 @@ def search(
     lane = transform.options()
     lane.sample_rate = float(asked.get("sample_rate", 1))
     lane.threshold = threshold
-    lane.spikes_per_row = count("per_row", per_row)
+    lane.spikes_per_row = count("spikes_per_row", spikes_per_row)
     lane.exclude = [
         _native.BinRange(count("a bin", first), count("a bin", last))
         for first, last in asked.get("exclude", ())
@@ -72,9 +88,13 @@ def search(
     sweep.chirp_range = float(asked.get("chirp_range", 0))
     sweep.chirp_step = asked.get("chirp_step")
     sweep.merge = bool(asked.get("merge"))
-    hits, spoiled = _native.search(sweep, source.lend(), source.stream)
-    if spoiled:
-        message = f"{spoiled} rows hold a NaN or an infinity, and were not searched"
+    hits, status = _native.search(sweep, source.lend(), source.stream)
+    if sweep.pulses and not status.segment:
+        raise ValueError(
+            f"a segment needs {sweep.segment or 'at least 32'} rows, and at length {length} "
+            f"there are {status.rows}; lower length{' or segment' if status.rows >= 32 else ''}"
+        )
+    for message in blind_spots(transform, sweep, status):
         warnings.warn(message, RuntimeWarning, stacklevel=3)
     return np.frombuffer(hits, HIT)
 
@@ -84,11 +104,16 @@ def spikes(
     length: int = 1024,
     *,
     threshold: float | None = None,
-    per_row: int = 1,
+    spikes_per_row: int = 1,
     **options: Unpack[Search],
 ) -> NDArray[np.void]:
-    """The bins that pass `threshold` times their row's mean, as a NumPy array of records."""
-    return search(samples, length, _native.SweepOptions(), options, threshold, per_row)
+    """The bins that pass `threshold` times their row's mean, as a NumPy array of records.
+
+    `exclude` lists ranges of bins as (first, last), both included. Chirps are in Hz/s, and need
+    `sample_rate`. The other keywords are window, overlap, integrate, whiten, chirp, chirp_range,
+    chirp_step, merge and device.
+    """
+    return search(samples, length, _native.SweepOptions(), options, threshold, spikes_per_row)
 
 
 def pulses(
@@ -102,6 +127,7 @@ def pulses(
     """Periodic pulses in each bin's power over time, as a NumPy array of records.
 
     `segment` rows are folded together. One fold of noise passes with probability e^-threshold.
+    It also takes the keywords of `spikes`, but for spikes_per_row.
     """
     sweep = _native.SweepOptions()
     sweep.pulses = True

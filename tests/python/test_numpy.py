@@ -42,10 +42,10 @@ def test_any_layout_gives_the_same():
 
 def test_spikes_are_the_planted_tones():
     samples = noise(4096) + tone(4096, 100 / 1024) + 2 * tone(4096, 300 / 1024)
-    hits = gpudyno.spikes(samples, per_row=2)
+    hits = gpudyno.spikes(samples, spikes_per_row=2)
     assert hits[["row", "bin"]].tolist() == [(row, bin) for row in range(4) for bin in (300, 100)]
     assert set(gpudyno.spikes(samples, exclude=[(290, 310)])["bin"]) == {100}
-    assert len(gpudyno.spikes(samples, threshold=1e6)) == 0
+    assert len(gpudyno.spikes(samples, threshold=1000)) == 0
 
 
 def test_a_drifting_tone_is_found_at_its_rate():
@@ -70,6 +70,13 @@ def test_a_spoiled_row_warns():
         assert gpudyno.spikes(samples)["row"].tolist() == [0, 2, 3]
 
 
+def test_a_search_that_cannot_find_what_is_asked_warns():
+    with pytest.warns(RuntimeWarning, match="at length 16 no spike can pass the threshold, 22"):
+        gpudyno.spikes(tone(64, 0.25), 16)
+    with pytest.warns(RuntimeWarning, match="only one rate is tried"):
+        gpudyno.spikes(noise(1024), sample_rate=1e6, chirp_range=1)
+
+
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
@@ -84,6 +91,11 @@ def test_a_spoiled_row_warns():
         (lambda x: gpudyno.spikes(x, chirp=1), ValueError, "sample_rate"),
         (lambda x: gpudyno.spikes(x, windw="hann"), TypeError, "windw"),
         (lambda x: gpudyno.pulses(x, 8, segment=4), ValueError, "32"),
+        (lambda x: gpudyno.pulses(x), ValueError, "at least 32 rows.* there are 2; lower length$"),
+        (lambda x: gpudyno.pulses(x, 32, segment=65), ValueError, "65 rows.* 64; .* or segment"),
+        (lambda x: gpudyno.spectra(x, device=0), TypeError, "'cuda:0', not 0"),
+        (lambda x: gpudyno.spectra(x, window=np.hanning(1024)), TypeError, "window is a name"),
+        (lambda x: gpudyno.spectra(x, overlap=0.5), TypeError, "overlap is a whole number"),
         (lambda x: gpudyno.upload(x, x), ValueError, "one array in each place"),
         (lambda x: gpudyno.run("--help"), ValueError, "no group or benchmark"),
         (lambda x: gpudyno.run(device="cuda:99"), RuntimeError, "cuda:99"),
