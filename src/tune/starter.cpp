@@ -55,15 +55,15 @@ std::string_view direction_of(std::string_view body, std::string_view name) {
   return read ? "inout" : "out";
 }
 
-/// Each `#ifndef NAME` that gives NAME a value on the next line.
-Settings overridable_macros(const std::string& code) {
+/// The macros that are whole numbers: those right below their own `#ifndef`, or the others.
+Settings numeric_macros(const std::string& code, bool overridable) {
   Settings macros;
   std::string guarded;
   std::istringstream lines(code);
   for (std::string line; std::getline(lines, line);) {
     const auto words = words_of(line);
-    if (words.size() == 3 && words[0] == "define" && words[1] == guarded && !is_name(words[2]) &&
-        trimmed(line).ends_with(formatted(" {}", words[2])) &&
+    if (words.size() == 3 && words[0] == "define" && (words[1] == guarded) == overridable &&
+        !is_name(words[2]) && trimmed(line).ends_with(formatted(" {}", words[2])) &&
         words[2].find_first_not_of("0123456789") == std::string::npos) {
       macros.emplace_back(words[1], words[2]);
     }
@@ -130,28 +130,43 @@ std::string argument_for(const Declaration& kernel, std::size_t position, const 
                    spelled, name, extent, lanes);
 }
 
-/// The macro that holds the threads of a block, which is added if there is none.
-std::string block_macro(Settings& macros) {
+/// The macro that holds a block's threads, or a square one's side. It is added if there is none.
+std::string block_macro(Settings& macros, bool square) {
+  const std::string threads = square ? "16" : "256";
+  std::vector<std::string_view> signs{"BLOCK", "THREADS", "GROUP", "LOCAL"};
+  if (square) signs.emplace_back("TILE");
   for (auto& [name, usual] : macros) {
-    for (const char* sign : {"BLOCK", "THREADS", "GROUP", "LOCAL"}) {
+    for (const std::string_view sign : signs) {
       if (name.find(sign) == std::string::npos || name.find("PER_THREAD") != std::string::npos)
         continue;
-      if (usual == "1") usual = "256";
+      if (usual == "1") usual = threads;
       return name;
     }
   }
-  macros.insert(macros.begin(), {"BLOCK", "256"});
+  macros.insert(macros.begin(), {"BLOCK", threads});
   return "BLOCK";
 }
 
-std::string tune_table(const Settings& macros, const std::string& block) {
+std::string tune_table(const Settings& macros, const std::string& block, bool square) {
+  const auto [fewest, most] = square ? std::pair(4, 32) : std::pair(32, 1024);
   std::string text;
   for (const auto& [name, usual] : macros) {
     std::vector<std::string> values{usual};
-    for (int value = name == block ? 32 : 1; value <= (name == block ? 1024 : 8); value *= 2) {
+    for (int value = name == block ? fewest : 1; value <= (name == block ? most : 8); value *= 2) {
       if (std::to_string(value) != usual) values.push_back(std::to_string(value));
     }
     text += formatted("{} = [{}]\n", name, joined(values, ", "));
+  }
+  return text;
+}
+
+std::string fixed_macro_notes(const std::string& code, const Declaration& kernel) {
+  const auto used = words_of(kernel.body);
+  std::string text;
+  for (const auto& [name, value] : numeric_macros(code, false)) {
+    if (std::ranges::count(used, name) == 0) continue;
+    text += formatted("# To tune {0}, put its #define under #ifndef {0}, and add: {0} = [{1}]\n",
+                      name, value);
   }
   return text;
 }
@@ -169,20 +184,28 @@ std::string starting_problem(const std::filesystem::path& source) {
     refuse_input(formatted("'{}' has no __global__ or __kernel function", source.string()));
   }
   const Declaration& kernel = kernels.front();
-  Settings macros = overridable_macros(code);
+  Settings macros = numeric_macros(code, true);
   const std::string name = kernel_with_arguments(kernel, macros);
   add_undefined_macros(macros, code, kernel);
-  const std::string block = block_macro(macros);
 
   std::vector<std::string> sizes = whole_scalars(kernel);
   if (sizes.empty()) sizes.emplace_back("n");
   const bool flat = sizes.size() == 1;
   const std::string extent = flat ? sizes[0] : sizes[0] + " * " + sizes[1];
-  const bool planar = !flat && (kernel.body.find("blockIdx.y") != std::string::npos ||
-                                kernel.body.find("get_global_id(1)") != std::string::npos);
+  const auto uses = [&](const char* text) { return kernel.body.find(text) != std::string::npos; };
+  const bool square = !flat && (uses("threadIdx.y") || uses("get_local_id(1)"));
+  const bool planar = !flat && (square || uses("blockIdx.y") || uses("get_global_id(1)"));
+  const std::string block = block_macro(macros, square);
+  const auto blocks_for = [&](const std::string& size) {
+    return formatted("\"ceil_div({}, {})\"", size, block);
+  };
+  const std::string grid = planar ? formatted("[{}, {}]", blocks_for(sizes[0]),
+                                              square ? blocks_for(sizes[1]) : toml_text(sizes[1]))
+                                  : blocks_for(extent);
+  const std::string threads = square ? formatted("{0}, {0}", block) : block;
   std::string arguments;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-    arguments += formatted("  \"{}\",\n", argument_for(kernel, i, extent, block));
+    arguments += formatted("  \"{}\",\n", argument_for(kernel, i, extent, threads));
   }
   std::string size_table;
   for (const std::string& size : sizes)
@@ -194,7 +217,7 @@ source = {}
 kernel = "{}"
 args = [
 {}]
-block = "{}"
+block = {}
 grid = {}  # in blocks
 # where = ["{} <= 512"]
 # flops = "2 * {}"
@@ -208,10 +231,9 @@ grid = {}  # in blocks
 # reference = "{}_exact"  # the same arguments, with real outputs as double
 # max_ulp = 2
 )toml",
-      toml_text(source.filename().string()), name, arguments, block,
-      planar ? formatted(R"toml(["ceil_div({}, {})", "{}"])toml", sizes[0], block, sizes[1])
-             : formatted("\"ceil_div({}, {})\"", extent, block),
-      block, extent, size_table, tune_table(macros, block), kernel.name);
+      toml_text(source.filename().string()), name, arguments,
+      square ? formatted("[{0}, {0}]", toml_text(block)) : toml_text(block), grid, block, extent,
+      size_table, tune_table(macros, block, square) + fixed_macro_notes(code, kernel), kernel.name);
 }
 
 }  // namespace gpudyno::tune

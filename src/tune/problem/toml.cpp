@@ -89,6 +89,11 @@ class TomlReader {
     refuse(node, formatted("'{}' belongs above the first [table]; move it up", key));
   }
 
+  /// In [size] and [tune] any name is allowed, so one of these would be lost without a word.
+  void refuse_if_misplaced(const std::string& key, const toml::node& node) const {
+    if (key == "where" || key == "flops") refuse_misplaced(key, node);
+  }
+
   [[nodiscard]] const toml::node& required(const std::string& key, std::string_view example) const {
     if (const toml::node* node = root_.get(key)) return *node;
     for (const auto& [name, node] : in_file_order(root_)) {
@@ -164,6 +169,7 @@ class TomlReader {
     Scope& sizes = problem_->sizes;
     for (const auto& [name, node] :
          table != nullptr ? in_file_order(*table) : std::vector<Entry>()) {
+      refuse_if_misplaced(name, *node);
       require_new_name(sizes, name, origin(*node));
       const std::string formula = literal(*node).spelling();
       if (formula.starts_with("2^") || formula.starts_with("10^")) {
@@ -199,7 +205,7 @@ class TomlReader {
     if (const toml::table* table = table_at("tune")) {
       problem_->space_origin = origin(*table);
       for (const auto& [name, node] : in_file_order(*table)) {
-        if (name == "where" || name == "flops") refuse_misplaced(name, *node);
+        refuse_if_misplaced(name, *node);
         require_new_name(scope_, name, origin(*node));
         scope_.push_back(make_parameter(name, values_of(*node), origin(*node)));
       }

@@ -46,6 +46,35 @@ def test_a_mistake_gives_file_line_and_fix(gpudyno, examples, old, new, fix):
     assert fix in done.stderr
 
 
+@pytest.mark.parametrize("line", ['flops = "3 * n"', 'where = ["n > 1"]'])
+def test_a_key_below_size_is_not_taken_for_a_size(gpudyno, examples, line):
+    number = changed_power(gpudyno, examples, "[tune]", f"{line}\n[tune]")
+    done = gpudyno("tune", "power.toml", "--list")
+    assert done.returncode == 2
+    assert f"power.toml:{number}: '{line[:5]}' belongs above the first [table]" in done.stderr
+
+
+def test_a_tiled_kernel_starts_with_square_blocks(gpudyno):
+    (gpudyno.folder / "flip.cu").write_text("""
+        #ifndef TILE
+        #define TILE 16
+        #endif
+        #define PAD 1
+        __global__ void flip(float* to, const float* from, int width, int height) {
+          __shared__ float tile[TILE][TILE + PAD];
+          int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;
+          tile[threadIdx.y][threadIdx.x] = from[y * width + x];
+          to[x * height + y] = tile[threadIdx.y][threadIdx.x];
+        }""")
+    assert gpudyno("tune", "--init", "flip.cu").returncode == 0
+    text = (gpudyno.folder / "flip.toml").read_text()
+    assert 'block = ["TILE", "TILE"]' in text
+    assert 'grid = ["ceil_div(width, TILE)", "ceil_div(height, TILE)"]' in text
+    assert "# To tune PAD, put its #define under #ifndef PAD" in text
+    listed = gpudyno("tune", "flip.toml", "--list").stdout.splitlines()
+    assert listed[1:] == ["TILE=16", "TILE=4", "TILE=8", "TILE=32"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
