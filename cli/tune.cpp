@@ -134,7 +134,8 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   plan.compiler = compiler_of(plan.device);
   if (!arguments.flags) return sweep_and_report(arguments, plan, supervisor, winners);
 
-  if (plan.fresh || !saved_winner(winners, winner_key(plan))) {
+  const std::optional<Winner> saved = saved_winner(winners, winner_key(plan));
+  if (plan.fresh || !saved || !is_in_space(plan, *saved)) {
     const Exit exit = sweep_and_report(arguments, plan, supervisor, winners);
     if (exit != Exit::fine) return exit;
   }

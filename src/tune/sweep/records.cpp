@@ -124,6 +124,30 @@ Winner winner_of(const SweepPlan& plan, const Swept& swept) {
   return winner;
 }
 
+bool is_in_space(const SweepPlan& plan, const Winner& winner) {
+  const TuningProblem& problem = plan.problem;
+  const Scope& parameters = problem.lattice.parameters();
+  // The first parameter is the variant.
+  if (winner.parameters.size() + 1 != parameters.size()) return false;
+  Configuration macros = 0;
+  for (std::size_t i = 1; i < parameters.size(); ++i) {
+    const auto saved = winner.parameters.find(parameters[i].name);
+    if (saved == winner.parameters.end()) return false;
+    const auto& choices = parameters[i].choices;
+    const auto choice = std::ranges::find(choices, saved->second, &Datum::spelling);
+    if (choice == choices.end()) return false;
+    macros = problem.lattice.with(macros, i, choice - choices.begin());
+  }
+  for (std::size_t variant = 0; variant < parameters[0].choices.size(); ++variant) {
+    const Configuration one = problem.lattice.with(macros, 0, variant);
+    if (std::ranges::binary_search(plan.valid, one) &&
+        instantiated(problem, problem.subject(one).variant, one) == winner.variant) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::string shell_words(std::vector<std::string> words) {
   const auto harmless = [](char one) {
     return is_name_character(one) || std::string_view("+,-./:=@%").find(one) != std::string::npos;
