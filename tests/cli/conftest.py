@@ -1,43 +1,7 @@
-import json
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = (ROOT / os.environ.get("GPUDYNO_BUILD", "build")).resolve()
-
-
-class Program:
-    """Runs an executable of the build in a scratch folder."""
-
-    def __init__(self, path, folder):
-        self.path = path
-        self.folder = folder
-
-    def start(self, *arguments, env=None, prefix=(), **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-        return subprocess.Popen(
-            [*prefix, self.path, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | (env or {}),
-            **options,
-        )
-
-    def __call__(self, *arguments, **options):
-        with self.start(*arguments, **options) as process:
-            try:
-                stdout, stderr = process.communicate(timeout=240)
-            finally:
-                process.kill()
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
-
-    def result(self, *arguments, status=0, **options):
-        """The JSON result of a command that must exit with `status`."""
-        done = self(*arguments, "--json", "-", **options)
-        assert done.returncode == status, done.stderr
-        return json.loads(done.stdout)
+from program import BUILD, Program
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import copy
 import json
 
-from conftest import ROOT
+from program import ROOT
 
 CARD = "cuda:0"
 

@@ -5,7 +5,7 @@ import shutil
 import signal
 
 import pytest
-from conftest import BUILD
+from program import BUILD
 from recorded import severities
 
 STAND_IN_NVML = BUILD / "tests/stand-in-nvml"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, Program
+from program import BUILD, Program
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import re
 import subprocess
 
 import pytest
-from conftest import BUILD
+from program import BUILD
 
 
 def offers(*words):

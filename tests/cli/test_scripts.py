@@ -1,7 +1,7 @@
 import subprocess
 
 import pytest
-from conftest import ROOT
+from program import ROOT
 
 
 def install(tmp_path, user, commands):

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from conftest import BUILD
+from program import BUILD
 from recorded import card, judge, recorded, severities
 
 pytestmark = pytest.mark.parametrize("device", ["cuda:0", "opencl:0"], indirect=True)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import BUILD, ROOT
+from program import BUILD, ROOT
 
 jsonschema = pytest.importorskip("jsonschema")
 
