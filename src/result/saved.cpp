@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <cstdio>
 #include <exception>
 #include <set>
@@ -40,11 +41,30 @@ std::string read_result_text(const std::string& name) {
   return text;
 }
 
+/// Other writers spell a size as 2147483648.0, and it is the same case all the same.
+void settle_sizes(Subject& subject) {
+  if (subject.group() == "tune") return;  // A macro of 2.0 is not one of 2.
+  for (auto& [name, value] : subject.params) {
+    constexpr std::array sizes{"bytes", "threads", "m", "n", "k", "length", "samples"};
+    const auto* number = std::get_if<double>(&value);
+    if (number == nullptr || std::ranges::count(sizes, name) == 0) continue;
+    if (std::abs(*number) < 1e18 && *number == std::floor(*number))
+      value = static_cast<std::int64_t>(*number);
+  }
+}
+
+/// `metric` is optional, and these may count bytes beside the operations that they are about.
+bool is_about_operations(const Subject& subject) {
+  return subject.group() == "arithmetic" || subject.group() == "gemm";
+}
+
 void settle(Measurement& one, std::size_t index) {
   const auto require = [&](bool holds, const char* otherwise) {
     if (!holds) require_that(false, formatted("measurements[{}]{}", index, otherwise));
   };
+  settle_sizes(one.subject);
   if (one.status != Status::ok) {
+    if (one.reason.empty()) one.reason = "no reason was recorded";
     one.seconds.reset();
     one.limit.reset();
     return;
@@ -60,7 +80,8 @@ void settle(Measurement& one, std::size_t index) {
     const double scale = 2 * time.median / (time.low + time.high);
     time = {time.median, time.low * scale, time.high * scale, time.samples};
   }
-  if (one.metric == Metric::bandwidth && one.bytes == 0) one.metric = Metric::flops;
+  if (one.metric == Metric::bandwidth && (one.bytes == 0 || is_about_operations(one.subject)))
+    one.metric = Metric::flops;
   if (one.metric == Metric::flops && one.flops == 0) one.metric = Metric::latency;
   if (!one.limit) return;
   require(one.limit->value > 0 && one.limit->boost.value_or(1) > 0, ".limit should be positive");

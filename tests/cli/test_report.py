@@ -153,6 +153,25 @@ def test_a_new_group_gets_a_table_and_a_plot(gpudyno, open_page):
     assert page.locator("figcaption", has_text="novel.probe").count() == 1
 
 
+def test_a_result_with_only_the_basic_fields_is_judged_alike(gpudyno):
+    bare = recorded()
+    for one in bare["measurements"]:
+        del one["metric"]
+        one["bytes"] = one["bytes"] or 4096
+        one["params"] = {
+            name: float(value) if name in ("bytes", "m", "n", "k") else value
+            for name, value in one["params"].items()
+        }
+    full, read = judge(gpudyno, recorded()), judge(gpudyno, bare)
+    assert read["verdict"] == "pass"
+    for prefix in ("arithmetic", "gemm", "memory"):
+        for ours, theirs in zip(cases(full, prefix), cases(read, prefix), strict=True):
+            assert (ours["metric"], str(ours["params"])) == (
+                theirs["metric"],
+                str(theirs["params"]),
+            )
+
+
 def test_a_fleets_page_opens_with_what_is_wrong(gpudyno, open_page):
     hosts = [on_host(recorded(), f"n{number}") for number in range(30)]
     scale_speed(hosts[21], "memory", 0.5)
