@@ -113,8 +113,8 @@ std::vector<Row> fleet_rows(const Result& result) {
     for (const Measurement* one : by_device[i]) {
       if (!one->headline || !one->seconds) continue;
       const Subject& subject = one->subject;
-      const std::string detail =
-          subject.group() == "transfer" ? subject.variant : subject.text("type");
+      const bool rivals = subject.group() == "transfer" || subject.group() == "spectrum";
+      const std::string detail = rivals ? subject.variant : subject.text("type");
       models[result.devices[i].spec.name][subject.benchmark + " " + detail].push_back(one);
     }
   }

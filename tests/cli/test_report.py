@@ -172,6 +172,13 @@ def test_a_result_with_only_the_basic_fields_is_judged_alike(gpudyno):
             )
 
 
+def test_a_fleets_table_counts_each_card_once_a_row(gpudyno):
+    hosts = [on_host(recorded(), f"n{number}") for number in range(5)]
+    shown = " ".join(gpudyno("report", *save(gpudyno, *hosts)).stdout.split())
+    assert "spectrum.spectra fused 5 " in shown
+    assert "spectrum.spectra cufft 5 " in shown
+
+
 def test_a_fleets_page_opens_with_what_is_wrong(gpudyno, open_page):
     hosts = [on_host(recorded(), f"n{number}") for number in range(30)]
     scale_speed(hosts[21], "memory", 0.5)
