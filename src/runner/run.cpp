@@ -108,9 +108,36 @@ std::vector<std::string> spanning_benchmarks(const std::vector<SelectedGroup>& g
   return spanning == groups.end() ? std::vector<std::string>() : spanning->benchmarks;
 }
 
-[[noreturn]] void refuse_idle_run(const RunRequest& request, const Inventory& inventory) {
+std::string describe_needs(const Group& group) {
+  std::vector<std::string> kinds;
+  for (const char* id : {"cpu", "cuda:N", "opencl:N"}) {
+    if (group.applies(Spec{.id = id})) kinds.emplace_back(id);
+  }
+  return formatted("The group {} runs on {}.", group.name, joined(kinds, " or "));
+}
+
+/// A group that was asked for by name does not go missing in silence.
+void note_idle_groups(const std::vector<SelectedGroup>& groups, Result& result) {
+  if (result.hosts.empty()) return;
+  for (const SelectedGroup& one : groups) {
+    const Group& group = *one.group;
+    if (group.run == nullptr ||
+        std::ranges::any_of(result.devices, group.applies, &DeviceRecord::spec)) {
+      continue;
+    }
+    result.hosts.front().problems.push_back(
+        {"no-fitting-device",
+         formatted("{} did not run: it applies to none of the devices.", group.name),
+         describe_needs(group)});
+  }
+}
+
+[[noreturn]] void refuse_idle_run(const RunRequest& request,
+                                  const std::vector<SelectedGroup>& groups,
+                                  const Inventory& inventory) {
   std::string message =
       formatted("{} applies to none of the devices.", joined(request.names, ", "));
+  for (const SelectedGroup& one : groups) message += " " + describe_needs(*one.group);
   for (const Problem& problem : inventory.problems) {
     message += formatted(" {} {}", problem.message, problem.advice);
   }
@@ -144,7 +171,7 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
   const Inventory inventory = choose_devices(through(supervisor), request.devices);
   const std::size_t steps = count_steps(groups, inventory.devices);
   if (steps == 0 && spanning_benchmarks(groups).empty() && !interrupted())
-    refuse_idle_run(request, inventory);
+    refuse_idle_run(request, groups, inventory);
   require_room_for_products(request.sizes, inventory.devices);
 
   Result result = describe_machine("run", inventory);
@@ -184,6 +211,8 @@ std::optional<Result> measure_hosts(Cluster& cluster, const Catalog& catalog, Ru
   // Only the leader is to complain of a bad name.
   if (!cluster.agree(select)) return std::nullopt;
   select();
+  std::vector<SelectedGroup> named;
+  if (!request.names.empty()) named = select_benchmarks(catalog, request.names, request.full);
   if (!hybrid.empty() && !request.names.empty()) request.names.emplace_back(core_round_trip);
   std::optional<Result> result = cluster.measure("run", request.devices, Cluster::Sharing::in_turns,
                                                  [&](const std::vector<std::string>& devices) {
@@ -191,6 +220,7 @@ std::optional<Result> measure_hosts(Cluster& cluster, const Catalog& catalog, Ru
                                                    own.devices = devices;
                                                    return measure_machine(catalog, own, progress);
                                                  });
+  if (result && result->complete) note_idle_groups(named, *result);
   if (result && !hybrid.empty()) measure_hybrid(cluster, hybrid, request.quick, *result, progress);
   return result;
 }

@@ -69,6 +69,7 @@ def test_a_terminal_gets_progress_and_colour(gpudyno, no_color):
         (["--quick", "--full"], 2, "excludes"),
         (["--fast"], 2, "--fast"),
         (["run", "transfer", "--device", "cpu"], 3, "applies to none of the devices"),
+        (["run", "warp", "--device", "cpu"], 3, "The group warp runs on cuda:N."),
     ],
 )
 def test_a_bad_request_is_refused_before_measuring(gpudyno, tmp_path, arguments, status, cause):
@@ -76,6 +77,13 @@ def test_a_bad_request_is_refused_before_measuring(gpudyno, tmp_path, arguments,
     assert (done.returncode, done.stdout) == (status, "")
     assert cause in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_named_group_that_cannot_run_is_not_passed_over_in_silence(gpudyno):
+    findings = gpudyno.result(*QUICK, "transfer")["findings"]
+    assert [(one["code"], one["advice"]) for one in findings] == [
+        ("no-fitting-device", "The group transfer runs on cuda:N or opencl:N.")
+    ]
 
 
 def test_a_full_disk_costs_neither_the_view_nor_the_other_file(gpudyno, tmp_path):
