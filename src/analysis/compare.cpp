@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/findings/evidence.hpp"
 #include "analysis/range.hpp"
 
 namespace gpudyno {
@@ -198,6 +199,26 @@ class Comparer {
   std::map<std::string_view, std::vector<std::size_t>> panels_on_;  ///< By host.
 };
 
+/// A wrong answer does not pass a gate just because the baseline never gave a right one.
+void add_spoiled(Comparison& comparison) {
+  std::set<const Measurement*> broken;
+  for (const Panel& panel : comparison.panels) {
+    for (const ComparedCase& one : panel.cases) {
+      for (const Contrast& contrast : one.contrasts) {
+        if (contrast.outcome == Outcome::broken) broken.insert(contrast.measured);
+      }
+    }
+  }
+  for (std::size_t source = 1; source < comparison.results.size(); ++source) {
+    for (const Measurement& one : comparison.results[source]->measurements) {
+      if (one.status != Status::wrong && one.status != Status::failed) continue;
+      if (!is_candidate(one) && !broken.contains(&one))
+        comparison.spoiled.emplace_back(source, &one);
+    }
+  }
+  if (comparison.fail_below) comparison.regressions += comparison.spoiled.size();
+}
+
 }  // namespace
 
 Comparison compare(const std::vector<Result>& results, std::vector<std::string> files,
@@ -206,6 +227,7 @@ Comparison compare(const std::vector<Result>& results, std::vector<std::string> 
   for (const Result& result : results) comparison.results.push_back(&result);
   Comparer comparer(comparison, results.front());
   for (std::size_t i = 1; i < results.size(); ++i) comparer.add(i, results[i]);
+  add_spoiled(comparison);
 
   // What did not run never passes a gate.
   const bool doubt = comparison.ratios == 0 || (fail_below && comparison.missing > 0);

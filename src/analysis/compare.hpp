@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "result/result.hpp"
@@ -51,6 +52,8 @@ struct Comparison {
   std::optional<double> fail_below;
   std::vector<Panel> panels;
   std::vector<Contestant> unmatched;  ///< Devices with no counterpart in the baseline.
+  /// Wrong or failed measurements that the baseline has no figure for, each with its source.
+  std::vector<std::pair<std::size_t, const Measurement*>> spoiled;
   std::size_t ratios = 0;
   std::size_t regressions = 0;
   std::size_t missing = 0;

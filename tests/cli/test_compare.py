@@ -57,6 +57,8 @@ def test_other_work_is_named_and_is_no_regression(gpudyno):
     assert pair(compared(gpudyno, recorded(), after), "memory.read")["work_differed"]
     shown = " ".join(gpudyno("compare", "0.json", "1.json").stdout.split())
     assert "memory.read ran 'vector, 256 MiB' against 'vector, 2 GiB'" in shown
+    gated = " ".join(gpudyno("compare", "0.json", "1.json", *GATE).stdout.split())
+    assert "not counted because the work differed: 1." in gated
 
 
 def test_what_broke_is_a_regression(gpudyno):
@@ -65,6 +67,26 @@ def test_what_broke_is_a_regression(gpudyno):
     assert (
         pair(compared(gpudyno, recorded(), after, status=1), "memory.read")["outcome"] == "broken"
     )
+
+
+def test_a_wrong_answer_fails_the_gate_whatever_the_baseline_holds(gpudyno):
+    after = recorded()
+    after["measurements"].append(cases(after, "memory.read")[0] | {"benchmark": "memory.scale"})
+    spoil(after["measurements"][-1], "wrong")
+    compared(gpudyno, after, after, status=1)
+    compared(gpudyno, after, recorded())
+    compared(gpudyno, recorded(), after, status=1)
+    done = gpudyno("compare", "0.json", "1.json")
+    assert done.returncode == 0
+    assert "is WRONG: element 7 is off" in " ".join(done.stdout.split())
+
+
+def test_a_shared_card_is_named(gpudyno):
+    busy = recorded()
+    card(busy)["sensors"]["other_processes"] = 1
+    shown = gpudyno("compare", *save(gpudyno, recorded(), busy)).stdout
+    assert "1.json cuda:0 was shared with another process" in shown
+    assert "0.json cuda:0 was shared" not in shown
 
 
 def test_a_card_that_is_gone_does_not_pass_the_gate(gpudyno):
@@ -105,6 +127,13 @@ def test_other_models_stand_side_by_side(gpudyno, open_page, width):
         row = [line for line in text.splitlines() if "memory.read" in line and "2 GiB" in line][0]
         assert "1.4" in row
         assert "faster" in row
+
+
+def test_three_results_fit_the_page(gpudyno, open_page):
+    faster = scale_speed(recorded(), "memory", 1.2)
+    gpudyno("compare", *save(gpudyno, recorded(), faster, faster), "--html", "page.html")
+    tables = open_page("page.html", 1200).locator(".table:visible")
+    assert max(tables.evaluate_all("all => all.map(one => one.scrollWidth - one.clientWidth)")) == 0
 
 
 def test_many_results_name_the_slowest(gpudyno, open_page):

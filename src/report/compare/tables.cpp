@@ -223,9 +223,25 @@ std::vector<Row> spread_rows(const Comparison& comparison, const Panel& panel,
 std::vector<Cell> comparison_remarks(const Comparison& comparison, std::size_t most) {
   RemarkLists lists{{most, Tone::bad}, {most, Tone::warning}, {most, Tone::faint}};
   for (const Panel& panel : comparison.panels) {
+    for (const Contestant& one : panel.contestants) {
+      if (one.device == nullptr || !one.device->sensors) continue;
+      if (one.device->sensors->other_processes.value_or(0) == 0) continue;
+      lists.gaps.add([&] {
+        return formatted("{} was shared with another process, so its figures may be too low.",
+                         describe_contestant(comparison, one));
+      });
+    }
     for (std::size_t column = 1; column < panel.contestants.size(); ++column) {
       remark_on_contestant(comparison, panel, column, lists);
     }
+  }
+  for (const auto& spoiled : comparison.spoiled) {
+    lists.regressions.add([&] {
+      const auto [source, one] = spoiled;
+      return formatted("{} {}: {} is {}: {}.", comparison.files[source],
+                       describe_place(*comparison.results[source], one->host, one->device),
+                       to_string(one->subject), describe_status(one->status), one->reason);
+    });
   }
   for (const Contestant& stranger : comparison.unmatched) {
     lists.gaps.add([&] {
@@ -241,9 +257,14 @@ std::vector<Cell> comparison_remarks(const Comparison& comparison, std::size_t m
 
 Cell comparison_summary(const Comparison& comparison) {
   std::map<Outcome, std::size_t> counts;
+  std::size_t excused = 0;
   for (const Panel& panel : comparison.panels) {
     for (const ComparedCase& one : panel.cases) {
-      for (const Contrast& contrast : one.contrasts) ++counts[contrast.outcome];
+      for (const Contrast& contrast : one.contrasts) {
+        ++counts[contrast.outcome];
+        const bool under = contrast.ratio && contrast.ratio->high < comparison.fail_below;
+        if (under && contrast.other_case && contrast.outcome == Outcome::slower) ++excused;
+      }
     }
   }
   const std::string tally =
@@ -257,9 +278,12 @@ Cell comparison_summary(const Comparison& comparison) {
   }
   if (comparison.ratios == 0) return {"Inconclusive: the results have no figure in common.", tone};
   if (!comparison.fail_below) return {tally, Tone::strong};
-  return {formatted("{} No regression below {:g}×{}.", tally, *comparison.fail_below,
-                    comparison.missing > 0 ? ", but inconclusive: headlines are missing" : ""),
-          tone};
+  const std::string passed =
+      formatted("{} No regression below {:g}×{}.", tally, *comparison.fail_below,
+                comparison.missing > 0 ? ", but inconclusive: headlines are missing" : "");
+  if (excused == 0) return {passed, tone};
+  return {formatted("{} Below it, but not counted because the work differed: {}.", passed, excused),
+          Tone::warning};
 }
 
 }  // namespace gpudyno
