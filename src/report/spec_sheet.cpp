@@ -10,6 +10,7 @@ namespace {
 
 std::string describe_caches(const Spec& spec) {
   std::vector<std::string> parts;
+  parts.reserve(spec.cache_bytes.size());
   for (const std::uint64_t bytes : spec.cache_bytes) {
     parts.push_back(formatted("L{} {}", parts.size() + 1, format_bytes(bytes)));
   }

@@ -10,6 +10,6 @@ namespace gpudyno {
 
 /// One benchmark on one device: a row for each set of params, and columns for each variant.
 /// Variants that do not fit side by side continue below.
-std::string render_sweep(const std::vector<const Measurement*>& measurements, const Style& style);
+std::string render_sweep(const std::vector<const Measurement*>& sweep, const Style& style);
 
 }  // namespace gpudyno
