@@ -48,7 +48,8 @@ struct Writer {
 
   void operator()(const char* key, const auto& value) {
     Json json = encode(value);
-    const bool empty = json.empty() || (json.is_string() && json == "");
+    const bool empty =
+        json.empty() || (json.is_string() && json.get_ref<const std::string&>().empty());
     if (!empty) object[key] = std::move(json);
   }
 
