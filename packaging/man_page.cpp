@@ -41,7 +41,7 @@ std::string man_section(const CommandHelp& command) {
 }  // namespace
 
 std::string man_page(const std::vector<CommandHelp>& commands) {
-  std::string page = formatted(".TH GPUDYNO 1 \"\" \"gpudyno {}\"", version()) + R"(
+  std::string page = formatted(R"(.TH GPUDYNO 1 "" "gpudyno {}")", version()) + R"(
 .SH NAME
 gpudyno \- a dynamometer for GPUs
 .SH SYNOPSIS

@@ -28,7 +28,7 @@ void fill_seeded(Block block, float* out, u64 count, u32 seed) {
   auto [i, end] = block.share(count, 1024);
   // Streaming stores need alignment, which memory from malloc may lack.
   const bool aligned = reinterpret_cast<std::uintptr_t>(out) % (lanes * sizeof(float)) == 0;
-  for (; i + lanes <= end; i += lanes) {
+  for (; i + lanes <= end; i += lanes) {  // NOLINT(bugprone-infinite-loop): i moves on
     auto x = hn::Add(steps, hn::Set(words, seeded_counter(seed, i)));
     x = hn::Mul(hn::Xor(x, hn::ShiftRight<16>(x)), hn::Set(words, GPUDYNO_SEEDED_MIX_1));
     x = hn::Mul(hn::Xor(x, hn::ShiftRight<13>(x)), hn::Set(words, GPUDYNO_SEEDED_MIX_2));
