@@ -119,6 +119,8 @@ def test_another_thread_runs_and_can_interrupt_a_long_sweep():
         time.sleep(0.5)
         signal.raise_signal(signal.SIGINT)
 
+    # A job that a shell started in the background ignores SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     samples = noise(2**20)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
