@@ -106,9 +106,13 @@ std::optional<Fault> Supervisor::follow(const std::function<void(const Json&)>& 
   double deadline = usual_deadline_seconds;
   // Counted in slices and not on a clock, so that time spent suspended (Ctrl-Z) is no hang.
   double silence = 0;
-  while (!interrupted()) {
-    const std::optional<std::string> line = channel.receive(slice_milliseconds);
+  // After an interrupt, what the worker has already sent is still heard.
+  constexpr int most_late_messages = 1000;
+  for (int late = 0; late < most_late_messages;) {
+    if (interrupted()) ++late;
+    const std::optional<std::string> line = channel.receive(late > 0 ? 0 : slice_milliseconds);
     if (!line) {
+      if (late > 0) break;
       if (channel.closed()) return Fault{Fault::Kind::crash};
       silence += slice_milliseconds / 1e3;
       if (silence < deadline) continue;
