@@ -1,7 +1,10 @@
-"""The little that gpudyno needs of NumPy, PyTorch and CuPy. It imports neither of the last two."""
+"""The little that gpudyno needs of NumPy, PyTorch and CuPy. It imports neither of the last two.
+
+The card idles until a call has passed through here, so each fact is asked for once.
+"""
 
 import sys
-from contextlib import nullcontext
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,15 +13,10 @@ import numpy as np
 class Array:
     """A NumPy array, and the base of the others. `card` is None in host memory."""
 
-    card: int | None = None
-    stream = 0
-
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, card: int | None = None, stream: int = 0) -> None:
         self.data = data
-
-    @property
-    def type_name(self) -> str:
-        return str(self.data.dtype.name)
+        self.card = card
+        self.stream = stream
 
     @property
     def contiguous(self) -> bool:
@@ -32,72 +30,70 @@ class Array:
         return Array(np.empty(shape, np.float32))
 
     def lend(self) -> object:
-        """For the native module, which works on the array's own current stream."""
-        if self.card is None:
-            return self.data
-        # DLPack calls the default stream 1.
-        with self.on_its_card():
-            return self.data.__dlpack__(stream=self.stream or 1)
+        """For the native module. That works on `stream`, so the loan waits for no other stream."""
+        return self.data
 
-    def on_its_card(self) -> Any:
-        return nullcontext()
+    def holding(self, data: Any) -> "Array":
+        return type(self)(data, self.card, self.stream)
 
 
 class TorchArray(Array):
-    def __init__(self, data: Any) -> None:
-        super().__init__(data)
-        self.torch = sys.modules["torch"]
-        if data.requires_grad:
-            raise ValueError("gpudyno computes no gradients: pass tensor.detach()")
-        if data.device.type not in ("cpu", "cuda"):
-            raise ValueError(f"the tensor is on {data.device}, and not on the CPU or a CUDA card")
-        if data.is_cuda:
-            self.card = data.device.index
-            self.stream = self.torch.cuda.current_stream(data.device).cuda_stream
-
-    @property
-    def type_name(self) -> str:
-        return str(self.data.dtype).removeprefix("torch.")
-
     @property
     def contiguous(self) -> bool:
-        return bool(self.data.is_contiguous() and not self.data.is_conj())
+        return bool(self.data.is_contiguous() and not (self.data.is_conj() or self.data.is_neg()))
 
     def dense(self, type_name: str) -> Array:
-        plain = self.data.resolve_conj().resolve_neg()
-        return TorchArray(plain.to(getattr(self.torch, type_name)).contiguous())
+        wanted = getattr(sys.modules["torch"], type_name)
+        if self.data.dtype is wanted and self.contiguous:
+            return self
+        return self.holding(self.data.resolve_conj().resolve_neg().to(wanted).contiguous())
 
     def new_floats(self, shape: tuple[int, int]) -> Array:
-        return TorchArray(self.data.new_empty(shape, dtype=self.torch.float32))
+        return self.holding(self.data.new_empty(shape, dtype=sys.modules["torch"].float32))
 
-    def on_its_card(self) -> Any:
-        return self.torch.cuda.device(self.card)
+    def lend(self) -> object:
+        return sys.modules["torch"].utils.dlpack.to_dlpack(self.data)
 
 
 class CupyArray(Array):
-    def __init__(self, data: Any) -> None:
-        super().__init__(data)
-        self.cupy = sys.modules["cupy"]
-        self.card = data.device.id
-        self.stream = self.cupy.cuda.get_current_stream(self.card).ptr
-
     def dense(self, type_name: str) -> Array:
-        with self.on_its_card():
-            return CupyArray(self.cupy.ascontiguousarray(self.data, type_name))
+        if self.data.dtype == type_name and self.contiguous:
+            return self
+        with self.data.device:
+            return self.holding(sys.modules["cupy"].ascontiguousarray(self.data, type_name))
 
     def new_floats(self, shape: tuple[int, int]) -> Array:
-        with self.on_its_card():
-            return CupyArray(self.cupy.empty(shape, np.float32))
+        with self.data.device:
+            return self.holding(sys.modules["cupy"].ndarray(shape, np.float32))
 
-    def on_its_card(self) -> Any:
-        return self.cupy.cuda.Device(self.card)
+    def lend(self) -> object:
+        return self.data.__dlpack__(stream=-1)
 
 
-def wrap(data: object) -> Array:
+@cache
+def name_of(dtype: Any) -> str:
+    """The same name for an element type of any of the three libraries."""
+    return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
+
+
+def wrap_tensor(data: Any) -> Array:
+    if data.requires_grad:
+        raise ValueError("gpudyno computes no gradients: pass tensor.detach()")
+    if data.is_cuda:
+        card = data.get_device()
+        return TorchArray(data, card, sys.modules["torch"].cuda.current_stream(card).cuda_stream)
+    if not data.is_cpu:
+        raise ValueError(f"the tensor is on {data.device}, and not on the CPU or a CUDA card")
+    return TorchArray(data)
+
+
+def wrap(data: Any) -> Array:
     if isinstance(data, np.ndarray):
         return Array(data)
-    if "torch" in sys.modules and isinstance(data, sys.modules["torch"].Tensor):
-        return TorchArray(data)
-    if "cupy" in sys.modules and isinstance(data, sys.modules["cupy"].ndarray):
-        return CupyArray(data)
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch and isinstance(data, torch.Tensor):
+        return wrap_tensor(data)
+    if cupy and isinstance(data, cupy.ndarray):
+        card = data.device.id
+        return CupyArray(data, card, cupy.cuda.get_current_stream(card).ptr)
     raise TypeError(f"expected an array of NumPy, PyTorch or CuPy, not {type(data).__name__}")

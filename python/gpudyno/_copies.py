@@ -1,14 +1,14 @@
 from typing import Any
 
 from . import _native
-from ._arrays import Array, wrap
+from ._arrays import Array, name_of, wrap
 
 
-def matched(card: object, host: object) -> tuple[Array, Array]:
+def matched(card: Any, host: Any) -> tuple[Array, Array]:
     on_card, on_host = wrap(card), wrap(host)
     if on_card.card is None or on_host.card is not None:
         raise ValueError("upload(card, host) and download(host, card) take one array in each place")
-    first, second = ((array.type_name, tuple(array.data.shape)) for array in (on_card, on_host))
+    first, second = ((name_of(array.dtype), tuple(array.shape)) for array in (card, host))
     if first != second:
         raise ValueError(f"the card's array is {first} and the host's is {second}")
     if not (on_card.contiguous and on_host.contiguous):

@@ -1,12 +1,12 @@
 """From a caller's array and arguments to the library's format and options."""
 
 import operator
-from dataclasses import dataclass
 from enum import Enum
-from typing import Literal, SupportsIndex, TypeVar
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from . import _native
-from ._arrays import Array, wrap
+from ._arrays import Array, name_of, wrap
 
 Window = Literal[
     "none",
@@ -20,6 +20,8 @@ Window = Literal[
     "tukey",
 ]
 Named = TypeVar("Named", bound=Enum)
+# Length, window, overlap and integrate.
+Cut = tuple[int, str, int, int]
 
 # The type that the library reads in place of each, and its name in a format.
 TYPES = {
@@ -42,15 +44,16 @@ def named(kind: type[Named], name: str) -> Named:
 
 
 def count(name: str, value: int) -> int:
-    if not isinstance(value, SupportsIndex):
-        raise TypeError(f"{name} is a whole number, not {value!r}")
-    if not 0 <= operator.index(value) < 2**63:
+    try:
+        whole = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} is a whole number, not {value!r}") from None
+    if not 0 <= whole < 2**63:
         raise ValueError(f"{name} cannot be {value}")
-    return operator.index(value)
+    return whole
 
 
-@dataclass(frozen=True)
-class Transform:
+class Transform(NamedTuple):
     """What spectra and searches have in common."""
 
     device: str
@@ -71,30 +74,39 @@ class Transform:
         return options
 
 
-def prepare(
-    samples: object, device: str | None, length: int, window: str, overlap: int, integrate: int
-) -> tuple[Array, Transform]:
-    if not isinstance(device, str | None):
-        raise TypeError(f"device is a name such as 'cpu' or 'cuda:0', not {device!r}")
-    if not isinstance(window, str):
-        raise TypeError(f"window is a name such as 'hann', not {type(window).__name__}")
-    length, overlap = count("length", length), count("overlap", overlap)
-    integrate = count("integrate", integrate)
-    array = wrap(samples)
-    if array.type_name not in TYPES:
-        raise TypeError(f"samples of {array.type_name} are not among {', '.join(TYPES)}")
-    type_name, part = TYPES[array.type_name]
-    shape = tuple(array.data.shape)
+@lru_cache(maxsize=64)
+def fit(
+    given: str, shape: tuple[int, ...], card: int | None, device: str | None, asked: Cut
+) -> tuple[str, Transform]:
+    """The type in which the library reads samples of the `given` one, and their transform."""
+    if given not in TYPES:
+        raise TypeError(f"samples of {given} are not among {', '.join(TYPES)}")
+    type_name, part = TYPES[given]
     pairs = shape[1:] == (2,) and type_name != "complex64"
     if len(shape) != 1 and not pairs:
-        raise ValueError(f"samples have the shape (n,), or (n, 2) for I and Q, and not {shape}")
+        raise ValueError(
+            f"samples have the shape (n,), or (n, 2) for I and Q, and not {tuple(shape)}"
+        )
+    length, _, overlap, integrate = asked
     needed = (length - overlap) * (integrate - 1) + length
     if shape[0] < needed:
         raise ValueError(f"one row needs {needed} samples, and there are {shape[0]}")
 
-    home = "cpu" if array.card is None else f"cuda:{array.card}"
-    if array.card is not None and device not in (None, home):
+    home = "cpu" if card is None else f"cuda:{card}"
+    if card is not None and device not in (None, home):
         raise ValueError(f"the samples are on {home}, so {device} cannot work on them")
     kind = "c" if pairs or type_name == "complex64" else "r"
-    transform = Transform(device or home, kind + part, length, window, overlap, integrate)
+    return type_name, Transform(device or home, kind + part, *asked)
+
+
+def prepare(
+    samples: Any, device: str | None, length: int, window: str, overlap: int, integrate: int
+) -> tuple[Array, Transform]:
+    if not (device is None or isinstance(device, str)):
+        raise TypeError(f"device is a name such as 'cpu' or 'cuda:0', not {device!r}")
+    if not isinstance(window, str):
+        raise TypeError(f"window is a name such as 'hann', not {type(window).__name__}")
+    cut = count("length", length), window, count("overlap", overlap), count("integrate", integrate)
+    array = wrap(samples)
+    type_name, transform = fit(name_of(samples.dtype), samples.shape, array.card, device, cut)
     return array.dense(type_name), transform

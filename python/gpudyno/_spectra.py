@@ -47,7 +47,7 @@ def spectra(
     source, transform = prepare(samples, device, length, window, overlap, integrate)
     user = (threading.get_ident(), source.stream)
     plan = plan_for(transform, scale, sample_rate, decibels, shift, user)
-    rows = source.new_floats((plan.rows(len(source.data)), plan.bins()))
+    rows = source.new_floats((plan.rows(samples.shape[0]), plan.bins()))
     plan.run(source.lend(), rows.lend(), source.stream)
     if source.card is None:
         plan.wait()
