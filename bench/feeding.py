@@ -1,81 +1,56 @@
 #!/usr/bin/env python3
-"""Holds the staged copies, the ranking of cores and the hybrid job against their targets.
-
-Usage: bench/feeding.py GPUDYNO [staged] [cores] [hybrid]. Exits 1 if a target is missed.
-"""
+"""Holds the staged copies, the ranking of cores and the hybrid job against their targets."""
 
 import json
-import subprocess
-import sys
-from itertools import combinations
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain, combinations
 
-Result = dict[str, Any]
+from harness import CARD, Figure, find, gpudyno, rate, ratio, seconds, show
 
 
-def run(gpudyno: str, *names: str) -> Result:
-    command = [gpudyno, "run", *names, "--device", "cuda:0", "--json", "-"]
-    result: Result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    return result
-
-
-def medians(result: Result, benchmark: str, param: str) -> dict[tuple[str, int], float]:
-    return {
-        (one["variant"], one["params"][param]): one["seconds"]["median"]
-        for one in result["measurements"]
-        if one["benchmark"] == benchmark and one["status"] == "ok"
-    }
-
-
-def report(what: str, value: float, least: float) -> bool:
-    print(f"{what}: {value:.2f}, {'met' if value >= least else 'MISSED'} (at least {least})")
-    return value >= least
-
-
-def staged(gpudyno: str) -> bool:
-    result = run(gpudyno, "transfer.upload", "transfer.download")
-    met = True
-    for benchmark, share in [("transfer.upload", 0.85), ("transfer.download", 0.75)]:
-        seconds = medians(result, benchmark, "bytes")
-        ours = seconds["staged", 1 << 30]
-        met &= report(f"{benchmark}, 1 GiB, of pinned", seconds["pinned", 1 << 30] / ours, share)
-        met &= report(f"{benchmark}, 1 GiB, of pageable", seconds["pageable", 1 << 30] / ours, 3)
-        slack = min(
-            max(1.1 * plain, plain + 5e-6) / seconds["staged", size]
-            for (variant, size), plain in seconds.items()
-            if variant == "pageable"
+def staged() -> Iterator[Figure]:
+    result = gpudyno("run", "transfer.upload", "transfer.download", "--device", CARD)
+    for way, share in [("upload", 0.85), ("download", 0.75)]:
+        name = f"transfer.{way}"
+        ours, pinned, pageable = (
+            rate(find(result, CARD, name, variant, bytes=1 << 30))
+            for variant in ("staged", "pinned", "pageable")
         )
-        met &= report(f"{benchmark}, pageable and 10% or 5 us over staged, at worst", slack, 1)
-    return met
+        yield ratio(f"Staged {way} of 1 GiB over pinned", ours, pinned, "GB/s", least=share)
+        yield ratio("The same over pageable", ours, pageable, "GB/s", least=3)
+        excess, size = max(
+            (
+                seconds(find(result, CARD, name, "staged", **one["params"]))
+                / max(1.1 * seconds(one), seconds(one) + 5e-6),
+                one["params"]["bytes"],
+            )
+            for one in result["measurements"]
+            if (one["benchmark"], one["variant"], one["status"]) == (name, "pageable", "ok")
+        )
+        what = "Its time over pageable's plus 10% or 5 µs, at the worst size"
+        yield Figure(what, excess, f"{size:,} bytes", most=1)
 
 
-def cores(gpudyno: str) -> bool:
+def cores() -> Iterator[Figure]:
     """Two runs contradict each other if they have no good core in common."""
     good = []
     for _ in range(5):
-        saved = json.dumps(run(gpudyno, "cores.roundtrip")).encode()
-        command = [gpudyno, "place", "--device", "cuda:0", "--from", "-", "--json", "-"]
-        placed = subprocess.run(command, input=saved, stdout=subprocess.PIPE, check=True).stdout
-        good.append(set(json.loads(placed)["placements"][0]["cpus"]))
-        print("good cores:", sorted(good[-1]))
-    return report(
-        "fewest that two runs share", min(len(a & b) for a, b in combinations(good, 2)), 1
-    )
+        saved = json.dumps(gpudyno("run", "cores.roundtrip", "--device", CARD))
+        placed = gpudyno("place", "--device", CARD, "--from", "-", feed=saved)
+        good.append(set(placed["placements"][0]["cpus"]))
+    shared = min(len(a & b) for a, b in combinations(good, 2))
+    counts = ", ".join(str(len(one)) for one in good)
+    yield Figure("Fewest good cores that two of five runs share", shared, counts, least=1)
 
 
-def hybrid(gpudyno: str) -> bool:
-    result = run(gpudyno, "hybrid")
-    met = True
-    for benchmark in ["hybrid.scale", "hybrid.multiply"]:
-        seconds = medians(result, benchmark, "ranks")
-        better = min(seconds["cpu", 1], seconds["card", 1])
-        met &= report(f"{benchmark}, of the better side", better / seconds["together", 1], 0.95)
-    return met
+def hybrid() -> Iterator[Figure]:
+    result = gpudyno("run", "hybrid", "--device", CARD)
+    for name, unit in [("hybrid.scale", "GB/s"), ("hybrid.multiply", "TFLOP/s")]:
+        together, *sides = (
+            rate(find(result, CARD, name, variant)) for variant in ("together", "cpu", "card")
+        )
+        yield ratio(f"`{name}` over its better side", together, max(sides), unit, least=0.95)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    parts = {"staged": staged, "cores": cores, "hybrid": hybrid}
-    outcomes = [parts[name](sys.argv[1]) for name in sys.argv[2:] or parts]
-    sys.exit(0 if all(outcomes) else 1)
+    show(chain(staged(), cores(), hybrid()))

@@ -1,26 +1,25 @@
 #!/usr/bin/env python3
-"""Tunes two examples with gpudyno and with Kernel Tuner, and prints a Markdown table.
+"""Tunes two examples with gpudyno and with Kernel Tuner.
 
-Usage: bench/kernel_tuner_rival.py [GPUDYNO [EXAMPLES]], with kernel_tuner, cuda-bindings and CuPy.
+Needs kernel_tuner, cuda-bindings and CuPy.
 Both start with empty caches and check every configuration. gpudyno is timed as a whole process,
 and Kernel Tuner only inside tune_kernel(), with its imports, data and answer ready.
-Exits 1 if gpudyno is not 8 times as fast, or its winner is over 1% slower.
 """
 
 import importlib
-import json
 import os
 import random
 import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from harness import ROOT, Figure, give_up, gpudyno, ratio, show
 
 np: Any = importlib.import_module("numpy")
 cupy: Any = importlib.import_module("cupy")
@@ -70,19 +69,14 @@ def convolution(size: dict[str, Any]) -> Problem:
     )
 
 
-def tune_with_gpudyno(program: Path, file: Path, scratch: Path) -> tuple[float, Macros, int]:
+def tune_with_gpudyno(file: Path, scratch: Path) -> tuple[float, Macros, int]:
     cold = {
         name: tempfile.mkdtemp(dir=scratch)
         for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME", "CUDA_CACHE_PATH")
     }
     start = time.perf_counter()
-    done = subprocess.run(
-        [program, "tune", file, "--json", "-"], capture_output=True, env=os.environ | cold
-    )
+    result = gpudyno("tune", file, feed=None, **cold)
     seconds = time.perf_counter() - start
-    if done.returncode != 0:
-        sys.exit(done.stderr.decode())
-    result = json.loads(done.stdout)
     right = sum(one["status"] == "ok" for one in result["measurements"])
     return seconds, result["tunings"][0]["winner"]["params"], right
 
@@ -105,9 +99,6 @@ def tune_with_rival(problem: Problem, source: str, space: Any) -> tuple[float, M
     )
     seconds = time.perf_counter() - start
     right = [one for one in results if isinstance(one.get("time"), float)]
-    for part in ("compile_time", "verification_time", "benchmark_time"):
-        total = sum(one.get(part, 0) for one in results) / 1e3
-        print(f"Kernel Tuner, {problem.name}, {part}: {total:.1f} s", file=sys.stderr)
     best = min(right, key=lambda one: one["time"])
     return seconds, {name: best[name] for name in space}, len(right)
 
@@ -143,7 +134,8 @@ def time_alike(problem: Problem, source: str, winners: list[Macros]) -> list[flo
     return [statistics.median(one) for one in times]
 
 
-def compare(program: Path, examples: Path, make: Any, scratch: Path) -> bool:
+def compare(make: Any, scratch: Path) -> Iterator[Figure]:
+    examples = ROOT / "examples/tune"
     text = (examples / f"{make.__name__}.toml").read_text()
     declared = tomllib.loads(text)
     problem = make(declared["size"])
@@ -153,33 +145,26 @@ def compare(program: Path, examples: Path, make: Any, scratch: Path) -> bool:
     file = scratch / "problem.toml"
     file.write_text(re.sub(r"(?m)^kernel .*", f'kernel = "{problem.kernel}"', text))
 
-    runs = [tune_with_gpudyno(program, file, scratch) for _ in range(3)]
-    print("gpudyno,", problem.name, runs, file=sys.stderr)
+    runs = [tune_with_gpudyno(file, scratch) for _ in range(3)]
     seconds, winner, right = sorted(runs, key=lambda run: run[0])[1]
     its_seconds, its_winner, its_right = tune_with_rival(problem, source, declared["tune"])
     if right != its_right:
-        sys.exit(f"{problem.name}: {right} and {its_right} configurations were found right")
+        give_up(f"{problem.name}: {right} and {its_right} configurations were found right")
+    what = f"Kernel Tuner's time over ours, {right} configurations of {problem.name}"
+    yield ratio(what, its_seconds, seconds, "s", least=8)
     ours, theirs = time_alike(problem, source, [winner, its_winner])
-    print(
-        f"| {problem.name}, {right} | {seconds:.2f} s | {its_seconds:.1f} s "
-        f"| {its_seconds / seconds:.1f} | {ours * 1e6:.1f} µs {winner} "
-        f"| {theirs * 1e6:.1f} µs {its_winner} |",
-        flush=True,
-    )
-    return its_seconds >= 8 * seconds and ours <= 1.01 * theirs
+    figure = ratio("Our winner's time over its winner's", ours, theirs, "µs", most=1.01)
+    for macros in (winner, its_winner):
+        figure.basis += "; " + " ".join(f"{name}={macros[name]}" for name in declared["tune"])
+    yield figure
 
 
-def main() -> int:
-    root = Path(__file__).resolve().parents[1]
-    program = Path(sys.argv[1]) if len(sys.argv) > 1 else root / "build/gpudyno"
-    examples = Path(sys.argv[2]) if len(sys.argv) > 2 else root / "examples/tune"
-    print("| Problem | gpudyno | Kernel Tuner | Ratio | Our winner | Its winner |")
-    print("|---|---|---|---|---|---|")
+def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CUDA_CACHE_PATH"] = os.environ["CUPY_CACHE_DIR"] = scratch
-        met = [compare(program, examples, make, Path(scratch)) for make in (power, convolution)]
-    return 0 if all(met) else 1
+        for make in (power, convolution):
+            yield from compare(make, Path(scratch))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    show(figures())

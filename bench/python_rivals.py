@@ -1,15 +1,16 @@
 #!/usr/bin/env python3
-"""Holds the installed Python module against PyTorch and CuPy, and prints a Markdown table.
+"""Holds the installed Python module against PyTorch and CuPy.
 
-Length 1024, a Hann window, 2^27 samples on the first card. Exits 1 if a target is missed.
+Length 1024, a Hann window, 2^27 samples on the first card.
 """
 
 import importlib
 import statistics
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
+
+from harness import Figure, give_up, ratio, show
 
 LENGTH = 1024
 gpudyno, torch, cupy, signal = map(
@@ -30,33 +31,30 @@ def race(*calls: Callable[[], Any]) -> list[float]:
     return [statistics.median(times[3:]) for times in seconds]
 
 
-def compare(name: str, ours: Callable[[], Any], rival: Callable[[], Any], target: float) -> bool:
+def compare(name: str, ours: Callable[[], Any], rival: Callable[[], Any], target: float) -> Figure:
     found, expected = torch.from_dlpack(ours()), torch.from_dlpack(rival())
     error = float((found - expected).norm() / expected.norm())
     del found, expected
+    if not error < 2e-6:
+        give_up(f"{name} differs from gpudyno by {error:.1e}")
     fast, slow = race(ours, rival)
-    print(
-        f"| {name} | {slow * 1e3:.3f} ms | {fast * 1e3:.3f} ms | {slow / fast:.2f} "
-        f"| ≥ {target} | {error:.1e} |"
-    )
-    return slow / fast >= target and error < 2e-6
+    return ratio(f"Time of {name} over ours", slow, fast, "ms", least=target)
 
 
-def main() -> None:
+def figures() -> Iterator[Figure]:
     torch.manual_seed(1)
     tensor = torch.randn(2**27, dtype=torch.complex64, device="cuda")
     rows = tensor.view(-1, LENGTH)
     window = torch.hann_window(LENGTH, device="cuda")
     array = cupy.from_dlpack(tensor)
-    print("| Rival | Its time | gpudyno | Ratio | Target | Difference |\n|---|---|---|---|---|---|")
-    met = compare(
+    yield compare(
         "`torch.fft.fft(x * w).abs().square()`",
         lambda: gpudyno.spectra(tensor, LENGTH, window="hann"),
         lambda: torch.fft.fft(rows * window).abs().square(),
         5,
     )
-    met &= compare(
-        "CuPy's `spectrogram`, without detrending",
+    yield compare(
+        "CuPy's `spectrogram` (no detrending)",
         lambda: gpudyno.spectra(array, LENGTH, window="hann", scale="density"),
         lambda: (
             signal.spectrogram(
@@ -70,8 +68,7 @@ def main() -> None:
         ),
         8,
     )
-    sys.exit(0 if met else 1)
 
 
 if __name__ == "__main__":
-    main()
+    show(figures())

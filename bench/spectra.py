@@ -1,14 +1,10 @@
 #!/usr/bin/env python3
-"""Holds the fused spectra against cuFFT's, and exits 1 if a target is missed.
+"""Holds the fused spectra against cuFFT's at each length. The targets are set for an H100."""
 
-Usage: gpudyno run spectrum --device cuda:0 --json - | bench/spectrum_ratios.py
-
-Prints the table of docs/figures.md. The targets are set for an H100; a star marks a miss.
-"""
-
-import json
 import sys
 from typing import Any
+
+from harness import CARD, gpudyno
 
 LENGTHS = [2**power for power in range(3, 21)]
 ULP = 2.0**-23
@@ -61,8 +57,10 @@ def error_cells(found: Measurements, length: int) -> list[str]:
 def main() -> int:
     found: Measurements = {
         (one["benchmark"], one["variant"], one["params"].get("length")): one
-        for one in json.load(sys.stdin)["measurements"]
-        if one["device"] != "cpu" and one["status"] == "ok"
+        for one in gpudyno("run", "spectrum.spectra", "spectrum.spikes", "--device", CARD)[
+            "measurements"
+        ]
+        if one["status"] == "ok"
     }
     missed = False
     print(HEADER)

@@ -84,7 +84,7 @@ struct Runner {
   }
 };
 
-/// Prints one length's line and returns FFTW's time over ours, or 0 if either is wrong.
+/// Prints one length's row and returns FFTW's time over ours, or 0 if either is wrong.
 double compare(std::size_t length, int threads, float* samples, float* power) {
   const FftwSpectra fftw(length, threads, samples);  // Planning overwrites the samples.
   for (std::size_t i = 0; i < 2 * total_samples; ++i) samples[i] = seeded_float(1, i);
@@ -104,7 +104,7 @@ double compare(std::size_t length, int threads, float* samples, float* power) {
     rival.time();
   }
   const double ratio = rival.median() / ours.median();
-  std::printf("%7zu %9.2f %9.2f %6.2f %11.1e %11.1e\n", length, 1e3 * ours.median(),
+  std::printf("| %zu | %.2f | %.2f | %.2f | %.1e | %.1e |\n", length, 1e3 * ours.median(),
               1e3 * rival.median(), ratio, ours.error, rival.error);
   return ours.error < 1e-6 && rival.error < 1e-6 ? ratio : 0;
 }
@@ -115,15 +115,17 @@ int main(int argc, char** argv) try {
   const int threads = argc > 1 ? std::max(1, std::stoi(argv[1])) : omp_get_max_threads();
   const auto samples = aligned_floats(2 * total_samples);
   const auto power = aligned_floats(total_samples);
-  std::printf("%s, %d threads, 2^24 samples\n", fftwf_version, threads);
-  std::puts(" length  fused ms   FFTW ms  ratio fused error  FFTW error");
+  std::printf("%s, %d threads, 2^24 samples.\n\n", fftwf_version, threads);
+  std::puts(
+      "| Length | Fused, ms | FFTW, ms | Ratio | Error | FFTW's "
+      "|\n|---:|---:|---:|---:|---:|---:|");
   double logs = 0;
   int lengths = 0;
   for (std::size_t length = 64; length <= 65536; length *= 2, ++lengths) {
     logs += std::log(compare(length, threads, samples.get(), power.get()));
   }
   const double mean = std::exp(logs / lengths);
-  std::printf("geometric mean %.2f, target 1.2\n", mean);
+  std::printf("| Geometric mean (target 1.2) | | | %.2f%s | | |\n", mean, mean >= 1.2 ? "" : "*");
   return mean >= 1.2 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "spectrum_fftw [THREADS]: %s\n", error.what());

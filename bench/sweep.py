@@ -1,7 +1,5 @@
 #!/usr/bin/env python3
-"""Holds the sweep of SETI@home's work unit against CuPy, and exits 1 if a target is missed.
-
-Usage: bench/sweep.py GPUDYNO WORK_UNIT.sah
+"""Holds the sweep of drift rates and the pulse search against their rivals.
 
 The targets are set for an H100. CuPy works on resident noise of the work unit's size, since its
 time does not depend on the values, and its answer is checked on a planted tone.
@@ -10,11 +8,12 @@ time does not depend on the values, and its answer is checked on a planted tone.
 import re
 import statistics
 import subprocess
-import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import cupy  # type: ignore[import-not-found]
+from harness import CARD, GPUDYNO, Figure, find, give_up, gpudyno, public_file, ratio, seconds, show
 
 LENGTH, ROWS, RATES = 131072, 8, 21639
 STEP = 0.333 / LENGTH**2
@@ -58,33 +57,52 @@ def cupy_seconds() -> float:
         found = cupy_sweep(samples, numbers**2, chirps)
         times.append(time.perf_counter() - start)
         if found != (777, LENGTH // 4):
-            sys.exit(f"CuPy found the tone at {found}")
+            give_up(f"CuPy found the tone at {found}")
     return statistics.median(times[1:])
 
 
-def search_seconds(program: str, unit: str, lengths: list[int], spikes: int) -> float:
-    command = [program, "spectrum", unit, "--device", "cuda:0", "--whiten", "--chirp-range", "20"]
+def search_seconds(lengths: list[int], spikes: int) -> float:
+    unit = public_file("recordings/seti_reference_work_unit.sah")
+    command = [
+        str(GPUDYNO),
+        "spectrum",
+        str(unit),
+        "--device",
+        CARD,
+        "--whiten",
+        "--chirp-range",
+        "20",
+    ]
     command += ["--length", ",".join(map(str, lengths)), "--spikes", "-"]
     times = []
     for _ in range(ROUNDS):
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         took = re.search(r"search took ([\d.]+) (m?)s", " ".join(done.stderr.split()))
         if took is None or done.stdout.count("\n") != 1 + spikes:
-            sys.exit(f"expected {spikes} spikes and a time:\n{done.stdout}{done.stderr}")
+            give_up(f"expected {spikes} spikes and a time:\n{done.stdout}{done.stderr}")
         times.append(float(took[1]) * (1e-3 if took[2] else 1))
     return statistics.median(times)
 
 
-def main() -> int:
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    whole = search_seconds(sys.argv[1], sys.argv[2], [2**power for power in range(5, 18)], 13)
-    longest = search_seconds(sys.argv[1], sys.argv[2], [LENGTH], 11)
-    rival = cupy_seconds()
-    print(f"lengths 32 to {LENGTH}: {whole:.3f} s, target 0.5")
-    print(f"length {LENGTH}: {longest:.3f} s, CuPy {rival:.3f} s: {rival / longest:.1f}x, target 3")
-    return int(whole > 0.5 or rival < 3 * longest)
+def figures() -> Iterator[Figure]:
+    result = gpudyno(
+        "run", "spectrum.sweep", "spectrum.pulses", "--device", CARD, "--device", "cpu"
+    )
+    whole = search_seconds([2**power for power in range(5, 18)], 13)
+    yield Figure("Search of the whole work unit, s", whole, "13 spikes", most=0.5)
+    longest = search_seconds([LENGTH], 11)
+    yield ratio(f"CuPy's time over that of length {LENGTH}", cupy_seconds(), longest, "ms", least=3)
+    theirs, ours = (seconds(find(result, CARD, "spectrum.sweep", v)) for v in ("cufft", "fused"))
+    yield ratio("`spectrum.sweep`: time of `cufft` over `fused`", theirs, ours, "ms", least=3)
+    for device in (CARD, "cpu"):
+        for rows in (64, 264, 1024):
+            theirs, ours = (
+                seconds(find(result, device, "spectrum.pulses", variant, segment=rows))
+                for variant in ("plain", "tuned")
+            )
+            what = f"`spectrum.pulses` of {rows} rows on `{device}`: `plain` over `tuned`"
+            yield ratio(what, theirs, ours, "ms", least=3)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    show(figures())

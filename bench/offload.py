@@ -1,0 +1,54 @@
+#!/usr/bin/env python3
+"""Holds the forecasts of `gpudyno offload` against measured times.
+
+The forecasts see only a default run, and none of the times that they are held against.
+"""
+
+import json
+from collections.abc import Iterator
+
+from harness import CARD, Figure, Result, find, gpudyno, ratio, seconds, show
+
+MIB = 2**20
+
+
+def end_to_end(device: str, *orders: int) -> Result:
+    sizes = [f"--size={order}" for order in orders]
+    return gpudyno("run", "gemm.roundtrip", "offload.add", "--quick", *sizes, "--device", device)
+
+
+def figures() -> Iterator[Figure]:
+    default = json.dumps(gpudyno("--device", "cpu", "--device", CARD))
+    card, cpu = end_to_end(CARD, 100, 2000, 4096, 8192), end_to_end("cpu", 100, 2000, 4096)
+
+    def judge(what: str, job: list[str], here: float, there: float) -> Iterator[Figure]:
+        forecasts = gpudyno("offload", "--from", "-", *job, feed=default)["forecasts"]
+        told = next(one for one in forecasts if one["device"] == CARD)
+        if there > 1e-3:
+            what = f"Forecast over measured, {what}"
+            yield ratio(what, told["seconds"], there, "ms", least=0.8, most=1.2)
+            what = "it"
+        side, times = ("card", (here, there)) if told["worth_it"] else ("CPU", (there, here))
+        yield ratio(f"Lead of the side picked for {what}, the {side}", *times, "ms", least=1)
+
+    for kind in ("f32", "f64"):
+        for order in (100, 2000, 4096, 8192):
+            # The CPU takes long at the largest order, and surely no less than at half of it.
+            yield from judge(
+                f"an {kind} product of order {order}",
+                [f"--product={order}", f"--type={kind}"],
+                seconds(find(cpu, "cpu", "gemm.multiply", "vendor", type=kind, n=min(order, 4096))),
+                seconds(find(card, CARD, "gemm.roundtrip", "vendor", type=kind, n=order)),
+            )
+    for memory in ("pinned", "pageable"):
+        for size in (64 * MIB, 256 * MIB):
+            yield from judge(
+                f"a {memory} add of {size // MIB} MiB",
+                [f"--add={size}", f"--host-memory={memory}"],
+                seconds(find(cpu, "cpu", "offload.add", "direct", bytes=size)),
+                seconds(find(card, CARD, "offload.add", memory, bytes=size)),
+            )
+
+
+if __name__ == "__main__":
+    show(figures())

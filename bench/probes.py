@@ -1,0 +1,12 @@
+#!/usr/bin/env python3
+"""Lists what gpudyno concludes from the cache sweeps and the probes. They have no targets."""
+
+import textwrap
+
+from harness import CARD, gpudyno
+
+NAMES = ["memory.cache", "memory.latency", "access", "atomics", "warp", "registers", "precision"]
+
+if __name__ == "__main__":
+    for note in gpudyno("run", *NAMES, "--quick", "--device", CARD)["notes"]:
+        print(textwrap.fill(f"- `{note['group']}`: {note['text']}", 100, subsequent_indent="  "))
