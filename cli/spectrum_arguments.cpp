@@ -10,6 +10,7 @@
 
 #include "cli/outputs.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {
@@ -29,7 +30,7 @@ std::string list_of_choices(std::span<const std::string_view> names) {
 template <typename Enumeration>
 Enumeration choice_from(std::string_view option, const std::string& name,
                         std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, spectrum::lower_case(name));
+  const auto found = std::ranges::find(names, lower_case(name));
   if (found == names.end()) throw bad_value(option, name, "one of " + list_of_choices(names));
   return static_cast<Enumeration>(found - names.begin());
 }
@@ -39,7 +40,7 @@ double hertz_from(std::string_view option, const std::string& text) {
   static const std::map<std::string, double> prefixes{{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}};
   char* rest = nullptr;
   const long double value = std::strtold(text.c_str(), &rest);
-  std::string unit = spectrum::lower_case(rest);
+  std::string unit = lower_case(rest);
   std::erase(unit, ' ');
   if (unit.ends_with("hz")) unit.resize(unit.size() - 2);
   const auto prefix = prefixes.find(unit);

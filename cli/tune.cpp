@@ -4,6 +4,7 @@
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
 #include "core/output_file.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/progress.hpp"
 #include "report/terminal.hpp"
@@ -44,7 +45,7 @@ Exit write_starter(const std::filesystem::path& source) {
 
 Exit print_space(const SweepPlan& plan) {
   OutputFile out("-");
-  std::string text = formatted("{} valid configurations of {}\n", plan.valid.size(),
+  std::string text = formatted("{} of {}\n", count_of(plan.valid.size(), "valid configuration"),
                                plan.problem.lattice.combinations());
   for (const Configuration one : plan.valid) {
     text += printable(spell_configuration(plan.problem, one)) + "\n";

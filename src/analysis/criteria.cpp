@@ -1,12 +1,12 @@
 #include "analysis/criteria.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <set>
 #include <sstream>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
@@ -32,11 +32,8 @@ const std::set<std::string>& acceptable_codes() {
 
 /// In lower case. Commas and spaces part them.
 std::vector<std::string> criteria_words(const std::vector<std::string>& arguments) {
-  std::string text = joined(arguments, " ");
-  for (char& letter : text) {
-    letter =
-        letter == ',' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  std::string text = lower_case(joined(arguments, " "));
+  std::ranges::replace(text, ',', ' ');
   std::istringstream stream(text);
   std::vector<std::string> words;
   for (std::string word; stream >> word;) words.push_back(word);

@@ -11,6 +11,7 @@
 #include "analysis/notes.hpp"
 #include "analysis/sustained.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {

@@ -10,6 +10,7 @@
 #include "analysis/products.hpp"
 #include "analysis/sustained.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {
@@ -55,8 +56,8 @@ std::string best_power_kernel(const Spec& spec, const Measured& measured) {
     return one != &best && tied(one->seconds.value(), best.seconds.value());
   });
   const Measurement* fma = fma_of(measured, "f32");
-  return formatted("The best power-spectrum kernel is {} at {} threads{}.{}", best.subject.variant,
-                   best.subject.text("threads"),
+  return formatted("The best power-spectrum kernel is {} at {}{}.{}", best.subject.variant,
+                   count_of(best.subject.integer("threads").value_or(0), "thread"),
                    ties > 0 ? formatted(", tied with {} more", ties) : "",
                    what_binds(best, fma != nullptr ? fma->flop_rate() : spec.rated.operations.f32));
 }

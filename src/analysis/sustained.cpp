@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {
@@ -93,9 +94,10 @@ std::string describe_burn(const Timeline& burn, const std::optional<Sensors>& se
   }
   sentences.push_back(describe_state(held));
   sentences.push_back(describe_throttling(burn, sensors));
-  sentences.push_back(formatted(
-      "In {}, {} products were checked, and {} of memory {} times.", format_seconds(held.seconds),
-      burn.rounds, format_bytes(burn.memory_bytes), format_number(burn.memory_passes)));
+  sentences.push_back(formatted("In {}, {} {} checked, and {} of memory {} times.",
+                                format_seconds(held.seconds), count_of(burn.rounds, "product"),
+                                burn.rounds == 1 ? "was" : "were", format_bytes(burn.memory_bytes),
+                                format_number(burn.memory_passes)));
   std::erase(sentences, "");
   return joined(sentences, " ");
 }

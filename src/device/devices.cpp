@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "device/cpu/cpu.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/opencl/opencl.hpp"
@@ -46,6 +47,11 @@ std::string format_uuid(const unsigned char* bytes) {
     text += formatted("{:02x}", bytes[i]);
   }
   return text;
+}
+
+std::string bare_uuid(const std::string& uuid) {
+  const std::string text = lower_case(uuid);
+  return text.starts_with("gpu-") || text.starts_with("mig-") ? text.substr(4) : text;
 }
 
 }  // namespace gpudyno

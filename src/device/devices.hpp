@@ -31,4 +31,7 @@ int device_ordinal(const Spec& spec);
 /// 16 bytes in the usual 8-4-4-4-12 form.
 std::string format_uuid(const unsigned char* bytes);
 
+/// In lower case, and without the "GPU-" or "MIG-" that NVIDIA's tools put first.
+std::string bare_uuid(const std::string& uuid);
+
 }  // namespace gpudyno

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
@@ -112,8 +113,9 @@ Launch read_launch() {
   const Launch launch = innermost_launch();
   if (launch.local_ranks && launch.local_rank >= *launch.local_ranks) {
     throw Error(Error::Kind::input,
-                formatted("{}'s variables give local rank {}, but only {} ranks on this host",
-                          launch.launcher_name(), launch.local_rank, *launch.local_ranks));
+                formatted("{}'s variables give local rank {}, but only {} on this host",
+                          launch.launcher_name(), launch.local_rank,
+                          count_of(*launch.local_ranks, "rank")));
   }
   return launch;
 }

@@ -6,6 +6,7 @@
 
 #include "analysis/core_ranking.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {
@@ -98,8 +99,8 @@ std::variant<Preference, Mismatch> from_result(const Topology& topology, const S
   if (times.empty()) return "has no times of cores for this card ('gpudyno run cores' takes them)";
   // Fewer may show now, in a cpuset. More means that the result knows only a part of the machine.
   if (machine->topology->threads < topology.threads()) {
-    return formatted("saw {} hardware threads, and there are {} here", machine->topology->threads,
-                     topology.threads());
+    return formatted("saw {}, and there are {} here",
+                     count_of(machine->topology->threads, "hardware thread"), topology.threads());
   }
   return from_times(topology, card, times);
 }

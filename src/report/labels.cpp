@@ -1,17 +1,11 @@
 #include "report/labels.hpp"
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "result/product_shape.hpp"
 
 namespace gpudyno {
-namespace {
-
-std::string counted(int count, std::string_view noun) {
-  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-}  // namespace
 
 std::string format_param(const std::string& name, const Value& value) {
   const auto* whole = std::get_if<std::int64_t>(&value);
@@ -29,10 +23,9 @@ std::string describe_case(const Subject& subject) {
     const std::string text = format_param(name, value);
     if (name == "bytes" || name == "type") {
       parts.push_back(text);
-    } else if (name == "ranks" || name == "cards") {
-      parts.push_back(formatted("{} {}", text, text == "1" ? name.substr(0, 4) : name));
-    } else if (name == "threads") {
-      parts.push_back(formatted("{} {}", text, name));
+    } else if (name == "ranks" || name == "cards" || name == "threads") {
+      parts.push_back(
+          formatted("{} {}", text, text == "1" ? name.substr(0, name.size() - 1) : name));
     } else {
       parts.push_back(formatted("{} {}", name, text));
     }
@@ -62,8 +55,8 @@ std::string describe_link(Link link) {
 }
 
 std::string describe_units(const Spec& spec) {
-  if (spec.is_cpu()) return counted(spec.units, "core") + ", " + counted(spec.threads, "thread");
-  return counted(spec.units, spec.is_cuda() ? "multiprocessor" : "compute unit");
+  if (spec.is_cpu()) return count_of(spec.units, "core") + ", " + count_of(spec.threads, "thread");
+  return count_of(spec.units, spec.is_cuda() ? "multiprocessor" : "compute unit");
 }
 
 }  // namespace gpudyno

@@ -55,7 +55,9 @@ std::string describe_topology(const Host& host) {
   return formatted(
       "Sockets {}, NUMA nodes {}, cores {}, threads {}, of which {} allowed{}", topology.packages,
       topology.numa_nodes, topology.cores, topology.threads, topology.allowed_threads.size(),
-      topology.quota_cores ? formatted(", with a quota of {:g} cores", *topology.quota_cores) : "");
+      topology.quota_cores ? formatted(", with a quota of {:g} {}", *topology.quota_cores,
+                                       topology.quota_cores == 1 ? "core" : "cores")
+                           : "");
 }
 
 }  // namespace

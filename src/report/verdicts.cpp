@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "report/figures.hpp"
 #include "report/labels.hpp"
 #include "result/names.hpp"
@@ -78,7 +79,7 @@ std::string verdict_remark(const Result& result) {
   if (!result.complete) return " (partial: the run was interrupted)";
   const auto warnings = std::ranges::count(result.findings, Severity::warning, &Finding::severity);
   if (result.verdict == Verdict::pass && warnings > 0) {
-    return formatted(", with {} warning{}", warnings, warnings > 1 ? "s" : "");
+    return ", with " + count_of(warnings, "warning");
   }
   return result.measurements.empty() ? " (nothing was measured)" : "";
 }
@@ -149,8 +150,8 @@ std::string describe_fleet(const Result& result) {
         std::ranges::count(result.devices, std::optional(verdict), &DeviceRecord::verdict);
     if (count > 0) counts.push_back(formatted("{} {}", count, name_of(verdict)));
   }
-  return formatted("{} hosts and {} devices: {}", result.hosts.size(), result.devices.size(),
-                   joined(counts, ", "));
+  return formatted("{} and {}: {}", count_of(result.hosts.size(), "host"),
+                   count_of(result.devices.size(), "device"), joined(counts, ", "));
 }
 
 }  // namespace gpudyno

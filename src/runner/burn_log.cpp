@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {
@@ -73,12 +74,13 @@ void BurnLog::finish(const std::optional<Fault>& fault, bool planted, Result& re
          round_seconds_,
          wrong_rounds_ == 0
              ? ""
-             : formatted("{} of {} products came out wrong, the first after {:.1f} s",
-                         wrong_rounds_, timeline_.rounds, first_wrong_round_at_));
+             : formatted("{} of {} came out wrong, the first after {:.1f} s", wrong_rounds_,
+                         count_of(timeline_.rounds, "product"), first_wrong_round_at_));
   record({.subject = {"burn.memory", "patterns"}, .bytes = 2 * plan_.step_bytes}, step_seconds_,
-         wrong_batches_ == 0 ? ""
-                             : formatted("memory lost its pattern in {} of {} checks, first {}",
-                                         wrong_batches_, step_seconds_.size(), first_wrong_byte_));
+         wrong_batches_ == 0
+             ? ""
+             : formatted("memory lost its pattern in {} of {}, first {}", wrong_batches_,
+                         count_of(step_seconds_.size(), "check"), first_wrong_byte_));
   if (unrecorded_.seconds > 0 && (!unrecorded_.readings.empty() || timeline_.points.empty())) {
     timeline_.points.push_back(point_of(unrecorded_));
   }

@@ -1,27 +1,16 @@
 #include "runner/inventory.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
+#include "core/text.hpp"
+#include "device/devices.hpp"
 #include "device/machine.hpp"
 #include "runner/jobs.hpp"
 
 namespace gpudyno {
 namespace {
-
-std::string lowered(std::string text) {
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
-/// In lower case, and without the "GPU-" or "MIG-" that NVIDIA's tools put first.
-std::string bare_uuid(const std::string& uuid) {
-  const std::string text = lowered(uuid);
-  return text.starts_with("gpu-") || text.starts_with("mig-") ? text.substr(4) : text;
-}
 
 bool same_card(const Spec& a, const Spec& b) {
   return !a.uuid.empty() && bare_uuid(a.uuid) == bare_uuid(b.uuid);
@@ -29,7 +18,7 @@ bool same_card(const Spec& a, const Spec& b) {
 
 /// "cpu", "cuda" or "opencl"; empty for a UUID.
 std::string backend_of(const std::string& id) {
-  const std::string text = lowered(id);
+  const std::string text = lower_case(id);
   const std::size_t colon = text.find(':');
   std::string backend = text.substr(0, colon);
   if (text == "cpu") return backend;
@@ -128,7 +117,7 @@ Inventory choose_devices(const Discover& discover, const std::vector<std::string
   Inventory chosen;
   for (const std::string& id : wanted) {
     const auto match = std::ranges::find_if(all, [&](const Spec& spec) {
-      return spec.id == lowered(id) || same_card(spec, {.uuid = id});
+      return spec.id == lower_case(id) || same_card(spec, {.uuid = id});
     });
     if (match == all.end()) throw no_such_device(id, discoveries);
     if (std::ranges::count(chosen.devices, match->id, &Spec::id) == 0) {

@@ -119,8 +119,4 @@ std::string describe_rate(const Measurement& one, double rate) {
   return one.metric == Metric::flops ? format_si(rate, "FLOP/s") : format_bandwidth(rate);
 }
 
-std::string count_of(std::uint64_t count, std::string_view noun) {
-  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace gpudyno

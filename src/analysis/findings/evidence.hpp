@@ -63,7 +63,4 @@ inline bool is_candidate(const Measurement& one) {
 /// A figure with its unit.
 std::string describe_rate(const Measurement& one, double rate);
 
-/// "1 error", "2 errors"
-std::string count_of(std::uint64_t count, std::string_view noun);
-
 }  // namespace gpudyno

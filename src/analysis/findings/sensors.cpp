@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {
@@ -151,7 +152,7 @@ void judge_sharing(const Evidence& card, Remarks& remarks) {
   if (card.has_other_users()) {
     std::vector<std::string> signs;
     if (const int others = seen.other_processes.value_or(0); others > 0) {
-      signs.push_back(formatted("{} other process{} had it open", others, others > 1 ? "es" : ""));
+      signs.push_back(count_of(others, "other process") + " had it open");
     }
     if (seen.busy_before.value_or(0) >= 0.1) {
       signs.push_back(formatted("it was {:.0f}% busy beforehand", 100 * *seen.busy_before));

@@ -6,6 +6,7 @@
 #include "analysis/findings/rules.hpp"
 #include "analysis/range.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {

@@ -75,8 +75,7 @@ class RemarkList {
 
   void append_to(std::vector<Cell>& all) const {
     all.insert(all.end(), cells_.begin(), cells_.end());
-    if (count_ > most_)
-      all.push_back({formatted("There are {} more like that.", count_ - most_), tone_});
+    if (count_ > most_) all.push_back({formatted("And {} more like that.", count_ - most_), tone_});
   }
 
  private:

@@ -76,8 +76,9 @@ Row core_row(const Measurement& example, const std::vector<CoreTime>& times) {
   if (ranking.slower.empty()) {
     row.push_back({"no core differs", Tone::faint});
   } else {
-    row.push_back({formatted("{} of {} cores are slower, by up to {}", ranking.slower.size(),
-                             times.size(), format_share(ranking.cost_of_worst()))});
+    row.push_back({formatted("{} of {} cores {} slower, by up to {}", ranking.slower.size(),
+                             times.size(), ranking.slower.size() == 1 ? "is" : "are",
+                             format_share(ranking.cost_of_worst()))});
   }
   return row;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/cores/map.hpp"
 #include "report/labels.hpp"
@@ -114,9 +115,7 @@ void add_groups(Page& page, const Result& result, const DeviceRecord& device,
       page.paragraph("'gpudyno run memory transfer' also plots bandwidth against size.",
                      Tone::faint);
     }
-    const std::size_t count = group.measured.size();
-    page.begin_fold(formatted("{} measurement{}", count, count > 1 ? "s" : ""),
-                    starts_unfolded(group));
+    page.begin_fold(count_of(group.measured.size(), "measurement"), starts_unfolded(group));
     add_case_table(page, group.measured);
     page.end_fold();
   }

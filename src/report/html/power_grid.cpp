@@ -1,6 +1,7 @@
 #include <set>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/html/groups.hpp"
 
@@ -31,7 +32,7 @@ void add_power_grid(Page& page, const GroupView& group) {
     grid[one->subject.variant][*count] = one;
   }
   std::vector<Row> rows{{{"GB/s · max ULP"}}};
-  for (const std::int64_t count : threads) rows.front().push_back({formatted("{} threads", count)});
+  for (const std::int64_t count : threads) rows.front().push_back({count_of(count, "thread")});
   for (const std::string& variant : variants) {
     Row& row = rows.emplace_back(Row{{variant}});
     for (const std::int64_t count : threads) row.push_back(grid_cell(grid[variant][count]));

@@ -6,6 +6,7 @@
 
 #include "analysis/findings/evidence.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/cores/views.hpp"
 #include "report/html/groups.hpp"
@@ -117,7 +118,7 @@ std::string render_html(const Result& result) {
     if (rank >= most_unfolded) page.end_fold();
   }
   if (order.size() > most_devices) {
-    page.heading(formatted("{} more devices", order.size() - most_devices));
+    page.heading(count_of(order.size() - most_devices, "more device"));
     page.paragraph("--csv and --json hold their figures.", Tone::faint);
     page.begin_fold("Every device's verdict");
     page.table(verdict_rows(result, false), "llll", 0);

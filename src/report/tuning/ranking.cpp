@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno {
@@ -54,8 +55,8 @@ std::string Ranking::title() const {
 }
 
 std::string Ranking::tally() const {
-  std::string text = formatted("{} of {} configurations tried", right_.size() + failures_.size(),
-                               tuning_->configurations);
+  std::string text = formatted("{} of {} tried", right_.size() + failures_.size(),
+                               count_of(tuning_->configurations, "configuration"));
   if (tuning_->resumed > 0) text += formatted(" ({} before an interruption)", tuning_->resumed);
   text += formatted(": {} {}", right_.size(),
                     tuning_->check == "verified" ? "verified" : "in agreement with the baseline");

@@ -111,7 +111,9 @@ void add_tuning(Page& page, const Result& result, const Tuning& tuning) {
     page.plot(speed_against_error(ranking, tuning));
     for (const std::string& parameter : ranking.parameters()) add_effect(page, ranking, parameter);
     const std::size_t shown = std::min(ranking.right().size(), most_on_a_page);
-    page.begin_fold(formatted("The {} fastest configurations", shown), true);
+    page.begin_fold(shown == 1 ? "The only right configuration"
+                               : formatted("The {} fastest configurations", shown),
+                    true);
     page.table(ranking.table(shown), ranking.alignment());
     page.end_fold();
   }

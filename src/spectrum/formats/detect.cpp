@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "spectrum/formats/container.hpp"
 
 namespace gpudyno::spectrum {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cctype>
 #include <charconv>
 #include <cstring>
 #include <map>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -100,12 +100,6 @@ std::uint64_t unsigned_from(std::string_view bytes, bool big_endian) {
     value = value << 8 | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
   }
   return value;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lower;
 }
 
 }  // namespace gpudyno::spectrum

@@ -39,6 +39,4 @@ void decode_parts(const Encoding& encoding, const char* from, std::size_t from_s
 /// An unsigned number of up to 8 bytes.
 std::uint64_t unsigned_from(std::string_view bytes, bool big_endian = false);
 
-std::string lower_case(std::string_view text);
-
 }  // namespace gpudyno::spectrum

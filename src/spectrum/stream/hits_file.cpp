@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <type_traits>
 
+#include "core/text.hpp"
 #include "spectrum/formats/encoding.hpp"
 
 namespace gpudyno::spectrum {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -121,12 +122,13 @@ void require_one_row(const Request& request, std::uint64_t samples, const Job& j
   const std::uint64_t needed =
       (longest.integrate - 1) * (longest.length - longest.overlap) + longest.length;
   const std::string& name = request.source.name;
-  require_request(samples >= needed,
-                  formatted("{}{} is too short: it has {} samples, and one row needs {}; lower "
-                            "--length{}",
-                            request.start || request.duration ? "the chosen part of " : "",
-                            name == "-" ? "standard input" : "'" + name + "'", samples, needed,
-                            request.options.integrate > 1 ? " or --integrate" : ""));
+  require_request(
+      samples >= needed,
+      formatted("{}{} is too short: it has {}, and one row needs {}; lower "
+                "--length{}",
+                request.start || request.duration ? "the chosen part of " : "",
+                name == "-" ? "standard input" : "'" + name + "'", count_of(samples, "sample"),
+                needed, request.options.integrate > 1 ? " or --integrate" : ""));
 }
 
 }  // namespace gpudyno::spectrum

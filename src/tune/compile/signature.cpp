@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "tune/compile/sources.hpp"
 #include "tune/expression/words.hpp"
 
@@ -81,8 +82,8 @@ std::string signature_mismatch(const std::vector<Operand>& operands,
   const std::size_t given =
       operands.size() - std::ranges::count(operands, Role::symbol, &Operand::role);
   if (given != parameters.size()) {
-    return formatted("it takes {} arguments ({}), and the problem gives {}", parameters.size(),
-                     joined(parameters, ", "), given);
+    return formatted("it takes {} ({}), and the problem gives {}",
+                     count_of(parameters.size(), "argument"), joined(parameters, ", "), given);
   }
   std::size_t position = 0;
   for (const Operand& operand : operands) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "tune/expression/syntax.hpp"
 #include "tune/expression/words.hpp"
 
@@ -208,7 +209,8 @@ class Parser {
     if (node.kind == Node::Kind::loop) node = branch(Node::Kind::list, std::move(node));
     if (node.operands.size() < function->fewest_arguments ||
         node.operands.size() > function->most_arguments) {
-      refuse_input(formatted("{}() cannot take {} arguments", name, node.operands.size()));
+      refuse_input(
+          formatted("{}() cannot take {}", name, count_of(node.operands.size(), "argument")));
     }
     node.kind = Node::Kind::call;
     node.function = &*function;

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "tune/expression/words.hpp"
 
@@ -74,8 +75,9 @@ std::string read_array(const Contents& contents, const ElementType& stored, cons
       contents.kind == Contents::Kind::npy_file ? take_npy_header(bytes, name) : stored;
   const std::uint64_t numbers = elements * type.parts;
   if (bytes.size() != numbers * held.part_bytes()) {
-    refuse_input(formatted("'{}' holds {} elements of {}, and {} of {} are needed", name,
-                           bytes.size() / held.bytes(), held.name, elements, type.name));
+    refuse_input(formatted("'{}' holds {} of {}, and the array has {} of {}", name,
+                           count_of(bytes.size() / held.bytes(), "element"), held.name, elements,
+                           type.name));
   }
   if (held.name == type.name) return std::string(bytes);
 

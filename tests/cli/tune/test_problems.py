@@ -21,6 +21,14 @@ def test_the_list_starts_with_the_count_however_the_file_was_saved(gpudyno, exam
     assert len(lines) == 34
 
 
+def test_a_single_configuration_is_listed_in_the_singular(gpudyno):
+    (gpudyno.folder / "one.toml").write_text(
+        'source = "k.cu"\nkernel = "k"\nargs = ["out f32 y[8]"]\nblock = "B"\ngrid = 1\n'
+        "[tune]\nB = [8]"
+    )
+    assert gpudyno("tune", "one.toml", "--list").stdout == "1 valid configuration of 1\nB=8\n"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "fix"),
     [
