@@ -25,7 +25,8 @@ double drift_between_runs(const Measurement& one) {
   return host_bound ? 0.05 : 0.02;
 }
 
-Contrast contrast(const Measurement* base, const Measurement* other, std::optional<double> floor) {
+Contrast contrast(const Measurement* base, const Measurement* other, std::optional<double> floor,
+                  bool shared) {
   Contrast made{.measured = other};
   if (base == nullptr || !base->seconds) return made;
   if (other == nullptr || other->status == Status::skipped) {
@@ -51,8 +52,10 @@ Contrast contrast(const Measurement* base, const Measurement* other, std::option
       std::abs(std::log(ratio.median)) < std::log1p(drift_between_runs(*base))) {
     made.outcome = Outcome::tie;
   }
-  made.regression =
-      floor && made.outcome == Outcome::slower && !made.other_case && ratio.high < *floor;
+  if (floor && made.outcome == Outcome::slower && ratio.high < *floor) {
+    made.doubtful = made.other_case || shared;
+    made.regression = !made.doubtful;
+  }
   return made;
 }
 
@@ -175,9 +178,10 @@ class Comparer {
     for (ComparedCase& one : panel.cases) one.contrasts.emplace_back();
     for (std::size_t i = 0; i < base.size(); ++i) {
       const Contrast& made = panel.cases[i].contrasts.back() =
-          contrast(base[i], found[i], comparison_->fail_below);
+          contrast(base[i], found[i], comparison_->fail_below, contestant.shared());
       comparison_->ratios += made.ratio ? 1 : 0;
       comparison_->regressions += made.regression ? 1 : 0;
+      comparison_->doubts += made.doubtful ? 1 : 0;
       comparison_->missing += made.outcome == Outcome::missing ? 1 : 0;
     }
     // The headlines that the baseline lacks are shown without a ratio.
@@ -221,6 +225,10 @@ void add_spoiled(Comparison& comparison) {
 
 }  // namespace
 
+bool Contestant::shared() const {
+  return device != nullptr && device->sensors && was_shared(*device->sensors);
+}
+
 Comparison compare(const std::vector<Result>& results, std::vector<std::string> files,
                    std::optional<double> fail_below) {
   Comparison comparison{.files = std::move(files), .fail_below = fail_below};
@@ -230,7 +238,8 @@ Comparison compare(const std::vector<Result>& results, std::vector<std::string> 
   add_spoiled(comparison);
 
   // What did not run never passes a gate.
-  const bool doubt = comparison.ratios == 0 || (fail_below && comparison.missing > 0);
+  const bool doubt =
+      comparison.ratios == 0 || comparison.doubts > 0 || (fail_below && comparison.missing > 0);
   comparison.verdict = doubt ? Verdict::inconclusive : Verdict::pass;
   if (comparison.regressions > 0) comparison.verdict = Verdict::fail;
   return comparison;

@@ -28,11 +28,15 @@ struct Contrast {
   bool other_case = false;        ///< It ran with other params, or as another variant.
   bool other_work = false;        ///< The same case, with other counts of bytes or operations.
   bool regression = false;
+  /// Under the gate, but as another case or on a shared card, either of which may be the cause.
+  bool doubtful = false;
 };
 
 struct Contestant {
   std::size_t source = 0;                ///< Which result it comes from.
   const DeviceRecord* device = nullptr;  ///< Null if that result lacks the baseline's device.
+
+  [[nodiscard]] bool shared() const;
 };
 
 struct ComparedCase {
@@ -56,6 +60,7 @@ struct Comparison {
   std::vector<std::pair<std::size_t, const Measurement*>> spoiled;
   std::size_t ratios = 0;
   std::size_t regressions = 0;
+  std::size_t doubts = 0;
   std::size_t missing = 0;
   Verdict verdict = Verdict::inconclusive;
 };

@@ -51,14 +51,19 @@ def test_noise_is_a_tie_and_no_regression(gpudyno):
     assert pair(compared(gpudyno, recorded(), after), "memory.read")["outcome"] == "tie"
 
 
-def test_other_work_is_named_and_is_no_regression(gpudyno):
+def test_a_slower_figure_of_other_work_is_named_and_inconclusive(gpudyno):
     after = scale_speed(recorded(), "memory.read", 0.5)
     cases(after, "memory.read")[0]["params"]["bytes"] = 2**28
-    assert pair(compared(gpudyno, recorded(), after), "memory.read")["work_differed"]
+    one = pair(compared(gpudyno, recorded(), after, status=3), "memory.read")
+    assert (one["work_differed"], one["regression"]) == (True, False)
     shown = " ".join(gpudyno("compare", "0.json", "1.json").stdout.split())
     assert "memory.read ran 'vector, 256 MiB' against 'vector, 2 GiB'" in shown
     gated = " ".join(gpudyno("compare", "0.json", "1.json", *GATE).stdout.split())
-    assert "not counted because the work differed: 1." in gated
+    assert "runs at 0.500× the baseline, but as another case" in gated
+    assert "Inconclusive: 1 figure below 0.95×" in gated
+    compared(gpudyno, recorded(), after, options=())
+    compared(gpudyno, after, recorded())
+    compared(gpudyno, recorded(), scale_speed(after, "memory.copy", 0.5), status=1)
 
 
 def test_what_broke_is_a_regression(gpudyno):
@@ -81,12 +86,18 @@ def test_a_wrong_answer_fails_the_gate_whatever_the_baseline_holds(gpudyno):
     assert "is WRONG: element 7 is off" in " ".join(done.stdout.split())
 
 
-def test_a_shared_card_is_named(gpudyno):
+@pytest.mark.parametrize("sign", [{"other_processes": 1}, {"busy_before": 0.9}, {"mps": True}])
+def test_a_shared_card_is_named_and_its_slowness_inconclusive(gpudyno, sign):
     busy = recorded()
-    card(busy)["sensors"]["other_processes"] = 1
-    shown = gpudyno("compare", *save(gpudyno, recorded(), busy)).stdout
-    assert "1.json cuda:0 was shared with another process" in shown
-    assert "0.json cuda:0 was shared" not in shown
+    card(busy)["sensors"] |= sign
+    compared(gpudyno, recorded(), busy)
+    scale_speed(busy, "memory.read", 0.5)
+    done = gpudyno("compare", *save(gpudyno, recorded(), busy), *GATE)
+    assert done.returncode == 3
+    assert "1.json cuda:0 was shared with other work" in done.stdout
+    assert "0.json cuda:0 was shared" not in done.stdout
+    spoil(cases(busy, "memory.copy")[0], "wrong")
+    compared(gpudyno, recorded(), busy, status=1)
 
 
 def test_a_card_that_is_gone_does_not_pass_the_gate(gpudyno):

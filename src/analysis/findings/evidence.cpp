@@ -18,6 +18,11 @@ bool is_below(std::optional<double> value, double share, std::optional<double> u
   return value && usual && *value < share * *usual;
 }
 
+bool shows_other_users(const Sensors& sensors) {
+  // A desktop keeps its card a little busy.
+  return sensors.other_processes.value_or(0) > 0 || sensors.busy_before.value_or(0) >= 0.5;
+}
+
 bool is_named_as_mobile(const Spec& spec) {
   return std::ranges::any_of(
       std::array{"Laptop", "Max-Q Design", "Mobile", "GeForce MX"},
@@ -41,10 +46,7 @@ bool Evidence::accepts(std::string_view code) const {
   return std::ranges::count(criteria->accepted, code) > 0;
 }
 
-bool Evidence::has_other_users() const {
-  // A desktop keeps its card a little busy.
-  return sensors.other_processes.value_or(0) > 0 || sensors.busy_before.value_or(0) >= 0.5;
-}
+bool Evidence::has_other_users() const { return shows_other_users(sensors); }
 
 bool Evidence::power_limit_is_lowered() const {
   return is_below(sensors.power_limit_watts, 0.98, sensors.default_power_limit_watts);
@@ -79,7 +81,7 @@ bool Evidence::was_slowed_by(const std::string& reason) const {
 
 Remark Evidence::slowness(const std::string& code, const std::string& evidence,
                           const std::string& otherwise, const std::string& advice) const {
-  if (has_other_users() || sensors.mps.value_or(false) || sensors.mig.value_or(false)) {
+  if (was_shared(sensors)) {
     return {code, Weight::doubt,
             evidence + " The card was shared, so this need not be its own fault.",
             "Measure again when nothing else uses the card."};
@@ -113,6 +115,10 @@ std::vector<Evidence> gather_evidence(const Result& result) {
                    .criteria = &result.criteria});
   }
   return all;
+}
+
+bool was_shared(const Sensors& sensors) {
+  return shows_other_users(sensors) || sensors.mps.value_or(false) || sensors.mig.value_or(false);
 }
 
 std::string describe_rate(const Measurement& one, double rate) {

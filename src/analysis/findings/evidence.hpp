@@ -55,6 +55,9 @@ struct Evidence {
 /// In the order of `result.devices`. It points into `result`.
 std::vector<Evidence> gather_evidence(const Result& result);
 
+/// Whether the card was not ours alone, so that slowness need not be its own.
+bool was_shared(const Sensors& sensors);
+
 /// A user's kernel: its failures and its speed say nothing of the card.
 inline bool is_candidate(const Measurement& one) {
   return one.subject.benchmark.starts_with("tune.");

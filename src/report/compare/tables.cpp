@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/figures.hpp"
 #include "report/labels.hpp"
@@ -87,6 +88,7 @@ class RemarkList {
 
 struct RemarkLists {
   RemarkList regressions;
+  RemarkList doubts;
   RemarkList gaps;
   RemarkList differences;
 };
@@ -113,6 +115,15 @@ void remark_on_contestant(const Comparison& comparison, const Panel& panel, std:
                          contrast.ratio ? formatted("runs at {}× the baseline",
                                                     format_ratio(contrast.ratio->median))
                                         : "broke: " + contrast.measured->reason);
+      });
+    }
+    if (contrast.doubtful) {
+      lists.doubts.add([&] {
+        return formatted("{}: {} runs at {}× the baseline, but {}.", who,
+                         to_string(one.model->subject), format_ratio(contrast.ratio.value().median),
+                         contrast.other_case
+                             ? "as another case; measure both with the same options and free memory"
+                             : "on a shared card; measure again when nothing else uses it");
       });
     }
     if ((contrast.other_case || contrast.other_work) && is_prominent(comparison, one)) {
@@ -162,7 +173,7 @@ bool is_prominent(const Comparison& comparison, const ComparedCase& one) {
   const std::vector<std::string>& sweeps = comparison.results.front()->sweeps;
   const bool swept = std::ranges::count(sweeps, one.model->subject.benchmark) > 0;
   return one.model->headline || std::ranges::any_of(one.contrasts, [&](const Contrast& contrast) {
-           return contrast.regression || contrast.outcome == Outcome::broken ||
+           return contrast.regression || contrast.doubtful || contrast.outcome == Outcome::broken ||
                   (swept && contrast.ratio);
          });
 }
@@ -220,13 +231,13 @@ std::vector<Row> spread_rows(const Comparison& comparison, const Panel& panel,
 }
 
 std::vector<Cell> comparison_remarks(const Comparison& comparison, std::size_t most) {
-  RemarkLists lists{{most, Tone::bad}, {most, Tone::warning}, {most, Tone::faint}};
+  RemarkLists lists{
+      {most, Tone::bad}, {most, Tone::warning}, {most, Tone::warning}, {most, Tone::faint}};
   for (const Panel& panel : comparison.panels) {
     for (const Contestant& one : panel.contestants) {
-      if (one.device == nullptr || !one.device->sensors) continue;
-      if (one.device->sensors->other_processes.value_or(0) == 0) continue;
+      if (!one.shared()) continue;
       lists.gaps.add([&] {
-        return formatted("{} was shared with another process, so its figures may be too low.",
+        return formatted("{} was shared with other work, so its figures may be too low.",
                          describe_contestant(comparison, one));
       });
     }
@@ -249,25 +260,21 @@ std::vector<Cell> comparison_remarks(const Comparison& comparison, std::size_t m
     });
   }
   std::vector<Cell> remarks;
-  for (const RemarkList* list : {&lists.differences, &lists.gaps, &lists.regressions})
+  for (const RemarkList* list :
+       {&lists.differences, &lists.gaps, &lists.doubts, &lists.regressions})
     list->append_to(remarks);
   return remarks;
 }
 
 Cell comparison_summary(const Comparison& comparison) {
   std::map<Outcome, std::size_t> counts;
-  std::size_t excused = 0;
   for (const Panel& panel : comparison.panels) {
     for (const ComparedCase& one : panel.cases) {
-      for (const Contrast& contrast : one.contrasts) {
-        ++counts[contrast.outcome];
-        const bool under = contrast.ratio && contrast.ratio->high < comparison.fail_below;
-        if (under && contrast.other_case && contrast.outcome == Outcome::slower) ++excused;
-      }
+      for (const Contrast& contrast : one.contrasts) ++counts[contrast.outcome];
     }
   }
   const std::string tally =
-      formatted("Of {} figures, {} are faster, {} slower and {} tied.", comparison.ratios,
+      formatted("{}: {} faster, {} slower, {} tied.", count_of(comparison.ratios, "figure"),
                 counts[Outcome::faster], counts[Outcome::slower], counts[Outcome::tie]);
   const Tone tone = verdict_cell(comparison.verdict).tone;
   if (comparison.verdict == Verdict::fail) {
@@ -277,12 +284,14 @@ Cell comparison_summary(const Comparison& comparison) {
   }
   if (comparison.ratios == 0) return {"Inconclusive: the results have no figure in common.", tone};
   if (!comparison.fail_below) return {tally, Tone::strong};
-  const std::string passed =
-      formatted("{} No regression below {:g}×{}.", tally, *comparison.fail_below,
-                comparison.missing > 0 ? ", but inconclusive: headlines are missing" : "");
-  if (excused == 0) return {passed, tone};
-  return {formatted("{} Below it, but not counted because the work differed: {}.", passed, excused),
-          Tone::warning};
+  if (comparison.doubts > 0) {
+    return {formatted("{} Inconclusive: {} below {:g}×, but not measured like the baseline's.",
+                      tally, count_of(comparison.doubts, "figure"), *comparison.fail_below),
+            tone};
+  }
+  return {formatted("{} No regression below {:g}×{}.", tally, *comparison.fail_below,
+                    comparison.missing > 0 ? ", but inconclusive: headlines are missing" : ""),
+          tone};
 }
 
 }  // namespace gpudyno

@@ -33,7 +33,7 @@ inline constexpr const char* spread_alignment = "llrrrrl";
 /// each kind there are at most `most`.
 std::vector<Cell> comparison_remarks(const Comparison& comparison, std::size_t most);
 
-/// "3 faster, 1 slower, 40 ties"; with a gate, what it found.
+/// "44 figures: 3 faster, 1 slower, 40 tied"; with a gate, what it found.
 Cell comparison_summary(const Comparison& comparison);
 
 std::string name_of(Outcome outcome);
