@@ -26,7 +26,7 @@ const std::set<std::string>& acceptable_codes() {
       "narrow-binding", "pooled-binding", "doubtful-baseline", "host-unusable", "host-failed",
       "missing-cards", "missing-hosts", "card-without-driver", "no-driver", "no-visible-device",
       "no-cuda-build", "driver-too-old", "driver-failed", "device-full", "device-unusable",
-      "no-fitting-device"};
+      "did-not-run"};
   return codes;
 }
 

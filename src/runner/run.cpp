@@ -1,6 +1,7 @@
 #include "runner/run.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/core_ranking.hpp"
 #include "benchmarks/gemm/gemm.hpp"
@@ -116,27 +117,40 @@ std::string describe_needs(const Group& group) {
   return formatted("The group {} runs on {}.", group.name, joined(kinds, " or "));
 }
 
-/// A group that was asked for by name does not go missing in silence.
-void note_idle_groups(const std::vector<SelectedGroup>& groups, Result& result) {
+/// Why nothing of a group or a benchmark ran, if so.
+std::optional<Problem> idleness_of(const std::string& name, const Group& group,
+                                   const Result& result) {
+  if (group.run != nullptr &&
+      std::ranges::none_of(result.devices, group.applies, &DeviceRecord::spec)) {
+    return Problem{"did-not-run", formatted("{} applies to none of the devices.", name),
+                   describe_needs(group)};
+  }
+  const Measurement* skipped = nullptr;
+  for (const Measurement& one : result.measurements) {
+    if (one.subject.benchmark != name && one.subject.group() != name) continue;
+    if (one.status != Status::skipped) return std::nullopt;
+    skipped = &one;
+  }
+  if (skipped == nullptr) return std::nullopt;
+  return Problem{"did-not-run", formatted("All of {} was skipped: {}.", name, skipped->reason),
+                 "Remove that cause, or leave the name out."};
+}
+
+/// What was asked for by name and did not run must not pass on the strength of the rest.
+void note_idle_names(const Catalog& catalog, const std::set<std::string>& names, Result& result) {
   if (result.hosts.empty()) return;
-  for (const SelectedGroup& one : groups) {
-    const Group& group = *one.group;
-    if (group.run == nullptr ||
-        std::ranges::any_of(result.devices, group.applies, &DeviceRecord::spec)) {
-      continue;
-    }
-    result.hosts.front().problems.push_back(
-        {"no-fitting-device",
-         formatted("{} did not run: it applies to none of the devices.", group.name),
-         describe_needs(group)});
+  for (const std::string& name : names) {
+    const Group& group = *select_benchmarks(catalog, {name}, false).front().group;
+    if (const auto problem = idleness_of(name, group, result))
+      result.hosts.front().problems.push_back(*problem);
   }
 }
 
 [[noreturn]] void refuse_idle_run(const RunRequest& request,
                                   const std::vector<SelectedGroup>& groups,
                                   const Inventory& inventory) {
-  std::string message =
-      formatted("{} applies to none of the devices.", joined(request.names, ", "));
+  std::string message = formatted("{} {} to none of the devices.", joined(request.names, ", "),
+                                  request.names.size() == 1 ? "applies" : "apply");
   for (const SelectedGroup& one : groups) message += " " + describe_needs(*one.group);
   for (const Problem& problem : inventory.problems) {
     message += formatted(" {} {}", problem.message, problem.advice);
@@ -211,8 +225,7 @@ std::optional<Result> measure_hosts(Cluster& cluster, const Catalog& catalog, Ru
   // Only the leader is to complain of a bad name.
   if (!cluster.agree(select)) return std::nullopt;
   select();
-  std::vector<SelectedGroup> named;
-  if (!request.names.empty()) named = select_benchmarks(catalog, request.names, request.full);
+  const std::set<std::string> named(request.names.begin(), request.names.end());
   if (!hybrid.empty() && !request.names.empty()) request.names.emplace_back(core_round_trip);
   std::optional<Result> result = cluster.measure("run", request.devices, Cluster::Sharing::in_turns,
                                                  [&](const std::vector<std::string>& devices) {
@@ -220,8 +233,8 @@ std::optional<Result> measure_hosts(Cluster& cluster, const Catalog& catalog, Ru
                                                    own.devices = devices;
                                                    return measure_machine(catalog, own, progress);
                                                  });
-  if (result && result->complete) note_idle_groups(named, *result);
   if (result && !hybrid.empty()) measure_hybrid(cluster, hybrid, request.quick, *result, progress);
+  if (result && result->complete) note_idle_names(catalog, named, *result);
   return result;
 }
 

@@ -79,11 +79,17 @@ def test_a_bad_request_is_refused_before_measuring(gpudyno, tmp_path, arguments,
     assert not list(tmp_path.iterdir())
 
 
-def test_a_named_group_that_cannot_run_is_not_passed_over_in_silence(gpudyno):
-    findings = gpudyno.result(*QUICK, "transfer")["findings"]
+def test_a_named_group_that_cannot_run_does_not_pass(gpudyno):
+    findings = gpudyno.result(*QUICK, "transfer", status=3)["findings"]
     assert [(one["code"], one["advice"]) for one in findings] == [
-        ("no-fitting-device", "The group transfer runs on cuda:N or opencl:N.")
+        ("did-not-run", "The group transfer runs on cuda:N or opencl:N.")
     ]
+    assert gpudyno.result(*QUICK, "transfer", "--accept", "did-not-run")["verdict"] == "pass"
+
+
+def test_a_named_benchmark_that_is_skipped_does_not_pass(gpudyno):
+    (finding,) = gpudyno.result(*QUICK, "arithmetic.half", status=3)["findings"]
+    assert finding["message"].startswith("All of arithmetic.half was skipped")
 
 
 def test_a_full_disk_costs_neither_the_view_nor_the_other_file(gpudyno, tmp_path):
