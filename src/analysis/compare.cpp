@@ -215,9 +215,7 @@ void add_spoiled(Comparison& comparison) {
   }
   for (std::size_t source = 1; source < comparison.results.size(); ++source) {
     for (const Measurement& one : comparison.results[source]->measurements) {
-      if (one.status != Status::wrong && one.status != Status::failed) continue;
-      if (!is_candidate(one) && !broken.contains(&one))
-        comparison.spoiled.emplace_back(source, &one);
+      if (is_spoiled(one) && !broken.contains(&one)) comparison.spoiled.emplace_back(source, &one);
     }
   }
   if (comparison.fail_below) comparison.regressions += comparison.spoiled.size();

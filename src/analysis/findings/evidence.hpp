@@ -63,6 +63,11 @@ inline bool is_candidate(const Measurement& one) {
   return one.subject.benchmark.starts_with("tune.");
 }
 
+/// Whether it speaks against the device.
+inline bool is_spoiled(const Measurement& one) {
+  return (one.status == Status::wrong || one.status == Status::failed) && !is_candidate(one);
+}
+
 /// A figure with its unit.
 std::string describe_rate(const Measurement& one, double rate);
 

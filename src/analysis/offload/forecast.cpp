@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
+#include "analysis/findings/evidence.hpp"
 #include "core/format.hpp"
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
@@ -44,6 +46,8 @@ Forecast forecast_for(const Job& job, const DeviceRecord& device,
                       const std::vector<const Measurement*>& measured) {
   const Spec& spec = device.spec;
   Forecast one{&device, rates_for(job, spec, measured)};
+  std::ranges::copy_if(measured, std::back_inserter(one.spoiled),
+                       [](const Measurement* each) { return is_spoiled(*each); });
   if (!spec.is_cpu() && !holds_job(spec, job)) {
     one.obstacle = describe_excess(spec, job);
   } else if (one.rates.missing.empty() || (spec.is_cpu() && job.cpu_seconds)) {

@@ -26,7 +26,8 @@ struct Forecast {
   const DeviceRecord* device = nullptr;
   Rates rates;
   std::optional<Timing> timing;
-  std::string obstacle;  ///< Why there is no timing.
+  std::string obstacle;                     ///< Why there is no timing.
+  std::vector<const Measurement*> spoiled;  ///< The device's wrong and failed measurements.
 
   /// The rest is for a card whose host's CPU has a timing.
   std::optional<double> speed_up;

@@ -3,6 +3,7 @@
 
 #include "analysis/products.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/offload/views.hpp"
 #include "report/table.hpp"
@@ -108,11 +109,21 @@ std::string describe_rates(const Job& job, const Forecast& one) {
           : "");
 }
 
+std::string describe_spoiled(const std::vector<const Measurement*>& spoiled) {
+  const Measurement& first = *spoiled.front();
+  return formatted(
+      "Warning: the result has {} of this device ({}: {}). Do not rely on it before 'gpudyno "
+      "run' passes.",
+      count_of(spoiled.size(), "wrong or failed measurement"), to_string(first.subject),
+      first.reason);
+}
+
 std::string render_device(const Answer& answer, const Forecast& one, const Style& style) {
   const Job& job = answer.job;
   const Spec& spec = one.device->spec;
   std::string text =
       "\n" + style.paint(place_of(answer, one) + "  " + spec.name, Tone::strong) + "\n";
+  if (!one.spoiled.empty()) text += style.wrap(describe_spoiled(one.spoiled), 2, Tone::bad);
   if (!one.timing)
     return text + style.wrap(formatted("No forecast: {}.", one.obstacle), 2, Tone::warning);
   if (one.speed_up) {
@@ -145,8 +156,7 @@ std::string render_caveats(const Answer& answer, const Style& style) {
   if (!answer.conclusive()) {
     lines.emplace_back(
         "That needs figures of both a card and its CPU. 'gpudyno --json FILE' saves the usual "
-        "ones, "
-        "and 'gpudyno run NAME --json FILE' any other; --from may be repeated.");
+        "ones, and 'gpudyno run NAME --json FILE' any other; --from may be repeated.");
     if (const std::optional<double> bound = job.share ? amdahl_bound(*job.share) : std::nullopt) {
       lines.push_back(
           formatted("No device could make the program more than {} as fast.", times(*bound)));
