@@ -1,13 +1,9 @@
 #include "runner/burn.hpp"
 
-#include <cmath>
-
 #include "cli/commands.hpp"
 #include "cli/criteria_options.hpp"
 #include "cli/on_every_host.hpp"
-#include "core/format.hpp"
-#include "core/units.hpp"
-#include "gpudyno/error.hpp"
+#include "core/option_values.hpp"
 #include "report/burn_gauges.hpp"
 
 namespace gpudyno {
@@ -16,6 +12,7 @@ namespace {
 struct BurnArguments {
   BurnRequest request;
   std::string duration = "2m";
+  std::optional<std::string> memory;
   std::optional<std::string> plant;
   CriteriaOptions criteria;
   Outputs outputs;
@@ -23,19 +20,15 @@ struct BurnArguments {
 
 Plant parse_plant(const std::optional<std::string>& place) {
   if (!place) return Plant::nowhere;
-  if (*place == "product") return Plant::product;
-  if (*place == "memory") return Plant::memory;
-  throw Error(Error::Kind::input, formatted("--plant takes product or memory, not '{}'", *place));
+  return parse_choice("--plant", *place, {"product", "memory"}) == "product" ? Plant::product
+                                                                             : Plant::memory;
 }
 
 Exit run_burn(BurnArguments& arguments) {
   BurnRequest& request = arguments.request;
-  request.seconds = parse_duration(arguments.duration);
+  request.seconds = parse_seconds("--for", arguments.duration);
   request.plant = parse_plant(arguments.plant);
-  if (const double share = request.memory_share.value_or(0);
-      std::isnan(share) || share < 0 || share > 1) {
-    throw Error(Error::Kind::input, formatted("--memory takes a share from 0 to 1, not {}", share));
-  }
+  if (arguments.memory) request.memory_share = parse_share("--memory", *arguments.memory);
   const auto burn = [&](const std::vector<std::string>& devices) {
     BurnRequest own = request;
     own.devices = devices;
@@ -62,8 +55,8 @@ void add_burn_command(CommandLine& line) {
   command.option("--device", "ID", arguments->request.devices,
                  "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every card)");
   command.option("--for", "TIME", arguments->duration, "Such as 90s, 10m or 1.5h (default: 2m)");
-  command.option("--memory", "SHARE", arguments->request.memory_share,
-                 "Of the free memory to test (default: 0.95 on a card, 0.25 of the host's)");
+  command.option("--memory", "SHARE", arguments->memory,
+                 "Of the free memory to test (default: 95% on a card, 25% of the host's)");
   command.option("--plant", "PLACE", arguments->plant,
                  "Flip one bit of a 'product' or of 'memory', to see that it is caught");
   arguments->criteria.declare(command);

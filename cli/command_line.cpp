@@ -3,8 +3,11 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <type_traits>
 
 #include "core/format.hpp"
+#include "core/option_values.hpp"
 #include "core/version.hpp"
 #include "gpudyno/error.hpp"
 
@@ -19,6 +22,20 @@ struct PlainHelp final : CLI::Formatter {
   }
 };
 
+template <typename T, typename Number>
+constexpr bool takes = std::is_same_v<T, Number> || std::is_same_v<T, std::optional<Number>>;
+
+/// CLI11 would read 010 as eight, and does not say what it wanted of a bad number.
+void read_as_number(CLI::Option& option, const std::string& name, bool whole) {
+  option.transform([name, whole](const std::string& text) {
+    const std::optional<double> number = read_quantity(text);
+    if (!number || (whole && (*number != std::floor(*number) || std::abs(*number) > 1e15))) {
+      refuse_value(name, text, whole ? "a whole number" : "a finite number");
+    }
+    return whole ? formatted("{:.0f}", *number) : text;
+  });
+}
+
 }  // namespace
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) const {
@@ -31,6 +48,8 @@ void Command::option(const std::string& name, const std::string& placeholder, T&
   CLI::Option* added = app_->add_option(name, value, help)->type_name(placeholder);
   // Or `--device cpu memory` would take both words.
   if (name.starts_with('-')) added->allow_extra_args(false);
+  if (takes<T, double> || takes<T, std::int64_t>)
+    read_as_number(*added, name, takes<T, std::int64_t>);
 }
 
 using Text = const std::string&;
@@ -58,7 +77,7 @@ CommandLine::CommandLine()
   app_->set_version_flag("--version", "gpudyno " + version());
   app_->require_subcommand(1);
   app_->footer(
-      "With no command, gpudyno does 'run'. 'gpudyno COMMAND --help' lists its options.\n\n"
+      "With no command, gpudyno does 'run'. 'gpudyno help COMMAND' lists its options.\n\n"
       "Examples:\n"
       "  gpudyno --html report.html\n"
       "  gpudyno burn --for 10m\n"
@@ -77,6 +96,14 @@ Command CommandLine::add(const std::string& name, const std::string& summary,
 }
 
 Exit CommandLine::run(std::vector<std::string> arguments) {
+  if (!arguments.empty() && arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    if (arguments.empty() || arguments.front().starts_with('-') || arguments.front() == "help") {
+      arguments = {"--help"};
+    } else {
+      arguments = {arguments.front(), "--help"};
+    }
+  }
   const std::string first = arguments.empty() ? "-" : arguments.front();
   const bool general = first == "-h" || first == "--help" || first == "--version";
   if (first.starts_with('-') && !general) arguments.insert(arguments.begin(), "run");

@@ -67,8 +67,8 @@ class CommandLine {
 
   Command add(const std::string& name, const std::string& summary, std::function<Exit()> action);
 
-  /// Runs the command that the arguments name; with none named, "run". Bad usage throws an input
-  /// Error.
+  /// Runs the command that the arguments name; with none named, "run". "help" is --help. Bad usage
+  /// throws an input Error.
   Exit run(std::vector<std::string> arguments);
 
   [[nodiscard]] std::vector<CommandHelp> describe() const;

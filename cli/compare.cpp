@@ -1,10 +1,8 @@
 #include "analysis/compare.hpp"
 
-#include <cmath>
-
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "core/format.hpp"
+#include "core/option_values.hpp"
 #include "gpudyno/error.hpp"
 #include "report/compare/views.hpp"
 #include "result/saved.hpp"
@@ -14,23 +12,26 @@ namespace {
 
 struct CompareArguments {
   std::vector<std::string> files;
-  std::optional<double> fail_below;
+  std::optional<std::string> fail_below;
   Outputs outputs;
 };
 
 Exit run_compare(CompareArguments& arguments) {
   if (arguments.files.size() < 2) {
-    throw Error(Error::Kind::input, "compare needs a baseline and at least one more result");
+    throw Error(Error::Kind::input,
+                "compare needs a baseline and at least one more result; 'gpudyno report' shows a "
+                "single one");
   }
-  if (const double floor = arguments.fail_below.value_or(1);
-      std::isnan(floor) || floor <= 0 || floor > 1) {
-    throw Error(
-        Error::Kind::input,
-        formatted("--fail-below takes a ratio over 0 and up to 1, such as 0.95, not {}", floor));
+  std::optional<double> floor;
+  if (arguments.fail_below) {
+    floor = read_share(*arguments.fail_below).value_or(0);
+    if (floor == 0)
+      refuse_value("--fail-below", *arguments.fail_below,
+                   "a share over 0 and up to 1, such as 0.95 or 95%");
   }
   arguments.outputs.prepare(arguments.files);
   const std::vector<Result> results = read_results(arguments.files);
-  const Comparison comparison = compare(results, arguments.files, arguments.fail_below);
+  const Comparison comparison = compare(results, arguments.files, floor);
   arguments.outputs.write(
       {.json = [&] { return comparison_to_json(comparison); },
        .csv = [&] { return comparison_to_csv(comparison); },
@@ -49,8 +50,9 @@ void add_compare_command(CommandLine& line) {
   command.option("RESULT", "", arguments->files,
                  "Files that --json saved; the first is the baseline");
   command.require("RESULT");
-  command.option("--fail-below", "RATIO", arguments->fail_below,
-                 "Exit with 1 if a figure is surely under this share of the baseline's");
+  command.option(
+      "--fail-below", "SHARE", arguments->fail_below,
+      "Exit with 1 if a figure is surely under this share of the baseline's: 0.95 or 95%");
   arguments->outputs.declare(command);
   command.footer("Example:\n  gpudyno compare before.json after.json --fail-below 0.95");
 }

@@ -51,7 +51,7 @@ void add_offload_command(CommandLine& line) {
   command.option("--like", "product|fma", job.like,
                  "Whose rate its arithmetic reaches (default: the matrix product's)");
   command.option("--host-memory", "KIND", job.host_memory, "pinned (default), pageable or staged");
-  command.option("--share", "SHARE", job.share, "Of the program's time on the CPU, from 0 to 1");
+  command.option("--share", "SHARE", job.share, "Of the program's time on the CPU: 0.75 or 75%");
   command.option("--cpu-time", "TIME", job.cpu_time,
                  "What one pass takes on the CPU, if you measured it");
   command.option("--program-time", "TIME", job.program_time,

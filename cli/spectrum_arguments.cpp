@@ -4,23 +4,16 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
-#include <map>
 #include <sstream>
 
 #include "cli/outputs.hpp"
 #include "core/format.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
+#include "core/option_values.hpp"
 
 namespace gpudyno {
 namespace {
 
 constexpr std::array<std::string_view, 3> scale_names{"raw", "spectrum", "density"};
-
-Error bad_value(std::string_view option, std::string_view value, std::string_view wanted) {
-  return {Error::Kind::input, formatted("{} takes {}, not '{}'", option, wanted, value)};
-}
 
 std::string list_of_choices(std::span<const std::string_view> names) {
   return joined({names.begin(), names.end()}, ", ");
@@ -30,40 +23,34 @@ std::string list_of_choices(std::span<const std::string_view> names) {
 template <typename Enumeration>
 Enumeration choice_from(std::string_view option, const std::string& name,
                         std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, lower_case(name));
-  if (found == names.end()) throw bad_value(option, name, "one of " + list_of_choices(names));
-  return static_cast<Enumeration>(found - names.begin());
+  const std::string choice = parse_choice(option, name, {names.begin(), names.end()});
+  return static_cast<Enumeration>(std::ranges::find(names, choice) - names.begin());
 }
 
 /// As receivers' programs take them: 2400000, 2.4e6, 2.4M or 2.4 MHz.
 double hertz_from(std::string_view option, const std::string& text) {
-  static const std::map<std::string, double> prefixes{{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}};
-  char* rest = nullptr;
-  const long double value = std::strtold(text.c_str(), &rest);
-  std::string unit = lower_case(rest);
-  std::erase(unit, ' ');
-  if (unit.ends_with("hz")) unit.resize(unit.size() - 2);
-  const auto prefix = prefixes.find(unit);
-  if (rest == text.c_str() || prefix == prefixes.end() || !(std::abs(value) < 1e18)) {
-    throw bad_value(option, text, "a frequency such as 48000, 2.4e6 or 2.4M");
-  }
-  return static_cast<double>(value * prefix->second);
+  const UnitFactors units{{"", 1},   {"k", 1e3},   {"m", 1e6},   {"g", 1e9},
+                          {"hz", 1}, {"khz", 1e3}, {"mhz", 1e6}, {"ghz", 1e9}};
+  const std::optional<double> hertz = read_quantity(text, units);
+  if (!hertz || std::abs(*hertz) >= 1e18)
+    refuse_value(option, text, "a frequency such as 48000, 2.4e6 or 2.4M");
+  return *hertz;
 }
 
-double seconds_from(std::string_view option, const std::string& text) {
-  if (option == "--start" && text.starts_with('0') && std::strtod(text.c_str(), nullptr) == 0 &&
-      text.find_first_not_of("0.msh") == std::string::npos) {
-    return 0;
+/// Whole samples, or a share of each length.
+void read_overlap(spectrum::Request& request, const std::string& text) {
+  const double samples = read_quantity(text).value_or(-1);
+  if (samples >= 0 && samples < 1e18 && samples == std::floor(samples)) {
+    request.options.overlap = static_cast<std::size_t>(samples);
+    return;
   }
-  try {
-    return parse_duration(text);
-  } catch (const Error&) {
-    throw bad_value(option, text, "a time such as 1.5, 200ms or 10m");
-  }
+  request.overlap_share = read_share(text).value_or(1);
+  if (request.overlap_share == 1)
+    refuse_value("--overlap", text, "samples (512), or a share under 100% of the length (50%)");
 }
 
 std::size_t count_from(std::string_view option, std::int64_t value, std::int64_t least) {
-  if (value < least) throw bad_value(option, std::to_string(value), formatted("{} or more", least));
+  if (value < least) refuse_value(option, std::to_string(value), formatted("{} or more", least));
   return static_cast<std::size_t>(value);
 }
 
@@ -74,7 +61,7 @@ std::vector<std::size_t> lengths_from(const std::vector<std::string>& lists) {
     const char* const end = item.data() + item.size();
     const auto [rest, error] = std::from_chars(item.data(), end, lengths.emplace_back());
     if (error != std::errc() || rest != end) {
-      throw bad_value("--length", item, "whole numbers such as 1024 or 256,4096");
+      refuse_value("--length", item, "whole numbers such as 1024 or 256,4096");
     }
   }
   return lengths;
@@ -82,15 +69,15 @@ std::vector<std::size_t> lengths_from(const std::vector<std::string>& lists) {
 
 spectrum::Band band_from(const std::string& text) {
   const std::size_t colon = text.find(':');
-  if (colon == std::string::npos) throw bad_value("--exclude", text, "LO:HI, such as -5k:5k");
+  if (colon == std::string::npos) refuse_value("--exclude", text, "LO:HI, such as -5k:5k");
   const double low = hertz_from("--exclude", text.substr(0, colon));
   const double high = hertz_from("--exclude", text.substr(colon + 1));
-  if (low > high) throw bad_value("--exclude", text, "the lower frequency first");
+  if (low > high) refuse_value("--exclude", text, "the lower frequency first");
   return {low, high};
 }
 
 std::string output_name(std::string_view option, const std::optional<std::string>& given) {
-  if (given == "") throw bad_value(option, "", "a file's name");
+  if (given == "") refuse_value(option, "", "a file's name");
   std::string name = given.value_or("");
   expand_host(name);
   return name;
@@ -115,7 +102,8 @@ void SpectrumArguments::declare(const Command& command) {
 
   command.option("--length", "N[,N...]", lengths_, "Samples in a transform (default: 1024)");
   command.option("--window", "NAME", window_, list_of_choices(spectrum::window_names()));
-  command.option("--overlap", "N", overlap_, "Samples that successive transforms share");
+  command.option("--overlap", "N|SHARE", overlap_,
+                 "Of successive transforms: samples, or such as 50%");
   command.option("--integrate", "N", integrate_, "Transforms averaged into a row");
   command.option("--scale", "NAME", scale_, list_of_choices(scale_names));
   command.flag("--db", options.decibels, "Write the spectra in decibels");
@@ -141,7 +129,7 @@ void SpectrumArguments::declare(const Command& command) {
                  "A fold of noise passes with probability e^-X (default: 20)");
 
   command.option("--spectra", "FILE", spectra_, "Save the rows as .npy. {length} expands");
-  command.option("--spikes", "FILE", spikes_, "Save the spikes as CSV, or as .jsonl");
+  command.option("--spikes", "FILE", spikes_, "Save the spikes as CSV, or as .tsv or .jsonl");
   command.option("--pulses", "FILE", pulses_, "Search for pulses, and save them likewise");
   command.option("--html", "FILE", html_, "Save a page with the waterfall and the hits");
 }
@@ -157,26 +145,26 @@ void SpectrumArguments::fill_in_sweep(spectrum::SweepOptions& sweep) const {
   if (!segment_) return;
   sweep.segment = static_cast<std::size_t>(*segment_);
   if (sweep.segment < spectrum::min_segment || sweep.segment > spectrum::max_segment) {
-    throw bad_value("--segment", std::to_string(*segment_),
-                    formatted("from {} to {} rows", spectrum::min_segment, spectrum::max_segment));
+    refuse_value("--segment", std::to_string(*segment_),
+                 formatted("from {} to {} rows", spectrum::min_segment, spectrum::max_segment));
   }
 }
 
 spectrum::Request SpectrumArguments::request() const {
   spectrum::Request request = plain_;
   if (rate_) request.source.rate = hertz_from("--rate", *rate_);
-  if (rate_ && request.source.rate <= 0) throw bad_value("--rate", *rate_, "a rate above 0");
+  if (rate_ && request.source.rate <= 0) refuse_value("--rate", *rate_, "a rate above 0");
   if (center_) request.source.center = hertz_from("--center", *center_);
   if (channel_) request.source.channel = count_from("--channel", *channel_, 0);
-  if (start_) request.start = seconds_from("--start", *start_);
-  if (duration_) request.duration = seconds_from("--duration", *duration_);
+  if (start_) request.start = read_seconds(*start_) == 0 ? 0 : parse_seconds("--start", *start_);
+  if (duration_) request.duration = parse_seconds("--duration", *duration_);
   if (!lengths_.empty()) request.lengths = lengths_from(lengths_);
   for (const std::string& text : exclude_) request.exclude.push_back(band_from(text));
 
   spectrum::Options& options = request.options;
   options.window = choice_from<spectrum::Window>("--window", window_, spectrum::window_names());
   options.scale = choice_from<spectrum::Scale>("--scale", scale_, scale_names);
-  options.overlap = count_from("--overlap", overlap_, 0);
+  read_overlap(request, overlap_);
   options.integrate = count_from("--integrate", integrate_, 1);
   options.spikes_per_row = count_from("--spikes-per-row", spikes_per_row_, 1);
 

@@ -29,7 +29,7 @@ class SpectrumArguments {
   std::vector<std::string> lengths_;
   std::string window_ = "none";
   std::string scale_ = "raw";
-  std::int64_t overlap_ = 0;
+  std::string overlap_ = "0";
   std::int64_t integrate_ = 1;
   std::int64_t spikes_per_row_ = 1;
   std::vector<std::string> exclude_;

@@ -1,12 +1,10 @@
 #include "core/units.hpp"
 
 #include <array>
-#include <charconv>
 #include <cmath>
-#include <map>
 
 #include "core/format.hpp"
-#include "gpudyno/error.hpp"
+#include "core/option_values.hpp"
 
 namespace gpudyno {
 
@@ -47,18 +45,6 @@ std::string format_seconds(double seconds) {
 
 std::string format_share(double share) { return formatted("{:.1f}%", 100 * share); }
 
-double parse_duration(std::string_view text) {
-  static const std::map<std::string_view, double> units{{"", 1},   {"ms", 1e-3}, {"s", 1},
-                                                        {"m", 60}, {"min", 60},  {"h", 3600}};
-  double value = 0;
-  const char* const end = std::to_address(text.end());
-  const auto [rest, error] = std::from_chars(std::to_address(text.begin()), end, value);
-  const auto unit = units.find(std::string_view(rest, end));
-  if (error != std::errc() || unit == units.end() || !std::isfinite(value) || value <= 0) {
-    throw Error(Error::Kind::input,
-                formatted("'{}' is not a length of time; write it like 90s, 10m or 1.5h", text));
-  }
-  return value * unit->second;
-}
+double parse_duration(std::string_view text) { return parse_seconds("a duration", text); }
 
 }  // namespace gpudyno

@@ -9,7 +9,7 @@ from program import BUILD
 from recorded import severities
 
 STAND_IN_NVML = BUILD / "tests/stand-in-nvml"
-SHORT = ("burn", "--for", "0.3", "--memory", "0.001")
+SHORT = ("burn", "--for", "0.3", "--memory", "0.1%")
 
 
 def statuses(result):
@@ -76,10 +76,10 @@ def test_it_is_shown_live_and_an_interrupt_leaves_a_result(gpudyno, tmp_path):
 @pytest.mark.parametrize(
     ("options", "status", "cause"),
     [
-        (["--for", "soon"], 2, "not a length of time"),
-        (["--for", "0"], 2, "not a length of time"),
+        (["--for", "soon"], 2, "--for takes a time"),
+        (["--for", "0"], 2, "--for takes a time"),
         (["--memory", "90"], 2, "from 0 to 1"),
-        (["--plant", "tree"], 2, "product or memory"),
+        (["--plant", "tree"], 2, "one of product, memory"),
         (["--device", "cuda:99"], 3, "no device cuda:99"),
     ],
 )

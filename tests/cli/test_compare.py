@@ -43,6 +43,10 @@ def test_ratios_and_the_gate(gpudyno, factor, outcome, status):
     assert one["ratio"]["low"] < one["ratio"]["median"] == pytest.approx(factor)
     assert one["ratio"]["high"] > factor
     compared(gpudyno, recorded(), after, options=())
+    in_percent = compared(
+        gpudyno, recorded(), after, options=("--fail-below", "95%"), status=status
+    )
+    assert in_percent["fail_below"] == 0.95
 
 
 def test_noise_is_a_tie_and_no_regression(gpudyno):

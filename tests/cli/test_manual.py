@@ -36,3 +36,10 @@ def test_each_command_has_an_example_and_all_its_options_in_the_man_page(gpudyno
         section = page.split(f".SS gpudyno {command}\n")[1].split(".SS")[0]
         for option in re.findall(r"^  (--[a-z0-9-]+)", shown, re.MULTILINE):
             assert f"{option}\\fR" in section
+
+
+def test_help_is_also_a_command(gpudyno):
+    for command in ([], ["tune"]):
+        done = gpudyno("help", *command)
+        assert (done.returncode, done.stdout) == (0, gpudyno(*command, "--help").stdout)
+    assert "the commands are run" in gpudyno("help", "me").stderr

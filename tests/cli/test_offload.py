@@ -83,7 +83,7 @@ def test_a_job_takes_its_transfers_and_the_slower_of_arithmetic_and_memory(offlo
     card = offload(*JOB, "--touched", "1TB")["cuda:0"]
     assert (card["steps"]["kernel"], card["bound_by"]) == (pytest.approx(0.5), "memory")
     assert offload(*JOB, "--like", "fma")["cuda:0"]["steps"]["kernel"] == pytest.approx(0.04)
-    pageable = offload(*JOB, "--host-memory", "pageable")["cuda:0"]
+    pageable = offload(*JOB, "--host-memory", "Pageable", "--type", "F32")["cuda:0"]
     assert pageable["steps"]["upload"] == pytest.approx(0.4)
 
 
@@ -166,24 +166,24 @@ def test_a_card_that_gave_a_wrong_answer_gets_a_warning(offload, machine):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ([*JOB, "--share", "1.01"], "--share '1.01' is outside 0 to 1"),
-        ([*JOB, "--share", "-0.1"], "--share '-0.1' is outside 0 to 1"),
-        ([*JOB, "--share", "nan"], "--share 'nan' is not understood"),
-        ([*JOB, "--share", "0,5"], "--share '0,5' is not understood"),
-        ([*JOB, "--cpu-time", "0"], "--cpu-time '0' is zero or negative"),
-        ([*JOB, "--cpu-time", "2", "--program-time", "1"], "less than the job's own time"),
+        *(
+            ([*JOB, "--share", word], "--share takes a share from 0 to 1")
+            for word in ("1.01", "-0.1", "nan", "0,5")
+        ),
+        ([*JOB, "--cpu-time", "0"], "--cpu-time takes a time"),
+        ([*JOB, "--cpu-time", "2", "--program-time", "1"], "at least the job's own time"),
         ([*JOB, "--program-time", "1"], "goes with --cpu-time"),
-        ([*JOB, "--reuse", "0"], "--reuse '0' is zero"),
-        ([*JOB, "--growth", "0"], "--growth '0' is outside"),
-        ([*JOB, "--type", "f8"], "--type 'f8' is none of f32"),
+        ([*JOB, "--reuse", "0"], "--reuse takes a count from 1"),
+        ([*JOB, "--growth", "0"], "--growth takes a power from 1 to 4"),
+        ([*JOB, "--type", "f8"], "--type takes one of f32"),
         ([*JOB, "--add", "1GB"], "in one way"),
         ([], "in one way"),
         (["--up", "0"], "does nothing"),
-        (["--up", "-1GB"], "--up '-1GB' is negative"),
-        (["--up", "3 furlongs"], "--up '3 furlongs' is not understood"),
+        (["--up", "-1GB"], "--up takes bytes from 0"),
+        (["--up", "3 furlongs"], "64MiB or 1.5GB, not '3 furlongs'"),
         (["--up", "17GB"], "too large for memory"),
-        (["--operations", "1e999"], "--operations '1e999' is out of range"),
-        (["--add", "0"], "--add '0' is zero"),
+        (["--operations", "1e999"], "--operations takes a count from 1 to 1e24"),
+        (["--add", "0"], "--add takes bytes from 1"),
         (["--product", "0"], "--product '0' has a side that is zero or negative"),
         (["--product", "100000"], "--product 100000 is too large for memory"),
     ],

@@ -69,7 +69,7 @@ def test_a_terminal_gets_progress_and_colour(gpudyno, no_color):
         (["--quick", "--full"], 2, "excludes"),
         (["--fast"], 2, "--fast"),
         (["run", "transfer", "--device", "cpu"], 3, "applies to none of the devices"),
-        (["run", "warp", "--device", "cpu"], 3, "The group warp runs on cuda:N."),
+        (["run", "Warp", "--device", "CPU"], 3, "The group warp runs on cuda:N."),
     ],
 )
 def test_a_bad_request_is_refused_before_measuring(gpudyno, tmp_path, arguments, status, cause):

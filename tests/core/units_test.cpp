@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/option_values.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
@@ -23,13 +24,22 @@ TEST(Units, RoundingCarriesIntoTheNextUnit) {
   EXPECT_EQ(format_si(999.7e9, "Hz"), "1.00 THz");
 }
 
-TEST(Units, DurationsNeedAPositiveNumberAndAKnownUnit) {
-  EXPECT_EQ(parse_duration("90"), 90);
-  EXPECT_EQ(parse_duration("1.5h"), 5400);
-  EXPECT_EQ(parse_duration("10m"), 600);
-  for (const char* bad : {"", "m", "0s", "-1s", "10x", "nan", "1e999"}) {
-    EXPECT_THROW(parse_duration(bad), Error) << bad;
+TEST(Units, TimesNeedAPositiveNumberAndAKnownUnit) {
+  EXPECT_EQ(parse_seconds("--for", "90"), 90);
+  EXPECT_EQ(parse_seconds("--for", "1.5 H"), 5400);
+  EXPECT_EQ(parse_seconds("--for", "10m"), 600);
+  EXPECT_EQ(parse_seconds("--for", "250us"), 250e-6);
+  for (const char* bad : {"", "m", "0s", "-1s", "10x", "nan", "1e999", "2M", "1 0s"}) {
+    EXPECT_THROW(parse_seconds("--for", bad), Error) << bad;
   }
+}
+
+TEST(Units, APercentageIsExactlyItsFraction) {
+  for (int percent = 0; percent <= 100; ++percent) {
+    EXPECT_EQ(read_share(std::to_string(percent) + "%"), percent / 100.0);
+  }
+  for (const char* bad : {"", "%", "95", "101%", "-1%", "nan"})
+    EXPECT_FALSE(read_share(bad)) << bad;
 }
 
 }  // namespace

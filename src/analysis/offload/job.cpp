@@ -1,72 +1,38 @@
 #include "analysis/offload/job.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <map>
+#include <cstdint>
 
 #include "core/format.hpp"
-#include "core/units.hpp"
+#include "core/option_values.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno::offload {
 namespace {
 
-using Units = std::map<std::string, double>;
-
-[[noreturn]] void refuse_word(const char* option, const std::string& word, const std::string& why) {
-  throw Error(Error::Kind::input, formatted("{} '{}' {}", option, word, why));
-}
-
-/// A number with one of these units, in any letter case.
-double parse_number(const char* option, const std::string& word, const Units& units,
-                    const char* examples) {
-  double value = 0;
-  const char* const end = word.data() + word.size();
-  const auto [rest, error] = std::from_chars(word.data(), end, value);
-  std::string unit(rest, end);
-  std::erase(unit, ' ');
-  for (char& letter : unit) letter = std::tolower(static_cast<unsigned char>(letter));
-  if (error == std::errc::result_out_of_range) refuse_word(option, word, "is out of range");
-  if (error != std::errc() || !units.contains(unit) || !std::isfinite(value)) {
-    refuse_word(option, word, formatted("is not understood; write it like {}", examples));
-  }
-  return value * units.at(unit);
-}
-
 enum class Zero : std::uint8_t { refused, allowed };
 
 double parse_amount(const char* option, const std::string& word, const std::string& noun,
                     Zero zero) {
-  Units units{{"", 1}, {noun, 1}};
+  UnitFactors units{{"", 1}, {noun, 1}};
   const std::string prefixes = "kmgtp";
   for (std::size_t i = 0; i < prefixes.size(); ++i) {
     const std::string prefix(1, prefixes[i]);
     units[prefix] = units[prefix + noun] = std::pow(1000, i + 1);
     if (noun == "b") units[prefix + "ib"] = std::pow(1024, i + 1);
   }
-  const double amount = parse_number(
-      option, word, units, noun == "b" ? "4096, 2e9, 64MiB or 1.5GB" : "1000, 2e9 or 137G");
-  if (amount < 0) refuse_word(option, word, "is negative");
-  if (amount == 0 && zero == Zero::refused) refuse_word(option, word, "is zero");
-  if (amount > 0 && amount < 1) refuse_word(option, word, "is less than one");
-  if (amount > 1e24) refuse_word(option, word, "is too large");
-  return amount;
-}
-
-std::string parse_choice(const char* option, const std::string& word,
-                         const std::vector<std::string>& choices) {
-  if (std::ranges::count(choices, word) == 0)
-    refuse_word(option, word, "is none of " + joined(choices, ", "));
-  return word;
+  const double amount = read_quantity(word, units).value_or(-1);
+  if ((amount >= 1 && amount <= 1e24) || (amount == 0 && zero == Zero::allowed)) return amount;
+  refuse_value(option, word,
+               formatted("{} from {} to 1e24, such as {}", noun == "b" ? "bytes" : "a count",
+                         zero == Zero::allowed ? 0 : 1,
+                         noun == "b" ? "4096, 2e9, 64MiB or 1.5GB" : "1000, 2e9 or 137G"));
 }
 
 double parse_time(const char* option, const std::string& word) {
-  const Units units{{"", 1},  {"us", 1e-6}, {"µs", 1e-6}, {"ms", 1e-3},
-                    {"s", 1}, {"m", 60},    {"min", 60},  {"h", 3600}};
-  const double seconds = parse_number(option, word, units, "250ms, 90s or 1.5h");
-  if (seconds <= 0) refuse_word(option, word, "is zero or negative");
-  if (seconds < 1e-12 || seconds > 1e12) refuse_word(option, word, "is out of range");
+  const double seconds = parse_seconds(option, word);
+  if (seconds < 1e-12 || seconds > 1e12) refuse_value(option, word, "from 1e-12 to 1e12 seconds");
   return seconds;
 }
 
@@ -105,23 +71,22 @@ void read_work(Job& job, const JobWords& words) {
   if (job.operations + job.touched == 0) {
     throw Error(Error::Kind::input, "the job does nothing: give --operations, or some bytes");
   }
-  if (words.growth) job.growth = parse_number("--growth", *words.growth, {{"", 1}}, "1 or 1.5");
-  if (job.growth < 1 || job.growth > 4) refuse_word("--growth", *words.growth, "is outside 1 to 4");
+  if (!words.growth) return;
+  job.growth = read_quantity(*words.growth).value_or(0);
+  if (job.growth < 1 || job.growth > 4)
+    refuse_value("--growth", *words.growth, "a power from 1 to 4");
 }
 
-void read_share(Job& job, const JobWords& words) {
+void read_times(Job& job, const JobWords& words) {
   if (words.cpu_time) job.cpu_seconds = parse_time("--cpu-time", *words.cpu_time);
-  if (words.share) {
-    job.share = parse_number("--share", *words.share, {{"", 1}, {"%", 0.01}}, "0.75 or 75%");
-    if (*job.share < 0 || *job.share > 1) refuse_word("--share", *words.share, "is outside 0 to 1");
-  }
+  if (words.share) job.share = parse_share("--share", *words.share);
   if (!words.program_time) return;
   if (!job.cpu_seconds || job.share) {
     throw Error(Error::Kind::input, "--program-time goes with --cpu-time, in place of --share");
   }
   job.share = job.reuse * *job.cpu_seconds / parse_time("--program-time", *words.program_time);
   if (*job.share > 1 + 1e-9)
-    refuse_word("--program-time", *words.program_time, "is less than the job's own time");
+    refuse_value("--program-time", *words.program_time, "at least the job's own time");
   job.share = std::min(*job.share, 1.0);
 }
 
@@ -145,7 +110,7 @@ Job parse_job(const JobWords& words) {
                                {"product", "fma"}) == "fma";
   if (words.reuse) job.reuse = parse_amount("--reuse", *words.reuse, "x", Zero::refused);
   read_work(job, words);
-  read_share(job, words);
+  read_times(job, words);
   return job;
 }
 

@@ -120,7 +120,11 @@ std::string describe_search(const Outcome& outcome) {
   const Options& options = outcome.options;
   const std::string_view window = window_names()[static_cast<std::size_t>(options.window)];
   std::string text = options.window == Window::none ? "No window" : formatted("Window {}", window);
-  if (options.overlap > 0) text += formatted(", overlap {}", options.overlap);
+  if (outcome.overlap_share) {
+    text += formatted(", overlap {:g}%", 100 * *outcome.overlap_share);
+  } else if (options.overlap > 0) {
+    text += formatted(", overlap {}", options.overlap);
+  }
   if (options.integrate > 1) text += formatted(", {} transforms a row", options.integrate);
   const SweepOptions& sweep = outcome.sweep;
   if (sweep.whiten) text += ", whitened";

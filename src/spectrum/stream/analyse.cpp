@@ -111,6 +111,7 @@ Outcome analyse(const Request& request, const Observer& observer) {
                   .device = device->spec().id,
                   .device_name = device->spec().name,
                   .options = job.lanes.front(),
+                  .overlap_share = request.overlap_share,
                   .sweep = request.sweep,
                   .device_start_seconds = seconds_since(device_asked)};
   outcome.options.threshold = sweep ? sweep->threshold() : pipeline->plan(0).options().threshold;

@@ -22,6 +22,7 @@ struct Request {
   std::vector<std::size_t> lengths{1024};
   /// Its device, format, length, rate and exclusions come from the rest of the request.
   Options options;
+  std::optional<double> overlap_share;  ///< Of each length, in place of the options' overlap.
   std::vector<Band> exclude;
   SweepOptions sweep;  ///< Without its lanes.
 

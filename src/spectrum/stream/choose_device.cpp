@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "device/devices.hpp"
 #include "gpudyno/error.hpp"
 
@@ -12,16 +13,20 @@ namespace {
 constexpr double card_start_seconds = 0.5;
 constexpr double points_per_thread_second = 2.5e8;
 
-std::unique_ptr<Device> open_named(const std::string& id) {
+std::unique_ptr<Device> open_named(const std::string& given) {
+  const std::string id = lower_case(given);
   if (id.starts_with("opencl:")) {
     throw Error(Error::Kind::unavailable,
                 formatted("spectra are computed on cpu or cuda:N, not on {}", id));
   }
-  if (!id.starts_with("GPU-")) return open_device(id);
+  const std::string uuid = bare_uuid(id);
+  if (uuid == id && std::ranges::count(id, '-') != 4) return open_device(id);
   const Discovery found = discover("cuda");
-  const auto card = std::ranges::find(found.devices, id, &Spec::uuid);
+  const auto card =
+      std::ranges::find(found.devices, uuid, [](const Spec& one) { return bare_uuid(one.uuid); });
   if (card != found.devices.end()) return open_device(*card);
-  throw Error(Error::Kind::unavailable, formatted("there is no card with the UUID {}", id));
+  throw Error(Error::Kind::unavailable,
+              formatted("there is no card with the UUID {}; 'gpudyno devices' lists them", given));
 }
 
 }  // namespace

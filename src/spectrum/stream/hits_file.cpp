@@ -6,13 +6,16 @@
 #include <type_traits>
 
 #include "core/text.hpp"
-#include "spectrum/formats/encoding.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
 
+std::string extension_of(const std::string& name) {
+  return lower_case(std::filesystem::path(name).extension().string());
+}
+
 bool names_json(const std::string& name) {
-  const std::string extension = lower_case(std::filesystem::path(name).extension().string());
+  const std::string extension = extension_of(name);
   return extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
 }
 
@@ -50,11 +53,16 @@ void for_each_column(HitColumns columns, const Axes& axes, const Hit& hit, const
 }  // namespace
 
 HitsFile::HitsFile(const std::string& name, std::size_t lanes, HitColumns columns)
-    : file_(name), json_(names_json(name)), columns_(columns), later_lanes_(lanes - 1) {
+    : file_(name),
+      json_(names_json(name)),
+      separator_(extension_of(name) == ".tsv" ? '\t' : ','),
+      columns_(columns),
+      later_lanes_(lanes - 1) {
   if (json_) return;
   std::string header;
-  for_each_column(columns_, Axes({}, {}, 0), {},
-                  [&](std::string_view column, auto) { header.append(column).push_back(','); });
+  for_each_column(columns_, Axes({}, {}, 0), {}, [&](std::string_view column, auto) {
+    header.append(column).push_back(separator_);
+  });
   header.back() = '\n';
   file_.write(header);
 }
@@ -66,7 +74,7 @@ std::string HitsFile::lines(const Axes& axes, std::span<const Hit> hits) const {
     for_each_column(columns_, axes, hit, [&](std::string_view column, auto value) {
       if (json_) text.append("\"").append(column).append("\":");
       append_number(text, value);
-      text += ',';
+      text += separator_;
     });
     text.pop_back();
     text += json_ ? "}\n" : "\n";

@@ -17,8 +17,9 @@ struct HitColumns {
   bool merged = false;
 };
 
-/// Hits as CSV, or as JSON Lines if the name ends in .jsonl, .ndjson or .json. All of the first
-/// lane's come first, then the second's, whatever the order of the calls between lanes.
+/// Hits as CSV; with tabs if the name ends in .tsv, and as JSON Lines if in .jsonl, .ndjson or
+/// .json. All of the first lane's come first, then the second's, whatever the order of the calls
+/// between lanes.
 class HitsFile {
  public:
   HitsFile(const std::string& name, std::size_t lanes, HitColumns columns);
@@ -33,6 +34,7 @@ class HitsFile {
  private:
   OutputFile file_;
   bool json_;
+  char separator_;
   HitColumns columns_;
   std::vector<Spool> later_lanes_;
 };

@@ -105,6 +105,11 @@ Job make_job(const Request& request, const Recording& recording, const Warn& war
     Options& options = job.lanes.emplace_back(request.options);
     options.format = recording.format();
     options.length = length;
+    if (request.overlap_share) {
+      // The slack keeps 29% of 100 from being 28.
+      const double samples = *request.overlap_share * static_cast<double>(length) + 1e-6;
+      options.overlap = std::min(length - 1, static_cast<std::size_t>(samples));
+    }
     options.decibels = options.decibels && !request.spectra.empty();
     options.sample_rate = info.rate.value_or(1);
     exclude_bands(options, request, Axes(info, options, job.first_sample), warn);

@@ -45,8 +45,9 @@ struct Outcome {
   RecordingInfo info;
   std::string device;
   std::string device_name;
-  Options options;     ///< Of the first length, with the threshold filled in.
-  SweepOptions sweep;  ///< Without its lanes.
+  Options options;                      ///< Of the first length, with the threshold filled in.
+  std::optional<double> overlap_share;  ///< Of each length, if it was given so.
+  SweepOptions sweep;                   ///< Without its lanes.
   std::uint64_t samples = 0;
   std::uint64_t bytes = 0;  ///< That those samples take up in the recording.
   double seconds = 0;       ///< From opening the recording to closing the outputs.

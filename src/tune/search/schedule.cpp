@@ -1,32 +1,24 @@
 #include "tune/search/schedule.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/format.hpp"
-#include "core/units.hpp"
+#include "core/option_values.hpp"
 #include "tune/expression/words.hpp"
 
 namespace gpudyno::tune {
 
 Budget parse_budget(std::string_view text, std::uint64_t valid) {
   if (text.empty()) return {};
-  text = trimmed(text);
-  double amount = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), amount);
-  const std::string_view unit = trimmed({end, text.end()});
-  if (error == std::errc() && amount > 0 && amount < 1e18) {
-    if (unit == "%") {
-      const double share = std::min(amount, 100.0) / 100;
-      return {.tries = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(valid)))};
+  if (const std::optional<double> tries = read_quantity(text)) {
+    if (*tries > 0 && *tries < 1e18 && *tries == std::floor(*tries)) {
+      return {.tries = static_cast<std::uint64_t>(*tries)};
     }
-    if (unit.empty() && amount == std::floor(amount)) {
-      return {.tries = static_cast<std::uint64_t>(amount)};
-    }
-    if (unit == "ms" || unit == "s" || unit == "m" || unit == "h") {
-      return {.seconds = parse_duration(formatted("{:f}{}", amount, unit))};
-    }
+  } else if (const double share = read_share(text).value_or(0); share > 0) {
+    return {.tries = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(valid)))};
+  } else if (const double seconds = read_seconds(text).value_or(0); seconds > 0 && seconds < 1e18) {
+    return {.seconds = seconds};
   }
   refuse_input(formatted(
       "'{}' is not a budget; write a time (60s, 10m), a number of tries (200) or a share (5%)",

@@ -37,6 +37,23 @@ def test_json_lines_hold_the_same(spectrum, recording):
     assert [json.loads(line) for line in lines] == spectrum.spikes(recording, *TUNED)
 
 
+def test_a_tsv_file_has_tabs(spectrum, recording):
+    for name in ("a.csv", "a.TSV"):
+        spectrum(recording, "--spikes", name, "--device", "CPU")
+    with_commas = (spectrum.folder / "a.csv").read_text()
+    assert (spectrum.folder / "a.TSV").read_text() == with_commas.replace(",", "\t")
+
+
+@pytest.mark.parametrize("more", [[], ["--chirp", 1, "--rate", "1M"]])
+def test_an_overlap_may_be_a_share_of_each_length(spectrum, recording, more):
+    hits = spectrum.spikes(recording, "--length", "100,256", "--overlap", "29%", *more)
+    assert hits == [
+        *spectrum.spikes(recording, "--length", 100, "--overlap", 29, *more),
+        *spectrum.spikes(recording, "--length", 256, "--overlap", 74, *more),
+    ]
+    assert "overlap 50%" in spectrum(recording, "--overlap", 0.5).stdout
+
+
 def test_hits_come_by_length_and_row_however_they_were_read(spectrum, on_device):
     name = spectrum.save("a.cf32", tones(1 << 19, (0.125, 2)))
     options = ["--format", "cf32", "--length", "4096,256", "--length", 4096, *on_device]
@@ -108,6 +125,11 @@ def test_progress_shows_on_a_terminal(spectrum, recording):
         ("--length 64,16384", "one row needs 16384"),
         ("--length 64,128 --spectra a.npy", "needs {length}"),
         ("--overlap 1024", "below the length"),
+        ("--overlap 100%", "a share under 100%"),
+        ("--overlap 1.5", "--overlap takes samples"),
+        ("--integrate 2.5", "--integrate takes a whole number, not '2.5'"),
+        ("--threshold 3dB", "--threshold takes a finite number, not '3dB'"),
+        ("--duration 2M", "--duration takes a time"),
         ("--integrate 9", "one row needs 9216"),
         ("--integrate -1", "--integrate takes 1 or more"),
         ("--spikes-per-row 65", "from 1 to 64"),
@@ -133,3 +155,5 @@ def test_bad_usage(spectrum, recording, options, cause):
 
 def test_a_missing_card_is_not_replaced_by_the_cpu(spectrum, recording):
     assert "there is no cuda:99" in spectrum(recording, "--device", "cuda:99", status=3).stderr
+    uuid = "12345678-1234-1234-1234-123456789ABC"
+    assert "no card with the UUID" in spectrum(recording, "--device", uuid, status=3).stderr
