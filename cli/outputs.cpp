@@ -102,7 +102,7 @@ void Outputs::write(const Renderings& renderings) const {
   for (const OutputKind& kind : output_kinds) {
     const std::optional<std::string>& name = this->*kind.name;
     if (!name) continue;
-    standard_output_taken = standard_output_taken || *name == "-" || *name == "/dev/stdout";
+    standard_output_taken = standard_output_taken || is_standard_output(*name);
     try {
       write_whole_file(*name, (renderings.*kind.render)());
     } catch (const Error&) {
@@ -115,6 +115,12 @@ void Outputs::write(const Renderings& renderings) const {
     write_whole_file("-", renderings.terminal(Style::of(stdout)));
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+bool is_standard_output(const std::string& name) { return name == "-" || name == "/dev/stdout"; }
+
+void say(const std::string& line) {
+  std::fputs(("gpudyno: " + printable(line) + "\n").c_str(), stderr);
 }
 
 Exit exit_for(Verdict verdict) {

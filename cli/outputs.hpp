@@ -51,6 +51,11 @@ void name_for_task(std::string& name, const Launch& launch);
 /// Replaces each {host} in a file's name.
 void expand_host(std::string& name);
 
+bool is_standard_output(const std::string& name);
+
+/// One line on standard error, under the program's name.
+void say(const std::string& line);
+
 Exit exit_for(Verdict verdict);
 
 }  // namespace gpudyno

@@ -23,10 +23,6 @@ struct PlaceArguments {
   bool has_command = false;
 };
 
-void say(const std::string& line) {
-  std::fputs(("gpudyno: " + printable(line) + "\n").c_str(), stderr);
-}
-
 std::vector<Spec> cards_to_place(const std::vector<std::string>& wanted) {
   Supervisor supervisor;
   const Inventory inventory = choose_devices(through(supervisor), wanted);
@@ -74,8 +70,9 @@ std::string render_seats(const std::vector<Seat>& seats, const Launch& launch, c
 
 Exit place(PlaceArguments& arguments) {
   if (arguments.has_command && arguments.command.empty())
-    throw Error(Error::Kind::input, "no command follows --");
-  if (arguments.has_command && arguments.json == "-") {
+    throw Error(Error::Kind::input,
+                "no command follows --; write one, or leave -- out to see the cores");
+  if (arguments.has_command && is_standard_output(arguments.json.value_or(""))) {
     throw Error(Error::Kind::input, "standard output is the command's; give --json a file");
   }
   std::vector<Result> saved;
@@ -114,7 +111,7 @@ Exit place(PlaceArguments& arguments) {
   if (arguments.json)
     write_whole_file(*arguments.json, seating_to_json(seats, launch, host_name()));
   if (!arguments.has_command) {
-    if (arguments.json != "-" && arguments.json != "/dev/stdout")
+    if (!is_standard_output(arguments.json.value_or("")))
       write_whole_file("-", render_seats(seats, launch, Style::of(stdout)));
     return Exit::fine;
   }

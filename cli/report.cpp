@@ -4,6 +4,7 @@
 #include "cli/criteria_options.hpp"
 #include "cli/outputs.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "report/terminal.hpp"
 #include "result/saved.hpp"
 
@@ -24,11 +25,10 @@ Exit run_report(ReportArguments& arguments) {
   for (const Result& part : parts) given += part.measurements.size();
   Result result = merge_results(std::move(parts));
   if (const std::size_t repeated = given - result.measurements.size(); repeated > 0) {
-    std::fputs(formatted("gpudyno: {} measurements repeat others. Of each, the latest is kept, or "
-                         "one that went wrong; 'gpudyno compare' shows both.\n",
-                         repeated)
-                   .c_str(),
-               stderr);
+    say(
+        formatted("the files repeat {}. Of each, the latest is kept, or one that went wrong; "
+                  "'gpudyno compare' shows both.",
+                  count_of(repeated, "measurement")));
   }
   add_criteria(result.criteria, criteria);
   judge(result);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/spectrum_arguments.hpp"
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
@@ -20,8 +21,7 @@ namespace {
 
 Exit run_spectrum(const spectrum::Request& request) {
   const std::array outputs{request.spectra, request.spikes, request.pulses, request.page};
-  const bool standard_output_taken = std::ranges::any_of(
-      outputs, [](const std::string& name) { return name == "-" || name == "/dev/stdout"; });
+  const bool standard_output_taken = std::ranges::any_of(outputs, is_standard_output);
   // A context takes longer to start with each hardware queue, and we use three streams, not eight.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "3", 0);
   catch_interrupts();
@@ -34,7 +34,7 @@ Exit run_spectrum(const spectrum::Request& request) {
   std::vector<std::string> warnings;
   const auto warn = [&](const std::string& message) {
     progress.clear();
-    std::fputs(("gpudyno: warning: " + printable(message) + "\n").c_str(), stderr);
+    say("warning: " + message);
     warnings.push_back(message);
   };
   const bool terminal_free = !standard_output_taken || isatty(STDOUT_FILENO) == 0;
@@ -44,10 +44,7 @@ Exit run_spectrum(const spectrum::Request& request) {
     progress.show(total ? std::optional(samples / static_cast<double>(*total)) : std::nullopt,
                   format_si(samples, "samples"));
   };
-  const auto announce = [](const std::string& message) {
-    std::fputs(("gpudyno: " + message + "\n").c_str(), stderr);
-  };
-  const spectrum::Outcome outcome = spectrum::analyse(request, {warn, show, announce});
+  const spectrum::Outcome outcome = spectrum::analyse(request, {warn, show, say});
   progress.clear();
 
   if (!request.page.empty())

@@ -136,7 +136,10 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   if (!arguments.flags) return sweep_and_report(arguments, plan, supervisor, winners);
 
   const std::optional<Winner> saved = saved_winner(winners, winner_key(plan));
-  if (plan.fresh || !saved || !is_in_space(plan, *saved)) {
+  const bool outdated = saved && !is_of_problem(plan, *saved);
+  if (outdated)
+    say(formatted("{} has changed since the winner was saved; tuning again", arguments.problem));
+  if (plan.fresh || !saved || outdated) {
     const Exit exit = sweep_and_report(arguments, plan, supervisor, winners);
     if (exit != Exit::fine) return exit;
   }
@@ -153,8 +156,7 @@ Exit run_tune(TuneArguments& arguments) {
   if (!plan.problem.obstacle.empty()) refuse_input(plan.problem.obstacle);
   plan.sources = read_sources(plan.problem);
   for (const std::string& name : idle_parameters(plan.problem, plan.sources)) {
-    std::fputs(formatted("gpudyno: warning: nothing uses the parameter {}\n", name).c_str(),
-               stderr);
+    say("warning: nothing uses the parameter " + name);
   }
   return tune_on_device(arguments, plan);
 }
@@ -181,7 +183,7 @@ void add_tune_command(CommandLine& line) {
   command.option("--only", "NAME=VALUE,...", arguments->only,
                  "Check and time one configuration, as for a profiler");
   command.flag("--flags", arguments->flags,
-               "Print the saved winner as -D flags; tune first if there is none");
+               "Print the saved winner as -D flags; tune first if there is none for this problem");
   command.flag("--fresh", arguments->fresh, "Start again instead of resuming");
   command.option("--winners", "FILE", arguments->winners,
                  "Where winners are saved (default: ~/.local/share/gpudyno/winners.json)");

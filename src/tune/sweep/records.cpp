@@ -112,6 +112,7 @@ Winner winner_of(const SweepPlan& plan, const Swept& swept) {
   Winner winner = winner_key(plan);
   winner.architecture = architecture_of(plan.device);
   winner.files = plan.sources.files;
+  winner.files[problem_entry] = digest_of(problem.file.text);
   winner.variant = instantiated(problem, problem.subject(best).variant, best);
   for (std::size_t i = 1; i < problem.lattice.parameters().size(); ++i) {
     winner.parameters[problem.lattice.parameters()[i].name] =
@@ -124,28 +125,9 @@ Winner winner_of(const SweepPlan& plan, const Swept& swept) {
   return winner;
 }
 
-bool is_in_space(const SweepPlan& plan, const Winner& winner) {
-  const TuningProblem& problem = plan.problem;
-  const Scope& parameters = problem.lattice.parameters();
-  // The first parameter is the variant.
-  if (winner.parameters.size() + 1 != parameters.size()) return false;
-  Configuration macros = 0;
-  for (std::size_t i = 1; i < parameters.size(); ++i) {
-    const auto saved = winner.parameters.find(parameters[i].name);
-    if (saved == winner.parameters.end()) return false;
-    const auto& choices = parameters[i].choices;
-    const auto choice = std::ranges::find(choices, saved->second, &Datum::spelling);
-    if (choice == choices.end()) return false;
-    macros = problem.lattice.with(macros, i, choice - choices.begin());
-  }
-  for (std::size_t variant = 0; variant < parameters[0].choices.size(); ++variant) {
-    const Configuration one = problem.lattice.with(macros, 0, variant);
-    if (std::ranges::binary_search(plan.valid, one) &&
-        instantiated(problem, problem.subject(one).variant, one) == winner.variant) {
-      return true;
-    }
-  }
-  return false;
+bool is_of_problem(const SweepPlan& plan, const Winner& winner) {
+  const auto entry = winner.files.find(problem_entry);
+  return entry != winner.files.end() && entry->second == digest_of(plan.problem.file.text);
 }
 
 std::string shell_words(std::vector<std::string> words) {

@@ -17,8 +17,8 @@ Winner winner_key(const SweepPlan& plan);
 /// The podium must not be empty.
 Winner winner_of(const SweepPlan& plan, const Swept& swept);
 
-/// Whether a saved winner is one of the valid configurations of the problem as it is now.
-bool is_in_space(const SweepPlan& plan, const Winner& winner);
+/// Whether a saved winner was found with the problem file as it is now.
+bool is_of_problem(const SweepPlan& plan, const Winner& winner);
 
 /// The words as a POSIX shell must be given them.
 std::string shell_words(std::vector<std::string> words);

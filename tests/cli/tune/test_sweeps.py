@@ -135,14 +135,16 @@ def test_a_budget_bounds_the_tries_and_the_winner_can_be_used(tuner):
     assert "1 of 1000 configurations tried" in anew.stderr
 
 
-def test_flags_are_never_of_a_winner_that_the_problem_now_rules_out(gpudyno, tuner):
+def test_flags_are_never_of_a_winner_of_an_earlier_problem(gpudyno, tuner):
     write_scale(tuner, 2)
     problem = gpudyno.folder / "problem.toml"
     assert tuner("--flags", "--budget", 1).stdout == "-DWAY=0\n"
     problem.write_text('where = "WAY > 0"\n' + problem.read_text())
     assert tuner("--flags").stdout == "-DWAY=1\n"
-    problem.write_text(problem.read_text().replace("[tune]", "[tune]\nMORE = [7]"))
-    assert "tried" in tuner("--flags").stderr
+    problem.write_text(problem.read_text().replace('grid = "', 'grid = "1 + '))
+    again = tuner("--flags")
+    assert "problem.toml has changed since the winner was saved" in again.stderr
+    assert "tried" in again.stderr
 
 
 def test_a_starting_problem_runs_as_it_is(gpudyno, tuner):
