@@ -1,9 +1,11 @@
 #include "tune/starter.hpp"
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "tune/compile/signature.hpp"
 #include "tune/compile/sources.hpp"
@@ -115,6 +117,80 @@ std::vector<std::string> whole_scalars(const Declaration& kernel) {
   return names;
 }
 
+bool mentions(std::string_view text, std::initializer_list<const char*> parts) {
+  return std::ranges::any_of(
+      parts, [&](const char* part) { return text.find(part) != std::string::npos; });
+}
+
+bool runs_along_y(std::string_view code) {
+  return mentions(code, {"threadIdx.y", "blockIdx.y", "get_global_id(1)", "get_local_id(1)",
+                         "get_group_id(1)"});
+}
+
+/// Whether `size` bounds an index that is taken from the launch's y: "row = blockIdx.y ...; row <
+/// size".
+bool bounds_y(const std::string& body, const std::string& size) {
+  std::set<std::string_view> along_y;
+  const auto words = words_of(body);
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    const std::string_view rest = trimmed(
+        std::string_view(body).substr(words[i].data() - body.data() + words[i].size(), 512));
+    if (rest.starts_with('=') && runs_along_y(rest.substr(0, rest.find_first_of(",;"))))
+      along_y.insert(words[i]);
+    const bool compared = rest.starts_with('<') || rest.starts_with(">=");
+    if (compared && words[i + 1] == size && along_y.contains(words[i])) return true;
+  }
+  return false;
+}
+
+/// How the sizes bear on the arrays and the launch.
+struct Layout {
+  std::string across;                ///< The size along the launch's x.
+  std::string down;                  ///< Along its y. Empty with a single dimension.
+  std::string depth;                 ///< Of a matrix product's sums, or empty.
+  std::vector<std::string> extents;  ///< For each parameter.
+
+  [[nodiscard]] std::string elements() const {
+    return down.empty() ? across : across + " * " + down;
+  }
+};
+
+/// For C = A × B: a kernel with the sizes m, n and k, two inputs and one output.
+std::optional<Layout> product_layout(const Declaration& kernel,
+                                     const std::vector<std::string>& sizes) {
+  const auto size_named = [&](const char* letter) {
+    const auto found = std::ranges::find(sizes, letter, lower_case);
+    return found == sizes.end() ? "" : *found;
+  };
+  const std::string m = size_named("m");
+  const std::string n = size_named("n");
+  const std::string k = size_named("k");
+  std::vector<std::size_t> inputs;
+  std::vector<std::size_t> outputs;
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const ParameterType type = parameter_type(kernel.parameters[i]);
+    if (!type.pointer || type.local) continue;
+    const bool input =
+        type.read_only || direction_of(kernel.body, declared_name(kernel.parameters[i], i)) == "in";
+    (input ? inputs : outputs).push_back(i);
+  }
+  if (m.empty() || n.empty() || k.empty() || inputs.size() != 2 || outputs.size() != 1)
+    return std::nullopt;
+  Layout layout{n, m, k, std::vector(kernel.parameters.size(), m + " * " + n)};
+  layout.extents[inputs[0]] = m + " * " + k;
+  layout.extents[inputs[1]] = k + " * " + n;
+  return layout;
+}
+
+Layout guess_layout(const Declaration& kernel, const std::vector<std::string>& sizes) {
+  Layout plain{sizes.front()};
+  if (sizes.size() > 1 || runs_along_y(kernel.body)) plain.down = sizes[sizes.size() > 1 ? 1 : 0];
+  plain.extents.assign(kernel.parameters.size(), plain.elements());
+  Layout layout = product_layout(kernel, sizes).value_or(plain);
+  if (bounds_y(kernel.body, layout.across)) std::swap(layout.across, layout.down);
+  return layout;
+}
+
 std::string argument_for(const Declaration& kernel, std::size_t position, const std::string& extent,
                          const std::string& block) {
   const ParameterType type = parameter_type(kernel.parameters[position]);
@@ -134,7 +210,7 @@ std::string argument_for(const Declaration& kernel, std::size_t position, const 
 std::string block_macro(Settings& macros, bool square) {
   const std::string threads = square ? "16" : "256";
   std::vector<std::string_view> signs{"BLOCK", "THREADS", "GROUP", "LOCAL"};
-  if (square) signs.emplace_back("TILE");
+  if (square) signs.insert(signs.end(), {"TILE", "SIDE"});
   for (auto& [name, usual] : macros) {
     for (const std::string_view sign : signs) {
       if (name.find(sign) == std::string::npos || name.find("PER_THREAD") != std::string::npos)
@@ -190,22 +266,30 @@ std::string starting_problem(const std::filesystem::path& source) {
 
   std::vector<std::string> sizes = whole_scalars(kernel);
   if (sizes.empty()) sizes.emplace_back("n");
-  const bool flat = sizes.size() == 1;
-  const std::string extent = flat ? sizes[0] : sizes[0] + " * " + sizes[1];
-  const auto uses = [&](const char* text) { return kernel.body.find(text) != std::string::npos; };
-  const bool square = !flat && (uses("threadIdx.y") || uses("get_local_id(1)"));
-  const bool planar = !flat && (square || uses("blockIdx.y") || uses("get_global_id(1)"));
+  const Layout layout = guess_layout(kernel, sizes);
+  const bool flat = layout.down.empty();
+  const bool product = !layout.depth.empty();
+  const bool planar = runs_along_y(kernel.body);
+  const bool square = mentions(kernel.body, {"threadIdx.y", "get_local_id(1)", "get_global_id(1)"});
   const std::string block = block_macro(macros, square);
   const auto blocks_for = [&](const std::string& size) {
     return formatted("\"ceil_div({}, {})\"", size, block);
   };
-  const std::string grid = planar ? formatted("[{}, {}]", blocks_for(sizes[0]),
-                                              square ? blocks_for(sizes[1]) : toml_text(sizes[1]))
-                                  : blocks_for(extent);
+  const std::string grid =
+      planar ? formatted("[{}, {}]", blocks_for(layout.across),
+                         square ? blocks_for(layout.down) : toml_text(layout.down))
+             : blocks_for(layout.elements());
+  const std::string flops =
+      product ? formatted("flops = \"2 * {} * {}\"", layout.elements(), layout.depth)
+              : formatted("# flops = \"2 * {}\"", layout.elements());
+  // The terms of a product's sums cancel.
+  const std::string tolerance =
+      product ? formatted("# scale = \"rms\"\n# max_ulp = \"8 * sqrt({})\"", layout.depth)
+              : "# max_ulp = 2";
   const std::string threads = square ? formatted("{0}, {0}", block) : block;
   std::string arguments;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-    arguments += formatted("  \"{}\",\n", argument_for(kernel, i, extent, threads));
+    arguments += formatted("  \"{}\",\n", argument_for(kernel, i, layout.extents[i], threads));
   }
   std::string size_table;
   for (const std::string& size : sizes)
@@ -220,7 +304,7 @@ args = [
 block = {}
 grid = {}  # in blocks
 # where = ["{} <= 512"]
-# flops = "2 * {}"
+{}
 
 [size]
 {}
@@ -229,11 +313,12 @@ grid = {}  # in blocks
 # With no reference, each configuration is only compared with the baseline.
 # [check]
 # reference = "{}_exact"  # the same arguments, with real outputs as double
-# max_ulp = 2
+{}
 )toml",
       toml_text(source.filename().string()), name, arguments,
-      square ? formatted("[{0}, {0}]", toml_text(block)) : toml_text(block), grid, block, extent,
-      size_table, tune_table(macros, block, square) + fixed_macro_notes(code, kernel), kernel.name);
+      square ? formatted("[{0}, {0}]", toml_text(block)) : toml_text(block), grid, block, flops,
+      size_table, tune_table(macros, block, square) + fixed_macro_notes(code, kernel), kernel.name,
+      tolerance);
 }
 
 }  // namespace gpudyno::tune

@@ -1,6 +1,7 @@
 """Problem files, which need neither a device nor a source to be listed or refused."""
 
 import os
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -81,6 +82,43 @@ def test_a_tiled_kernel_starts_with_square_blocks(gpudyno):
     assert "# To tune PAD, put its #define under #ifndef PAD" in text
     listed = gpudyno("tune", "flip.toml", "--list").stdout.splitlines()
     assert listed[1:] == ["TILE=16", "TILE=4", "TILE=8", "TILE=32"]
+
+
+@pytest.mark.parametrize(("row", "column", "across", "down"), ["yxNM", "xyMN"])
+def test_a_matrix_product_starts_with_its_shapes(gpudyno, row, column, across, down):
+    (gpudyno.folder / "product.cu").write_text(f"""
+        __global__ void product(float* C, const float* A, const float* B, int M, int N, int K) {{
+          int row = blockIdx.{row} * blockDim.{row} + threadIdx.{row};
+          int column = blockIdx.{column} * blockDim.{column} + threadIdx.{column};
+          if (row >= M || column >= N) return;
+          float sum = 0;
+          for (int k = 0; k < K; ++k) sum += A[row * K + k] * B[k * N + column];
+          C[row * N + column] = sum;
+        }}""")
+    gpudyno("tune", "--init", "product.cu")
+    problem = tomllib.loads((gpudyno.folder / "product.toml").read_text())
+    assert problem["args"][:3] == ["out f32 C[M * N]", "in f32 A[M * K]", "in f32 B[K * N]"]
+    assert problem["grid"] == [f"ceil_div({across}, BLOCK)", f"ceil_div({down}, BLOCK)"]
+    assert problem["flops"] == f"2 * {across} * {down} * K"
+    assert gpudyno("tune", "product.toml", "--list").returncode == 0
+
+
+def test_a_template_parameter_may_be_the_blocks_side(gpudyno, examples):
+    (gpudyno.folder / "product.cu").write_text((examples / "matrix_product.cu").read_text())
+    gpudyno("tune", "--init", "product.cu")
+    assert 'block = ["SIDE", "SIDE"]' in (gpudyno.folder / "product.toml").read_text()
+
+
+def test_one_size_and_two_dimensions_make_square_arrays(gpudyno):
+    (gpudyno.folder / "flip.cl").write_text("""
+        __kernel void flip(__global float* to, __global const float* from, int n) {
+          int x = get_global_id(0), y = get_global_id(1);
+          to[x * n + y] = from[y * n + x];
+        }""")
+    gpudyno("tune", "--init", "flip.cl")
+    problem = tomllib.loads((gpudyno.folder / "flip.toml").read_text())
+    assert (problem["args"][0], problem["size"]) == ("out f32 to[n * n]", {"n": 1024})
+    assert problem["block"] == ["BLOCK", "BLOCK"]
 
 
 @pytest.mark.parametrize(
