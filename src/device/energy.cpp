@@ -33,10 +33,7 @@ EnergyCounter package_counter(const std::string& powercap) {
 EnergyCounter card_counter(const Spec& spec) {
   const std::optional<NvmlCard> card = NvmlCard::find(spec);
   if (!card) return {};
-  return [card]() -> std::optional<double> {
-    const auto millijoules = card->read<unsigned long long>("nvmlDeviceGetTotalEnergyConsumption");
-    return millijoules ? std::optional(*millijoules / 1e3) : std::nullopt;
-  };
+  return [card] { return card->read_joules(); };
 }
 
 }  // namespace

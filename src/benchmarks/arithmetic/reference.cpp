@@ -36,7 +36,7 @@ T chain_step(T x, T c) {
   } else if constexpr (std::is_integral_v<T>) {
     return x * c + c;
   } else {
-    return std::fma(x, x, c);
+    return chaotic_step(x, c);
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -13,6 +14,12 @@ namespace gpudyno {
 
 /// Two IEEE halves, as their bits.
 using HalfPair = std::array<std::uint16_t, 2>;
+
+/// x ← x² + c, fused. Near c = -1.9 it is chaotic, so one wrong step changes the end.
+template <typename Real>
+Real chaotic_step(Real x, Real c) {
+  return std::fma(x, x, c);
+}
 
 /// Each distinct chain's start, and then the constant. T is float, double, HalfPair or uint32_t.
 template <typename T>

@@ -52,21 +52,27 @@ Case TileReader::whole_array_case() const {
   return read;
 }
 
+TileReader::Pass TileReader::resident_pass(u32 tiles) const {
+  const Spec& spec = bench_->spec();
+  const u32 blocks = resident_blocks(spec);
+  const auto threads = std::bit_floor(std::min<u32>(MOST_READ_THREADS, kernel_->max_threads()));
+  const u32 window = std::min<u64>(
+      tiles, std::max(ceil_div(tiles, blocks), private_cache_beaten(spec) / tile_bytes));
+  return {tiles, blocks, threads, window};
+}
+
 Case TileReader::working_set_case(std::uint64_t bytes) const {
   const auto tiles = static_cast<u32>(bytes / tile_bytes);
   // Past the first cache a card gets short blocks, which it starts in order. Warps that stayed and
   // went round would drift apart, until what the leaders need fits a nearer cache.
   const bool streamed = bench_->spec().card && bytes > first_cache_bytes;
-  const u32 blocks = resident_blocks(bench_->spec());
-  const auto threads = std::bit_floor(std::min<u32>(MOST_READ_THREADS, kernel_->max_threads()));
-  const u32 window = std::min<u64>(
-      tiles, std::max(ceil_div(tiles, blocks), private_cache_beaten(bench_->spec()) / tile_bytes));
-  const auto pass = [=](std::uint64_t rounds) {
-    const auto times = static_cast<u32>(rounds);
-    return streamed ? Pass{tiles, tiles / 2, 256, 2, 1, times}
-                    : Pass{tiles, blocks, threads, window, times};
+  const Pass once = streamed ? Pass{tiles, tiles / 2, 256, 2} : resident_pass(tiles);
+  const auto pass = [once, streamed](std::uint64_t rounds) {
+    Pass repeated = once;
+    (streamed ? repeated.shifts : repeated.laps) = static_cast<u32>(rounds);
+    return repeated;
   };
-  Case read = declare("memory.cache", pass(1));
+  Case read = declare("memory.cache", once);
   read.body = [this, pass](std::uint64_t rounds) { launch(pass(rounds)); };
   read.check = [this, pass](std::uint64_t rounds) { return check(pass(rounds)); };
   read.max_rounds = streamed ? most_read_blocks / (tiles / 2) : 100'000;

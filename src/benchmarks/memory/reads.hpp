@@ -31,6 +31,8 @@ class TileReader {
     [[nodiscard]] u32 blocks() const { return windows * shifts; }
   };
 
+  /// Blocks that stay on their units and go round their windows.
+  [[nodiscard]] Pass resident_pass(u32 tiles) const;
   [[nodiscard]] Case declare(const std::string& benchmark, Pass pass) const;
   void launch(Pass pass) const;
   [[nodiscard]] Check check(Pass pass) const;

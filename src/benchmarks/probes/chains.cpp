@@ -1,7 +1,6 @@
 #include "benchmarks/probes/chains.hpp"
 
-#include <cmath>
-
+#include "benchmarks/arithmetic/reference.hpp"
 #include "core/format.hpp"
 
 namespace gpudyno {
@@ -38,7 +37,7 @@ Check check_repeats(const std::vector<u32>& words, const std::vector<u32>& patte
 }
 
 float chaotic_steps(float x, float c, u64 steps) {
-  for (u64 step = 0; step < steps; ++step) x = std::fma(x, x, c);
+  for (u64 step = 0; step < steps; ++step) x = chaotic_step(x, c);
   return x;
 }
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "benchmarks/arithmetic/reference.hpp"
 #include "benchmarks/probes/chains.hpp"
 #include "benchmarks/probes/precision/long_runs.hpp"
 #include "benchmarks/probes/probes.hpp"
@@ -18,7 +19,7 @@ std::vector<u32> intensity_pattern(u32 steps) {
   std::vector<Real> values(1021);
   for (u32 i = 0; i < values.size(); ++i) values[i] = seeded_float(53, i);
   for (u32 step = 0; step < steps; ++step) {
-    for (Real& x : values) x = std::fma(x, x, Real{-1.9F});
+    for (Real& x : values) x = chaotic_step(x, Real{-1.9F});
   }
   std::vector<u32> words(values.size() * sizeof(Real) / sizeof(u32));
   std::memcpy(words.data(), values.data(), words.size() * sizeof(u32));
