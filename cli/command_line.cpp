@@ -122,6 +122,11 @@ Exit CommandLine::run(std::vector<std::string> arguments) {
     app_->parse(arguments);
   } catch (const CLI::Success& request) {
     app_->exit(request);
+  } catch (const CLI::ExtrasError&) {
+    // CLI11's own message has the words backwards.
+    throw Error(Error::Kind::input,
+                formatted("{0} does not take '{1}'; 'gpudyno help {0}' has examples", name,
+                          joined(app_->remaining(true), " ")));
   } catch (const CLI::ParseError& error) {
     throw Error(Error::Kind::input,
                 formatted("{}; see 'gpudyno {}--help'", error.what(), general ? "" : name + " "));
