@@ -4,6 +4,7 @@
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
 #include "core/output_file.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/progress.hpp"
 #include "report/terminal.hpp"
@@ -44,7 +45,7 @@ Exit write_starter(const std::filesystem::path& source) {
 
 Exit print_space(const SweepPlan& plan) {
   OutputFile out("-");
-  std::string text = formatted("{} valid configurations of {}\n", plan.valid.size(),
+  std::string text = formatted("{} of {}\n", count_of(plan.valid.size(), "valid configuration"),
                                plan.problem.lattice.combinations());
   for (const Configuration one : plan.valid) {
     text += printable(spell_configuration(plan.problem, one)) + "\n";
@@ -135,7 +136,10 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   if (!arguments.flags) return sweep_and_report(arguments, plan, supervisor, winners);
 
   const std::optional<Winner> saved = saved_winner(winners, winner_key(plan));
-  if (plan.fresh || !saved || !is_in_space(plan, *saved)) {
+  const bool outdated = saved && !is_of_problem(plan, *saved);
+  if (outdated)
+    say(formatted("{} has changed since the winner was saved; tuning again", arguments.problem));
+  if (plan.fresh || !saved || outdated) {
     const Exit exit = sweep_and_report(arguments, plan, supervisor, winners);
     if (exit != Exit::fine) return exit;
   }
@@ -152,8 +156,7 @@ Exit run_tune(TuneArguments& arguments) {
   if (!plan.problem.obstacle.empty()) refuse_input(plan.problem.obstacle);
   plan.sources = read_sources(plan.problem);
   for (const std::string& name : idle_parameters(plan.problem, plan.sources)) {
-    std::fputs(formatted("gpudyno: warning: nothing uses the parameter {}\n", name).c_str(),
-               stderr);
+    say("warning: nothing uses the parameter " + name);
   }
   return tune_on_device(arguments, plan);
 }
@@ -180,7 +183,7 @@ void add_tune_command(CommandLine& line) {
   command.option("--only", "NAME=VALUE,...", arguments->only,
                  "Check and time one configuration, as for a profiler");
   command.flag("--flags", arguments->flags,
-               "Print the saved winner as -D flags; tune first if there is none");
+               "Print the saved winner as -D flags; tune first if there is none for this problem");
   command.flag("--fresh", arguments->fresh, "Start again instead of resuming");
   command.option("--winners", "FILE", arguments->winners,
                  "Where winners are saved (default: ~/.local/share/gpudyno/winners.json)");

@@ -55,15 +55,20 @@ struct Evidence {
 /// In the order of `result.devices`. It points into `result`.
 std::vector<Evidence> gather_evidence(const Result& result);
 
+/// Whether the card was not ours alone, so that slowness need not be its own.
+bool was_shared(const Sensors& sensors);
+
 /// A user's kernel: its failures and its speed say nothing of the card.
 inline bool is_candidate(const Measurement& one) {
   return one.subject.benchmark.starts_with("tune.");
 }
 
+/// Whether it speaks against the device.
+inline bool is_spoiled(const Measurement& one) {
+  return (one.status == Status::wrong || one.status == Status::failed) && !is_candidate(one);
+}
+
 /// A figure with its unit.
 std::string describe_rate(const Measurement& one, double rate);
-
-/// "1 error", "2 errors"
-std::string count_of(std::uint64_t count, std::string_view noun);
 
 }  // namespace gpudyno

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -104,6 +105,11 @@ Job make_job(const Request& request, const Recording& recording, const Warn& war
     Options& options = job.lanes.emplace_back(request.options);
     options.format = recording.format();
     options.length = length;
+    if (request.overlap_share) {
+      // The slack keeps 29% of 100 from being 28.
+      const double samples = *request.overlap_share * static_cast<double>(length) + 1e-6;
+      options.overlap = std::min(length - 1, static_cast<std::size_t>(samples));
+    }
     options.decibels = options.decibels && !request.spectra.empty();
     options.sample_rate = info.rate.value_or(1);
     exclude_bands(options, request, Axes(info, options, job.first_sample), warn);
@@ -121,12 +127,13 @@ void require_one_row(const Request& request, std::uint64_t samples, const Job& j
   const std::uint64_t needed =
       (longest.integrate - 1) * (longest.length - longest.overlap) + longest.length;
   const std::string& name = request.source.name;
-  require_request(samples >= needed,
-                  formatted("{}{} is too short: it has {} samples, and one row needs {}; lower "
-                            "--length{}",
-                            request.start || request.duration ? "the chosen part of " : "",
-                            name == "-" ? "standard input" : "'" + name + "'", samples, needed,
-                            request.options.integrate > 1 ? " or --integrate" : ""));
+  require_request(
+      samples >= needed,
+      formatted("{}{} is too short: it has {}, and one row needs {}; lower "
+                "--length{}",
+                request.start || request.duration ? "the chosen part of " : "",
+                name == "-" ? "standard input" : "'" + name + "'", count_of(samples, "sample"),
+                needed, request.options.integrate > 1 ? " or --integrate" : ""));
 }
 
 }  // namespace gpudyno::spectrum
