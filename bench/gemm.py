@@ -8,7 +8,7 @@ from harness import BUILD, CARD, Figure, find, gpudyno, output_of, rate, ratio, 
 
 
 def ladder() -> Iterator[Figure]:
-    result = gpudyno("run", "gemm.multiply", "--product=4096", "--device", CARD)
+    result = gpudyno("run", "gemm.multiply", "--size=4096", "--device", CARD)
     for kind, least in [("f32", 0.9), ("f64", 0.8)]:
         vendor = rate(find(result, CARD, "gemm.multiply", "vendor", type=kind))
         for variant, target in [("naive", None), ("tiled", None), ("tuned", least)]:

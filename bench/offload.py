@@ -13,7 +13,7 @@ MIB = 2**20
 
 
 def end_to_end(device: str, *orders: int) -> Result:
-    sizes = [f"--product={order}" for order in orders]
+    sizes = [f"--size={order}" for order in orders]
     return gpudyno("run", "gemm.roundtrip", "offload.add", "--quick", *sizes, "--device", device)
 
 

@@ -21,18 +21,18 @@ struct RunArguments {
   Outputs outputs;
 };
 
-/// With no group named, --product means gemm.
+/// With no group named, --size means gemm.
 void add_sizes(RunRequest& request, const std::vector<std::string>& sizes) {
   if (sizes.empty()) return;
   for (const std::string& text : sizes) {
-    const Params size = gemm::Shape::parse("--product", text).params();
+    const Params size = gemm::Shape::parse("--size", text).params();
     if (std::ranges::count(request.sizes, size) == 0) request.sizes.push_back(size);
   }
   if (request.names.empty() && !request.full) request.names = {"gemm"};
   const auto is_gemm = [](const std::string& name) { return name.starts_with("gemm"); };
   if (!request.names.empty() && std::ranges::none_of(request.names, is_gemm)) {
     throw Error(Error::Kind::input,
-                "--product is for the group gemm, which is not named; add gemm to the names");
+                "--size is for the group gemm, which is not named; add gemm to the names");
   }
 }
 
@@ -59,7 +59,7 @@ void add_run_command(CommandLine& line, const Catalog& catalog) {
                  "Groups or benchmarks to run with their sweeps (default: the headlines)");
   command.option("--device", "ID", request.devices,
                  "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every card)");
-  command.option("--product", "N|MxNxK", arguments->sizes,
+  command.option("--size", "N|MxNxK", arguments->sizes,
                  "For gemm: an order, or an M x K matrix times a K x N one (default: a sweep)");
   command.flag("--quick", request.quick, "Take a few seconds, with wider intervals");
   command.flag("--full", request.full, "Run every benchmark and sweep");
@@ -70,7 +70,7 @@ void add_run_command(CommandLine& line, const Catalog& catalog) {
                  "\nExamples:\n"
                  "  gpudyno\n"
                  "  gpudyno run memory transfer.upload --device cuda:0 --json result.json\n"
-                 "  gpudyno run --product 4096 --device cuda:0");
+                 "  gpudyno run --size 4096 --device cuda:0");
 }
 
 }  // namespace gpudyno

@@ -5,7 +5,7 @@ import pytest
 
 
 def test_a_size_runs_each_rung_against_the_cpu(gpudyno, device, tmp_path):
-    sizes = ("--product", "17x100X33", "--product", "17,100,33")
+    sizes = ("--size", "17x100X33", "--size", "17,100,33")
     done = gpudyno(*sizes, "--quick", "--device", "cpu", "--device", device, "--json", "r.json")
     assert done.returncode == 0, done.stderr
     measured = json.loads((tmp_path / "r.json").read_text())["measurements"]
@@ -26,7 +26,7 @@ def test_a_size_runs_each_rung_against_the_cpu(gpudyno, device, tmp_path):
 
 
 def test_a_slow_serial_product_is_skipped_and_gives_no_speed_up(gpudyno):
-    done = gpudyno("run", "gemm", "--product", "1400", "--quick", "--device", "cpu")
+    done = gpudyno("run", "gemm", "--size", "1400", "--quick", "--device", "cpu")
     assert "N/A: one serial product would take more than 0.2 s" in done.stdout
     assert not re.search(r"GFLOP/s.*serial", done.stdout)
 
@@ -46,22 +46,22 @@ def test_a_slow_serial_product_is_skipped_and_gives_no_speed_up(gpudyno):
     ],
 )
 def test_a_bad_size_is_refused_by_name(gpudyno, size, cause):
-    done = gpudyno("run", "gemm", "--product", size)
+    done = gpudyno("run", "gemm", "--size", size)
     assert (done.returncode, done.stdout) == (2, "")
-    assert re.search(f"--product '?{size}'? {cause}", done.stderr)
+    assert re.search(f"--size '?{size}'? {cause}", done.stderr)
 
 
 def test_a_size_needs_its_group(gpudyno):
-    done = gpudyno("run", "memory", "--product", "100")
+    done = gpudyno("run", "memory", "--size", "100")
     assert done.returncode == 2
-    assert "--product is for the group gemm" in done.stderr
+    assert "--size is for the group gemm" in done.stderr
 
 
 def test_the_page_plots_the_speed_ups(gpudyno, devices, open_page):
     if len(devices) < 2:
         pytest.skip("this machine has only its CPU")
     both = ("--device", "cpu", "--device", devices[1]["id"])
-    gpudyno("--product", 30, "--product", 60, "--quick", *both, "--html", "page.html")
+    gpudyno("--size", 30, "--size", 60, "--quick", *both, "--html", "page.html")
     captions = open_page("page.html").locator("figcaption").all_inner_texts()
     for kind in ("f32", "f64"):
         for title in (

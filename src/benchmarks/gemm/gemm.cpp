@@ -242,12 +242,11 @@ void require_room_for_products(const std::vector<Params>& sizes, const std::vect
     const double bytes = gemm::bytes_of(gemm::Type::f32, shape);
     for (const Spec& spec : devices) {
       if (spec.memory_bytes == 0 || bytes <= spec.memory_bytes) continue;
-      throw Error(
-          Error::Kind::input,
-          formatted("--product {} is too large for memory: its matrices take {} in f32, and "
-                    "{} has {}",
-                    to_string(shape), format_bytes(bytes), spec.id,
-                    format_bytes(spec.memory_bytes)));
+      throw Error(Error::Kind::input,
+                  formatted("--size {} is too large for memory: its matrices take {} in f32, and "
+                            "{} has {}",
+                            to_string(shape), format_bytes(bytes), spec.id,
+                            format_bytes(spec.memory_bytes)));
     }
   }
 }
