@@ -27,10 +27,10 @@ KERNEL stream_triad(GLOBAL float4* RESTRICT out, GLOBAL const float4* RESTRICT a
 }
 
 // Each block adds up the words of `steps` tiles, going round and round one of the `windows`.
-KERNEL read_tiles(GLOBAL const uint4* RESTRICT data, u64 spacing, u32 window, u32 steps,
+KERNEL read_tiles(GLOBAL const uint4* RESTRICT data, u32 tiles, u32 window, u32 steps,
                   GLOBAL u32* RESTRICT sums, u32 windows) {
   const u32 tile_loads = TILE_WORDS / 4;
-  data += WINDOW_START(block_index() % windows, spacing) * tile_loads;
+  data += (u64)WINDOW_START(block_index() % windows, windows, tiles, window) * tile_loads;
   const u32 loads = steps * (tile_loads / block_threads());
   u32 at = thread_index();
   u32 sum = 0;

@@ -54,7 +54,7 @@ void stream_triad(Block block, float* out, const float* a, const float* b, float
   stream<Stream::triad>(block, out, a, b, scalar, count);
 }
 
-void read_tiles(Block block, const u32* data, u64 spacing, u32 window, u32 steps, u32* sums,
+void read_tiles(Block block, const u32* data, u32 tiles, u32 window, u32 steps, u32* sums,
                 u32 windows) {
   const hn::ScalableTag<u32> words;
   const std::size_t lanes = hn::Lanes(words);
@@ -62,7 +62,7 @@ void read_tiles(Block block, const u32* data, u64 spacing, u32 window, u32 steps
   auto second = first;
   auto third = first;
   auto fourth = first;
-  data += WINDOW_START(block.index % windows, spacing) * TILE_WORDS;
+  data += WINDOW_START(block.index % windows, windows, tiles, window) * TILE_WORDS;
   u64 tile = 0;
   for (u32 step = 0; step < steps; ++step) {
     const u32* const end = data + (tile + 1) * TILE_WORDS;

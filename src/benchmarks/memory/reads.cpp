@@ -28,10 +28,6 @@ std::uint64_t private_cache_beaten(const Spec& spec) {
 
 }  // namespace
 
-u64 TileReader::Pass::spacing() const {
-  return windows > 1 ? ceil_div(u64{tiles - window} << 32, windows - 1) : 0;
-}
-
 TileReader::TileReader(Bench& bench, Module& module, Span data, u32 seed)
     : bench_(&bench), kernel_(module.kernel("read_tiles")), data_(data) {
   const auto tiles = static_cast<u32>(data.bytes / tile_bytes);
@@ -92,14 +88,14 @@ Case TileReader::declare(const std::string& benchmark, Pass pass) const {
 void TileReader::launch(Pass pass) const {
   bench_->queue().launch(
       *kernel_, Geometry::linear(pass.blocks(), pass.threads),
-      {data_, pass.spacing(), pass.window, pass.window * pass.laps, sums_.span(), pass.windows});
+      {data_, pass.tiles, pass.window, pass.window * pass.laps, sums_.span(), pass.windows});
 }
 
 Check TileReader::check(Pass pass) const {
   const auto sums =
       read_back<u32>(bench_->queue(), sums_.span().first(pass.blocks() * sizeof(u32)));
   for (u64 block = 0; block < pass.blocks(); ++block) {
-    const u64 start = WINDOW_START(block % pass.windows, pass.spacing());
+    const u64 start = WINDOW_START(block % pass.windows, pass.windows, pass.tiles, pass.window);
     const u32 expected = pass.laps * (sums_before_[start + pass.window] - sums_before_[start]);
     if (sums[block] == expected) continue;
     return check_equal(formatted("the sum that block {} read", block), sums[block], expected);

@@ -29,8 +29,6 @@ class TileReader {
     u32 shifts = 1;  ///< The blocks that read each window.
 
     [[nodiscard]] u32 blocks() const { return windows * shifts; }
-    /// Spreads the windows evenly from the first tile to the last.
-    [[nodiscard]] u64 spacing() const;
   };
 
   /// Blocks that stay on their units and go round their windows.

@@ -6,9 +6,9 @@
 #define TILE_WORDS 4096U
 #define MOST_READ_THREADS 1024U
 
-// A window's first tile. `spacing` is in 2^-32 of a tile, since a division would hold up the loads
-// of a short block.
-#define WINDOW_START(index, spacing) (((u64)(index) * (spacing)) >> 32)
+// The blocks' windows are spread evenly from the first tile to the last.
+#define WINDOW_START(block, blocks, tiles, window) \
+  ((blocks) > 1 ? (u64)(block) * ((tiles) - (window)) / ((blocks) - 1) : 0)
 
 // The chain has one link in every 128 bytes, so that no cache fetches two links at once. Its order
 // is a linear congruential sequence, which visits all of any power of two.
