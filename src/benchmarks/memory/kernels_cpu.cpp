@@ -1,4 +1,7 @@
 // The kernels of kernels.cl for the CPU.
+#include <array>
+#include <numeric>
+
 #include "benchmarks/memory/kernels.hpp"
 #include "benchmarks/memory/shape.h"
 #include "core/seeded.h"
@@ -75,8 +78,10 @@ void read_tiles(Block block, const u32* data, u32 tiles, u32 window, u32 steps, 
     }
     tile = tile + 1 == window ? 0 : tile + 1;
   }
-  const auto all = hn::Add(hn::Add(first, second), hn::Add(third, fourth));
-  sums[block.index] = hn::GetLane(hn::SumOfLanes(words, all));
+  // With AVX-512, SumOfLanes adds as signed integers, which must not overflow.
+  std::array<u32, hn::MaxLanes(words)> parts{};
+  hn::StoreU(hn::Add(hn::Add(first, second), hn::Add(third, fourth)), words, parts.data());
+  sums[block.index] = std::reduce(parts.begin(), parts.end());
 }
 
 void seeded_tile_sums(Block block, u32* sums, u32 tiles, u32 seed) {
