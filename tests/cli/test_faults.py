@@ -169,7 +169,8 @@ def card_with_free(left):
 def test_a_run_fits_a_card_with_one_gibibyte_free(gpudyno, device):
     with card_with_free(2**30):
         result = json.loads(gpudyno("--device", device, "--json", "-").stdout)
-    assert {one["status"] for one in result["measurements"] if one["headline"]} == {"ok"}
+    headlines = [one for one in result["measurements"] if one["headline"]]
+    assert [(one["benchmark"], one["reason"]) for one in headlines if one["status"] != "ok"] == []
     assert ("memory.triad", "vector") in by_case(result)
 
 

@@ -119,6 +119,20 @@ TEST_P(Rungs, TheGroupMeasuresEachAndSkipsWhatDoesNotFit) {
   EXPECT_THAT(right, testing::IsSupersetOf(expected.at(GetParam())));
 }
 
+TEST_P(Rungs, TheHeadlineShrinksToFit) {
+  RationedDevice small(*device);
+  small.edited.rated.operations = {.f32 = 1e14, .f64 = 1e14};
+  small.free = 16 * MiB;
+  Recorder recorder;
+  Bench bench(small, {.benchmarks = {"gemm.multiply"}, .quick = true}, recorder);
+  gemm_group().run(bench);
+  ASSERT_GE(recorder.measurements.size(), 2);
+  for (const Measurement& one : recorder.measurements) {
+    EXPECT_LE(one.subject.integer("n"), 500);
+    EXPECT_THAT(one.reason, testing::Not(HasSubstr("free")));
+  }
+}
+
 TEST_P(Rungs, TheOffloadGroupShrinksToFit) {
   RationedDevice small(*device);
   small.edited.largest_buffer_bytes = 4 * MiB;

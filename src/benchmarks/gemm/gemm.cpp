@@ -38,11 +38,15 @@ std::optional<double> rated_for(const Spec& spec, const std::string& variant, Ty
   return doubled ? std::optional(2 * *peak) : std::nullopt;
 }
 
-/// The largest that takes some milliseconds. It depends on the device alone.
-Shape headline_shape(const Spec& spec, Type type) {
+/// The largest that takes some milliseconds. It depends on the device alone, unless that is so
+/// full that the matrices would leave the vendor's library too little.
+Shape headline_shape(Device& device, Type type) {
+  const Spec& spec = device.spec();
   const double peak = fma_peak(spec, type).value_or(spec.card ? 2e11 : 2e10);
   for (const std::uint64_t order : {4096, 2000, 1500, 1000}) {
-    if (Shape::square(order).flops() <= 0.007 * peak) return Shape::square(order);
+    const Shape shape = Shape::square(order);
+    if (shape.flops() <= 0.007 * peak && 2 * bytes_of(type, shape) <= device.free_bytes())
+      return shape;
   }
   return Shape::square(500);
 }
@@ -214,7 +218,7 @@ void run_gemm(Bench& bench) {
   if (!bench.sweeps(multiply_name) && !bench.sweeps(roundtrip_name)) {
     for (const Type type : {Type::f32, Type::f64}) {
       measure_headline(ladder,
-                       {&bench, host.get(), type, headline_shape(bench.spec(), type), false});
+                       {&bench, host.get(), type, headline_shape(bench.device(), type), false});
     }
     return;
   }
