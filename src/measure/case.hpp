@@ -33,6 +33,8 @@ struct Case {
   Headline headline = Headline::no;
   /// Also measure its joules, where the sensors allow. That takes some tenths of a second.
   bool energy = false;
+  /// Its rate follows a card's clock, which strays by up to 1% for a while after the load changes.
+  bool follows_clock = false;
   std::string library;  ///< The vendor's code that does the work, if any.
 
   /// Before the run that is checked: spoils the outputs.

@@ -64,6 +64,17 @@ class Protocol : public testing::Test {
   ScriptedDevice device;
 };
 
+TEST_F(Protocol, WaitsForTheClockToSettle) {
+  const auto median = [this](bool follows_clock) {
+    device.now = 0;
+    Case straying = taking("straying", [this] { return device.now < 0.2 ? 1.01e-3 : 1e-3; });
+    straying.follows_clock = follows_clock;
+    return measure({straying}).front().seconds->median;
+  };
+  EXPECT_NEAR(median(false), 1.01e-3, 1e-9);
+  EXPECT_NEAR(median(true), 1e-3, 1e-9);
+}
+
 TEST_F(Protocol, GivesTheTimeOfOneRoundAgainstItsLimit) {
   Case steady = taking("steady", 1e-4);
   steady.rated_limit = 2e7;
