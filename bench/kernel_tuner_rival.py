@@ -103,8 +103,8 @@ def tune_with_rival(problem: Problem, source: str, space: Any) -> tuple[float, M
     return seconds, {name: best[name] for name in space}, len(right)
 
 
-def time_alike(problem: Problem, source: str, winners: list[Macros]) -> list[float]:
-    """Median seconds a launch, from shuffled rounds of 10 launches each."""
+def time_alike(problem: Problem, source: str, winners: list[Macros], cold: bool) -> list[float]:
+    """Median seconds a launch, from shuffled rounds of 10 launches, or of one if `cold`."""
     arguments = tuple(cupy.asarray(one) if one.ndim else one for one in problem.arguments)
     launches = []
     for macros in winners:
@@ -121,16 +121,20 @@ def time_alike(problem: Problem, source: str, winners: list[Macros]) -> list[flo
     times: list[list[float]] = [[] for _ in winners]
     start, stop = cupy.cuda.Event(), cupy.cuda.Event()
     shuffler = random.Random(1)
+    ballast = cupy.random.default_rng(1).random(2**27, cupy.float32)
+    repeats = 1 if cold else 10
     for _ in range(60):
         for index in shuffler.sample(range(len(winners)), len(winners)):
             kernel, grid, block = launches[index]
             kernel(grid, block, arguments)
+            if cold:
+                ballast.sum()
             start.record()
-            for _ in range(10):
+            for _ in range(repeats):
                 kernel(grid, block, arguments)
             stop.record()
             stop.synchronize()
-            times[index].append(cupy.cuda.get_elapsed_time(start, stop) / 1e4)
+            times[index].append(cupy.cuda.get_elapsed_time(start, stop) / 1e3 / repeats)
     return [statistics.median(one) for one in times]
 
 
@@ -152,11 +156,13 @@ def compare(make: Any, scratch: Path) -> Iterator[Figure]:
         give_up(f"{problem.name}: {right} and {its_right} configurations were found right")
     what = f"Kernel Tuner's time over ours, {right} configurations of {problem.name}"
     yield ratio(what, its_seconds, seconds, "s", least=8)
-    ours, theirs = time_alike(problem, source, [winner, its_winner])
+    ours, theirs = time_alike(problem, source, [winner, its_winner], cold=False)
     figure = ratio("Our winner's time over its winner's", ours, theirs, "µs", most=1.01)
     for macros in (winner, its_winner):
         figure.basis += "; " + " ".join(f"{name}={macros[name]}" for name in declared["tune"])
     yield figure
+    ours, theirs = time_alike(problem, source, [winner, its_winner], cold=True)
+    yield ratio("The same with a cold cache", ours, theirs, "µs", most=1.01)
 
 
 def figures() -> Iterator[Figure]:
