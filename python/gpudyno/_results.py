@@ -26,10 +26,10 @@ def result_of(command: str, options: list[str], arguments: Iterable[str]) -> dic
 
 
 def run(
-    *names: str, device: str | Iterable[str] = (), quick: bool = False, full: bool = False
+    *names: str, device: str | Iterable[str] | None = None, quick: bool = False, full: bool = False
 ) -> dict[str, Any]:
     """What `gpudyno run` would save. A bad verdict raises nothing: see the result's "verdict"."""
-    options = [f"--device={one}" for one in ([device] if isinstance(device, str) else device)]
+    options = [f"--device={one}" for one in ([device] if isinstance(device, str) else device or ())]
     return result_of("run", options + ["--quick"] * quick + ["--full"] * full, names)
 
 

@@ -37,10 +37,10 @@ TYPES = {
 
 
 def named(kind: type[Named], name: str) -> Named:
-    if name not in kind.__members__:
+    if str(name).lower() not in kind.__members__:
         choices = ", ".join(kind.__members__)
         raise ValueError(f"there is no {kind.__name__.lower()} {name!r}; choose from {choices}")
-    return kind[name]
+    return kind[name.lower()]
 
 
 def count(name: str, value: int) -> int:
@@ -92,6 +92,7 @@ def fit(
     if shape[0] < needed:
         raise ValueError(f"one row needs {needed} samples, and there are {shape[0]}")
 
+    device = device and device.lower()
     home = "cpu" if card is None else f"cuda:{card}"
     if card is not None and device not in (None, home):
         raise ValueError(f"the samples are on {home}, so {device} cannot work on them")

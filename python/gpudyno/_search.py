@@ -76,7 +76,7 @@ def search(
     )
     lane = transform.options()
     lane.sample_rate = float(asked.get("sample_rate", 1))
-    lane.threshold = threshold
+    lane.threshold = None if threshold is None else float(threshold)
     lane.spikes_per_row = count("spikes_per_row", spikes_per_row)
     lane.exclude = [
         _native.BinRange(count("a bin", first), count("a bin", last))
@@ -86,7 +86,8 @@ def search(
     sweep.whiten = bool(asked.get("whiten"))
     sweep.chirp = float(asked.get("chirp", 0))
     sweep.chirp_range = float(asked.get("chirp_range", 0))
-    sweep.chirp_step = asked.get("chirp_step")
+    step = asked.get("chirp_step")
+    sweep.chirp_step = None if step is None else float(step)
     sweep.merge = bool(asked.get("merge"))
     hits, status = _native.search(sweep, source.lend(), source.stream)
     if sweep.pulses and not status.segment:
