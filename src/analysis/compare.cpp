@@ -53,7 +53,8 @@ Contrast contrast(const Measurement* base, const Measurement* other, std::option
     made.outcome = Outcome::tie;
   }
   if (floor && made.outcome == Outcome::slower && ratio.high < *floor) {
-    made.doubtful = made.other_case || shared;
+    // A tuned kernel's size is not in its params.
+    made.doubtful = made.other_case || (made.other_work && is_candidate(*base)) || shared;
     made.regression = !made.doubtful;
   }
   return made;

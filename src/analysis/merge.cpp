@@ -6,6 +6,7 @@
 
 #include "analysis/criteria.hpp"
 #include "core/format.hpp"
+#include "gpudyno/error.hpp"
 
 namespace gpudyno {
 namespace {
@@ -161,10 +162,41 @@ class Merger {
   std::set<Key> identities_;        ///< Of the present part's devices.
 };
 
+/// A sweep is one whole, and its size is no part of its measurements' identity.
+void drop_earlier_sweeps(std::vector<Result>& oldest_first) {
+  std::map<std::string, Params> later_sizes;
+  for (auto part = oldest_first.rbegin(); part != oldest_first.rend(); ++part) {
+    std::erase_if(part->tunings, [&](const Tuning& sweep) {
+      std::string device = sweep.device;
+      for (const DeviceRecord& one : part->devices) {
+        if (one.host != sweep.host || one.spec.id != sweep.device || one.spec.uuid.empty())
+          continue;
+        device = sweep.device.substr(0, sweep.device.find(':')) + one.spec.uuid;
+      }
+      const auto [later, added] =
+          later_sizes.try_emplace(joined({sweep.host, device, sweep.benchmark}, "\n"), sweep.size);
+      if (added) return false;
+      if (later->second != sweep.size) {
+        throw Error(
+            Error::Kind::input,
+            formatted("the files hold {} on {} at different sizes, and a result holds one; give "
+                      "them one at a time, or to 'gpudyno compare'",
+                      sweep.benchmark, sweep.device));
+      }
+      std::erase_if(part->measurements, [&](const Measurement& one) {
+        return one.host == sweep.host && one.device == sweep.device &&
+               one.subject.benchmark == sweep.benchmark;
+      });
+      return true;
+    });
+  }
+}
+
 }  // namespace
 
 Result merge_results(std::vector<Result> results) {
   std::ranges::stable_sort(results, {}, &Result::started);
+  drop_earlier_sweeps(results);
   Merger merger;
   for (Result& part : results) merger.add(std::move(part));
   return merger.take();

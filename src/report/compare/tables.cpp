@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -53,15 +54,16 @@ std::string describe_differences(const std::vector<const ComparedCase*>& cases,
                                  std::size_t column) {
   constexpr std::size_t most_named = 4;
   std::vector<std::string> parts;
+  std::set<std::string> known;
   for (const ComparedCase* one : cases) {
-    if (parts.size() == most_named) break;
     const Contrast& contrast = one->contrasts[column];
-    parts.push_back(formatted("{} ran '{}' against '{}'", one->model->subject.benchmark,
-                              describe_work(*contrast.measured, contrast.other_case),
-                              describe_work(*one->model, contrast.other_case)));
+    const std::string part = formatted("{} ran '{}' against '{}'", one->model->subject.benchmark,
+                                       describe_work(*contrast.measured, contrast.other_case),
+                                       describe_work(*one->model, contrast.other_case));
+    if (known.insert(part).second && parts.size() < most_named) parts.push_back(part);
   }
-  if (cases.size() > most_named)
-    parts.push_back(formatted("and {} more", cases.size() - most_named));
+  if (known.size() > most_named)
+    parts.push_back(formatted("and {} more", known.size() - most_named));
   return joined(parts, "; ");
 }
 
@@ -121,7 +123,7 @@ void remark_on_contestant(const Comparison& comparison, const Panel& panel, std:
       lists.doubts.add([&] {
         return formatted("{}: {} runs at {}× the baseline, but {}.", who,
                          to_string(one.model->subject), format_ratio(contrast.ratio.value().median),
-                         contrast.other_case
+                         contrast.other_case || contrast.other_work
                              ? "as another case; measure both with the same options and free memory"
                              : "on a shared card; measure again when nothing else uses it");
       });
