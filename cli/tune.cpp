@@ -122,10 +122,26 @@ Exit sweep_and_report(TuneArguments& arguments, const SweepPlan& plan, Superviso
   return exit_for(result.verdict);
 }
 
+Exit print_flags(const SweepPlan& plan, const Winner& winner) {
+  if (plan.problem.lattice.parameters()[0].choices.size() > 1) {
+    say("the winning kernel is " + winner.variant);
+  }
+  std::vector<std::string> flags = winner.flags;
+  std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with("-D"); });
+  flags.insert(flags.end(), winner.macro_flags.begin(), winner.macro_flags.end());
+  write_whole_file("-", shell_words(flags) + "\n");
+  return Exit::fine;
+}
+
 Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   const std::filesystem::path winners = plan.only ? "" : prepare_winners(arguments);
   std::vector<std::string> inputs{arguments.problem, winners};
   for (const auto& [path, digest] : plan.sources.files) inputs.push_back(path);
+  for (const Operand& operand : plan.problem.operands) {
+    for (const auto& file : {operand.contents.file, operand.answer.value_or(Contents()).file}) {
+      if (!file.empty()) inputs.push_back(file);
+    }
+  }
   arguments.outputs.prepare(inputs);
   catch_interrupts();
   Supervisor supervisor;
@@ -145,8 +161,7 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   }
   const std::optional<Winner> winner = saved_winner(winners, winner_key(plan));
   if (!winner) refuse_input("the source changed during the sweep; run it again");
-  write_whole_file("-", shell_words(winner->macro_flags) + "\n");
-  return Exit::fine;
+  return print_flags(plan, *winner);
 }
 
 Exit run_tune(TuneArguments& arguments) {

@@ -74,22 +74,39 @@ Settings numeric_macros(const std::string& code, bool overridable) {
   return macros;
 }
 
-/// Names in capitals that the kernel uses and that nothing in the file defines.
+/// The names that the code gives a meaning: macros, types, variables and enumerators.
+std::set<std::string_view> defined_names(std::string_view code) {
+  std::set<std::string_view> names;
+  std::string_view before;
+  for (const std::string_view word : words_of(code)) {
+    const std::string_view rest =
+        trimmed(code.substr(word.data() - code.data() + word.size(), 4096));
+    const bool assigned = rest.starts_with('=') && !rest.starts_with("==");
+    if (assigned || rest.starts_with('(') || before == "define" || before == "typename" ||
+        before == "struct" || parameter_type(before).number) {
+      names.insert(word);
+    }
+    if (word == "enum") {
+      for (const auto name : words_of(rest.substr(0, rest.find_first_of("};")))) names.insert(name);
+    }
+    before = word;
+  }
+  return names;
+}
+
+/// Names in capitals that the kernel uses and that nothing in the code defines.
 void add_undefined_macros(Settings& macros, const std::string& code, const Declaration& kernel) {
-  const auto all = words_of(code);
+  const std::set<std::string_view> defined = defined_names(code);
   for (const std::string_view word : words_of(kernel.body)) {
     if (word.size() < 3 || !is_name(word) || word[0] == '_' ||
         std::ranges::any_of(word, [](char one) { return one >= 'a'; })) {
       continue;
     }
-    const auto first = std::ranges::find(all, word);
-    const bool declared =
-        first != all.begin() &&
-        (first[-1] == "define" || first[-1] == "typename" || parameter_type(first[-1]).number);
-    const bool of_library = std::ranges::any_of(
-        std::array{"CL", "CUDA", "FLT_", "DBL_", "INT_", "UINT_", "M_", "NULL", "NAN", "INF"},
-        [&](const char* start) { return word.starts_with(start); });
-    if (!declared && !of_library &&
+    const bool of_library =
+        std::ranges::any_of(std::array{"CL", "CUDA", "FLT_", "DBL_", "INT_", "UINT_", "M_", "NULL",
+                                       "NAN", "INF", "MAXFLOAT", "HUGE_VAL"},
+                            [&](const char* start) { return word.starts_with(start); });
+    if (!defined.contains(word) && !of_library &&
         std::ranges::count(macros, word, &Settings::value_type::first) == 0) {
       macros.emplace_back(word, "1");
     }
@@ -259,10 +276,12 @@ std::string starting_problem(const std::filesystem::path& source) {
   if (kernels.empty()) {
     refuse_input(formatted("'{}' has no __global__ or __kernel function", source.string()));
   }
-  const Declaration& kernel = kernels.front();
+  const std::string all_code = code_with_includes(source);
+  Declaration kernel = kernels.front();
+  kernel.parameters = Typedefs(all_code).resolved(kernel.parameters);
   Settings macros = numeric_macros(code, true);
   const std::string name = kernel_with_arguments(kernel, macros);
-  add_undefined_macros(macros, code, kernel);
+  add_undefined_macros(macros, all_code, kernel);
 
   std::vector<std::string> sizes = whole_scalars(kernel);
   if (sizes.empty()) sizes.emplace_back("n");

@@ -77,6 +77,33 @@ ParameterType parameter_type(std::string_view spelling) {
   return type;
 }
 
+Typedefs::Typedefs(std::string_view code) {
+  constexpr std::size_t longest_typedef = 256;
+  for (const std::string_view word : words_of(code)) {
+    if (word != "typedef") continue;
+    std::string_view text = code.substr(word.data() - code.data() + word.size(), longest_typedef);
+    text = trimmed(text.substr(0, text.find(';')));
+    const auto words = words_of(text);
+    if (words.size() < 2 || text.find_first_of("{([<,:*") != std::string_view::npos) continue;
+    const std::string meaning(trimmed(text.substr(0, words.back().data() - text.data())));
+    const auto known = meanings_.emplace(words.back(), meaning).first;
+    if (known->second != meaning) known->second.clear();
+  }
+}
+
+std::vector<std::string> Typedefs::resolved(std::vector<std::string> parameters) const {
+  for (std::string& parameter : parameters) {
+    if (parameter_type(parameter).number) continue;
+    for (const std::string_view word : words_of(parameter)) {
+      const auto found = meanings_.find(word);
+      if (found == meanings_.end() || !parameter_type(found->second).number) continue;
+      parameter.replace(word.data() - parameter.data(), word.size(), found->second);
+      break;
+    }
+  }
+  return parameters;
+}
+
 std::string signature_mismatch(const std::vector<Operand>& operands,
                                const std::vector<std::string>& parameters, bool wide) {
   const std::size_t given =

@@ -1,6 +1,7 @@
 // A kernel's parameters, as the compiler or the source spells them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,18 @@ struct ParameterType {
 };
 
 ParameterType parameter_type(std::string_view spelling);
+
+/// The plain typedefs of some code, since an OpenCL driver spells a parameter as the source does.
+class Typedefs {
+ public:
+  explicit Typedefs(std::string_view code);
+
+  /// "real*" becomes "float*". A name with two meanings, as under `#if`, stays.
+  [[nodiscard]] std::vector<std::string> resolved(std::vector<std::string> parameters) const;
+
+ private:
+  std::map<std::string, std::string, std::less<>> meanings_;  ///< Empty if there are several.
+};
 
 /// How the arguments differ from the parameters, or nothing. A reference's outputs are `wide`.
 std::string signature_mismatch(const std::vector<Operand>& operands,

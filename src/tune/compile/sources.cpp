@@ -16,17 +16,30 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t largest_source = 16 * MiB;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+/// The value of `flag`, if it is one of these options.
+std::optional<std::string> value_of(std::string_view flag,
+                                    std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    if (!flag.starts_with(name)) continue;
+    const std::string_view rest = flag.substr(name.size());
+    return std::string(trimmed(rest.substr(rest.starts_with('=') ? 1 : 0)));
+  }
+  return std::nullopt;
+}
 
 /// One entry may hold several options, and a space may stand before an option's value.
 void add_flags(Sources& sources, const std::string& entry, const fs::path& folder) {
   for (std::size_t start = 0, end = 0; start < entry.size(); start = end + 1) {
     end = std::min(entry.size(), entry.find(" -", start));
     const std::string_view flag = trimmed(std::string_view(entry).substr(start, end - start));
-    const std::string value(trimmed(flag.substr(std::min<std::size_t>(2, flag.size()))));
-    if (flag.starts_with("-I")) {
-      sources.include_folders.push_back(fs::absolute(folder / value));
+    if (const auto included = value_of(flag, {"-I", "--include-path"})) {
+      sources.include_folders.push_back(fs::absolute(folder / *included));
+    } else if (const auto macro = value_of(flag, {"-D"})) {
+      sources.flags.push_back("-D" + *macro);
     } else if (!flag.empty()) {
-      sources.flags.push_back(flag.starts_with("-D") ? "-D" + value : std::string(flag));
+      sources.flags.emplace_back(flag);
     }
   }
 }
@@ -36,6 +49,7 @@ void follow_includes(Sources& sources, std::string_view line, const fs::path& fo
 void scan_source(Sources& sources, const fs::path& path, const std::string& text) {
   sources.files[path] = digest_of(text);
   const std::string code = without_comments(text);
+  sources.code += code + '\n';
   sources.pastes_tokens = sources.pastes_tokens || code.find("##") != std::string::npos;
   for (const std::string_view word : words_of(code)) {
     sources.words.emplace(word);
@@ -81,6 +95,7 @@ void require_mention(const Sources& sources, const std::string& name, const std:
 
 std::string without_comments(std::string_view code) {
   std::string kept;
+  if (code.starts_with(byte_order_mark)) code.remove_prefix(byte_order_mark.size());
   for (std::size_t at = 0; at < code.size();) {
     const std::string_view rest = code.substr(at);
     std::size_t length = 1;
@@ -108,6 +123,12 @@ std::vector<std::string> idle_parameters(const TuningProblem& problem, const Sou
   return idle;
 }
 
+std::string code_with_includes(const fs::path& source) {
+  Sources sources;
+  scan_source(sources, fs::absolute(source), read_file(source, largest_source));
+  return sources.code;
+}
+
 Sources read_sources(const TuningProblem& problem) {
   Sources sources{.path = fs::absolute(problem.source).lexically_normal()};
   sources.include_folders.push_back(sources.path.parent_path());
@@ -125,8 +146,13 @@ Sources read_sources(const TuningProblem& problem) {
   }
   scan_source(sources, sources.path, sources.text);
   // A byte order mark would not be first once the macros stand before it.
-  if (sources.text.starts_with("\xef\xbb\xbf")) sources.text.erase(0, 3);
+  if (sources.text.starts_with(byte_order_mark)) sources.text.erase(0, byte_order_mark.size());
 
+  for (const std::string& flag : sources.flags) {
+    if (const auto header = value_of(flag, {"-include", "--pre-include"})) {
+      follow_includes(sources, '"' + *header, sources.path.parent_path());
+    }
+  }
   std::vector<std::string> macro_texts = sources.flags;
   for (const Variable& parameter : std::span(problem.lattice.parameters()).subspan(1)) {
     for (const Datum& value : parameter.choices) {

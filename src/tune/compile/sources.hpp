@@ -13,6 +13,7 @@ namespace gpudyno::tune {
 struct Sources {
   std::filesystem::path path;  ///< Absolute.
   std::string text;
+  std::string code;  ///< Of all the files, without comments.
   Fingerprint files;
   std::vector<std::string> flags;  ///< One option each, without the folders.
   std::vector<std::filesystem::path> include_folders;
@@ -28,10 +29,13 @@ struct Sources {
 /// Refuses a source that is missing, or lacks a kernel or a symbol that the problem names.
 Sources read_sources(const TuningProblem& problem);
 
+/// Of the source and of the headers that it finds by itself, without comments.
+std::string code_with_includes(const std::filesystem::path& source);
+
 /// The parameters that neither the source nor the rest of the problem names: slips, most likely.
 std::vector<std::string> idle_parameters(const TuningProblem& problem, const Sources& sources);
 
-/// Comments become blanks.
+/// Comments become blanks, and a byte order mark goes.
 std::string without_comments(std::string_view code);
 
 }  // namespace gpudyno::tune

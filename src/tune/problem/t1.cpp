@@ -1,6 +1,7 @@
 // The autotuning community's problem format, as KTT and as Kernel Tuner write it.
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "core/format.hpp"
 #include "gpudyno/error.hpp"
@@ -28,6 +29,15 @@ std::pair<ElementType, int> t1_type(const Located& type) {
     }
   }
   type.refuse(formatted("gpudyno has no type '{}'{}", type.text(), likely_fix(type.text(), known)));
+}
+
+/// As "2", "2.0" or "[2]".
+bool is_spelled(const Datum& value, std::string_view text) {
+  if (text.starts_with('[') && text.ends_with(']')) text = trimmed(text.substr(1, text.size() - 2));
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const bool numeric = !text.empty() && std::from_chars(text.data(), end, number).ptr == end;
+  return value.spelling() == text || (numeric && value.is_number() && value.real() == number);
 }
 
 class T1Reader {
@@ -98,7 +108,7 @@ class T1Reader {
       std::vector<Datum> ordered;
       for (const bool first : {true, false}) {
         std::ranges::copy_if(parameter.choices, std::back_inserter(ordered),
-                             [&](const Datum& one) { return (one.spelling() == usual) == first; });
+                             [&](const Datum& one) { return is_spelled(one, usual) == first; });
       }
       parameter.choices = std::move(ordered);
       scope_.push_back(std::move(parameter));

@@ -89,9 +89,12 @@ class TomlReader {
     refuse(node, formatted("'{}' belongs above the first [table]; move it up", key));
   }
 
-  /// In [size] and [tune] any name is allowed, so one of these would be lost without a word.
+  /// In [size] and [tune] any name is allowed, so a key of the top would be lost without a word.
   void refuse_if_misplaced(const std::string& key, const toml::node& node) const {
-    if (key == "where" || key == "flops") refuse_misplaced(key, node);
+    if (std::ranges::count(top_keys_, key) == 0) return;
+    const bool numbers = node.is_array() && !node.as_array()->is_homogeneous<std::string>();
+    const bool in_use = numbers || std::ranges::count(words_of(problem_->file.text), key) > 1;
+    if (key == "where" || key == "flops" || !in_use) refuse_misplaced(key, node);
   }
 
   [[nodiscard]] const toml::node& required(const std::string& key, std::string_view example) const {

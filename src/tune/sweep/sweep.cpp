@@ -48,6 +48,7 @@ class Sweep {
         supervisor_(&supervisor),
         progress_(std::move(progress)),
         folder_(cache_folder(builds_key(plan))),
+        typedefs_(plan.sources.code),
         compilers_(plan.device, folder_),
         trials_(supervisor, plan.problem),
         schedule_(plan.problem.lattice, plan.valid, plan.budget, 1) {}
@@ -169,7 +170,9 @@ class Sweep {
       const auto& parameters = build.kernels[i].parameters;
       const bool reference = i > 0;
       const std::string mismatch =
-          parameters ? signature_mismatch(problem_->operands, *parameters, reference) : "";
+          parameters
+              ? signature_mismatch(problem_->operands, typedefs_.resolved(*parameters), reference)
+              : "";
       if (mismatch.empty()) continue;
       if (some_fitted_ || swept_.resumed > 0) return "the arguments do not fit: " + mismatch;
       refuse_input(formatted(
@@ -182,10 +185,10 @@ class Sweep {
 
   /// A launch that takes a hundred times the best is hopeless, if not hung. An OpenCL driver may
   /// finish compiling within it.
-  [[nodiscard]] double deadline_seconds() const {
+  [[nodiscard]] double deadline_seconds(Configuration configuration) const {
     constexpr double under_a_profiler = 3600;
-    if (problem_->timeout_seconds && !plan_->only) return *problem_->timeout_seconds;
-    if (plan_->only) return under_a_profiler;
+    if (plan_->only == configuration) return under_a_profiler;
+    if (problem_->timeout_seconds) return *problem_->timeout_seconds;
     const Outcome* baseline = standings().baseline();
     if (baseline == nullptr) return 30;
     return std::ceil(std::max({plan_->device.is_cuda() ? 5.0 : 15.0,
@@ -202,7 +205,7 @@ class Sweep {
         .oracle = candidate(baseline != nullptr ? baseline->configuration : configurations[0]),
         .final = final,
         .best_seconds = plan_->only ? std::nullopt : standings().best_seconds(),
-        .deadline_seconds = deadline_seconds()};
+        .deadline_seconds = deadline_seconds(configurations[0])};
     for (const Configuration one : configurations) order.candidates.push_back(candidate(one));
     const std::vector<Outcome> outcomes = trials_.run(order);
     for (const Outcome& outcome : outcomes) record(outcome);
@@ -243,6 +246,7 @@ class Sweep {
   Supervisor* supervisor_;
   ShowProgress progress_;
   std::filesystem::path folder_;
+  Typedefs typedefs_;
   Compilers compilers_;
   Trials trials_;
   Schedule schedule_;

@@ -205,3 +205,36 @@ def test_arguments_are_held_against_the_signature(tuner, given, mistaken, messag
     assert done.returncode == 2
     assert "problem.toml:4: " in done.stderr
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("route", ["marked", "flag"])
+def test_a_changed_header_is_noticed_however_it_is_reached(tuner, route):
+    if route == "flag" and not tuner.cuda:
+        pytest.skip("only NVRTC includes by an option")
+    code = SINS.replace("2 * x[i]", "FACTOR * x[i]")
+    if route == "marked":
+        tuner.write('#include "outer.h"\n' + code, TWICE.format(top="", sins=[0], check=EXACT))
+    else:
+        tuner.write(
+            code, TWICE.format(top='flags = "--pre-include=outer.h"', sins=[0], check=EXACT)
+        )
+    (tuner.program.folder / "outer.h").write_text('\ufeff#include "inner.h"\n')
+    for factor, status in [(2, 0), (7, 1)]:
+        (tuner.program.folder / "inner.h").write_text(f"#define FACTOR {factor}\n")
+        tuner.result(status=status)
+
+
+def test_a_typedef_does_not_hide_other_arguments(tuner):
+    code = "typedef double real;" + SINS.replace("twice(GLOBAL float*", "twice(GLOBAL real*")
+    tuner.write(code, TWICE.format(top="", sins=[0], check=EXACT))
+    done = tuner()
+    assert done.returncode == 2
+    assert "y is f32, not f64" in done.stderr
+
+
+def test_one_configuration_is_not_held_up_by_a_baseline_that_hangs(tuner):
+    top = f'timeout = "{1 if tuner.card else 2}s"'
+    # Were it waited for, the baseline would end with an answer that the other does not match.
+    code = SINS.replace("if (state == 7) value = 0;", "if (state != 7) value = 0;")
+    tuner.write(code, TWICE.format(top=top, sins=[2, 0], check=""))
+    assert tuner.by("SIN", "--only", "SIN=0")[1][0]["status"] == "ok"

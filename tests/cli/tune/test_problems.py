@@ -1,5 +1,6 @@
 """Problem files, which need neither a device nor a source to be listed or refused."""
 
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -55,12 +56,39 @@ def test_a_mistake_gives_file_line_and_fix(gpudyno, examples, old, new, fix):
     assert fix in done.stderr
 
 
-@pytest.mark.parametrize("line", ['flops = "3 * n"', 'where = ["n > 1"]'])
+@pytest.mark.parametrize(
+    "line", ['flops = "3 * n"', 'where = ["n > 1"]', 'flags = ["-O3"]', 'bytes = "n"']
+)
 def test_a_key_below_size_is_not_taken_for_a_size(gpudyno, examples, line):
     number = changed_power(gpudyno, examples, "[tune]", f"{line}\n[tune]")
     done = gpudyno("tune", "power.toml", "--list")
     assert done.returncode == 2
     assert f"power.toml:{number}: '{line[:5]}' belongs above the first [table]" in done.stderr
+
+
+def test_a_start_takes_only_undefined_names_for_parameters(gpudyno):
+    (gpudyno.folder / "own.h").write_text("#define GAIN 2\ntypedef double real;")
+    (gpudyno.folder / "k.cl").write_text("""
+        #include "own.h"
+        enum { LEFT, RADIUS };
+        __kernel void k(__global real* y, int n) {
+          y[get_global_id(0)] = MUL(GAIN, RADIUS) + MAXFLOAT * UNROLL;
+        }""")
+    gpudyno("tune", "--init", "k.cl")
+    problem = tomllib.loads((gpudyno.folder / "k.toml").read_text())
+    assert (list(problem["tune"]), problem["args"][0]) == (["BLOCK", "UNROLL"], "out f64 y[n]")
+
+
+@pytest.mark.parametrize("default", [2, "2", 2.0, [2]])
+def test_a_t1_default_is_the_baseline_however_it_is_spelled(gpudyno, default):
+    parameter = {"Name": "A", "Type": "float", "Values": "[3.0, 2.0]", "Default": default}
+    kernel = {"Language": "CUDA", "KernelName": "k", "KernelFile": "k.cu"}
+    problem = {
+        "ConfigurationSpace": {"TuningParameters": [parameter]},
+        "KernelSpecification": kernel | {"LocalSize": {"X": "1"}, "GlobalSize": {"X": "1"}},
+    }
+    (gpudyno.folder / "t1.json").write_text(json.dumps(problem))
+    assert gpudyno("tune", "t1.json", "--list").stdout.splitlines()[1:] == ["A=2.0", "A=3.0"]
 
 
 def test_a_tiled_kernel_starts_with_square_blocks(gpudyno):

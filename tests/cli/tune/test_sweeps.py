@@ -92,6 +92,34 @@ def test_the_page_plots_error_and_each_parameter_and_keeps_text_as_text(gpudyno,
     assert hostile in page.inner_text("body")
 
 
+def test_two_sweeps_of_one_kernel_are_never_mixed(gpudyno):
+    def save(name, day, size, blocks):
+        common = {"host": "h", "device": "cuda:0", "benchmark": "tune.k"}
+        subjects = [{"benchmark": "tune.k", "variant": "k", "params": {"B": b}} for b in blocks]
+        timed = {"status": "ok", "bytes": size, "headline": True}
+        timed["seconds"] = {"median": 1, "low": 1, "high": 1, "samples": 9}
+        saved = {
+            "schema": 1,
+            "command": "tune",
+            "findings": [],
+            "started": f"2026-01-0{day}T00:00:00Z",
+            "hosts": [{"name": "h"}],
+            "devices": [{"host": "h", "id": "cuda:0", "name": "Card"}],
+            "measurements": [common | subject | timed for subject in subjects],
+            "tunings": [common | {"size": {"n": size}, "check": "verified", "winner": subjects[0]}],
+        }
+        (gpudyno.folder / name).write_text(json.dumps(saved))
+
+    save("old.json", 1, 1000, [32, 64])
+    save("new.json", 2, 1000, [32])
+    save("small.json", 3, 10, [32])
+    merged = gpudyno.result("report", "new.json", "old.json")
+    assert [one["params"] for one in merged["measurements"]] == [{"B": 32}]
+    refused = gpudyno("report", "new.json", "small.json")
+    assert (refused.returncode, "different sizes" in refused.stderr) == (2, True)
+    assert gpudyno("compare", "new.json", "small.json", "--fail-below", 0.9).returncode == 3
+
+
 def stop_midway(tuner, cache, how):
     """Starts a sweep, and stops it once it has an outcome."""
     before = set(cache.glob("**/*.journal"))
@@ -139,8 +167,8 @@ def test_flags_are_never_of_a_winner_of_an_earlier_problem(gpudyno, tuner):
     write_scale(tuner, 2)
     problem = gpudyno.folder / "problem.toml"
     assert tuner("--flags", "--budget", 1).stdout == "-DWAY=0\n"
-    problem.write_text('where = "WAY > 0"\n' + problem.read_text())
-    assert tuner("--flags").stdout == "-DWAY=1\n"
+    problem.write_text('where = "WAY > 0"\nflags = "-D OWN=2"\n' + problem.read_text())
+    assert tuner("--flags").stdout == "-DOWN=2 -DWAY=1\n"
     problem.write_text(problem.read_text().replace('grid = "', 'grid = "1 + '))
     again = tuner("--flags")
     assert "problem.toml has changed since the winner was saved" in again.stderr
@@ -206,6 +234,9 @@ def test_a_3d_launch_with_shared_memory_is_held_against_npy_files(tuner):
     save_npy(tuner.program.folder / "y.npy", "d", [i ^ 3 for i in range(24)])
     tuning, rows = tuner.by("MASK")
     assert (tuning["check"], rows[1]["status"], rows[3]["status"]) == ("verified", "wrong", "ok")
+    for name in ("x.npy", "y.npy"):
+        assert tuner("--csv", name).returncode == 2
+        assert (tuner.program.folder / name).read_bytes().startswith(b"\x93NUMPY")
 
 
 @pytest.mark.parametrize("dialect", ["ktt", "kernel_tuner"])
