@@ -26,7 +26,9 @@ void race(std::vector<Contender>& contenders, const Effort& effort, Observer& ob
   std::iota(order.begin(), order.end(), 0);
   std::mt19937 random(order.size());
   double spent = 0;
-  const auto enough = [&](const Contender& one) { return sampled_enough(one.seconds, effort); };
+  const auto enough = [&](const Contender& one) {
+    return !one.declared->follows_clock && sampled_enough(one.seconds, effort);
+  };
   const auto out_of_time = [&] {
     return contenders.front().seconds.size() >= fewest_samples &&
            spent >= effort.budget_seconds * static_cast<double>(contenders.size());

@@ -33,7 +33,8 @@ struct Case {
   Headline headline = Headline::no;
   /// Also measure its joules, where the sensors allow. That takes some tenths of a second.
   bool energy = false;
-  /// Its rate follows a card's clock, which strays by up to 1% for a while after the load changes.
+  /// Its rate follows a card's clock, which dips for up to 0.1 s at a time. A tight interval
+  /// may lie within one dip, so it does not end the sampling.
   bool follows_clock = false;
   std::string library;  ///< The vendor's code that does the work, if any.
 

@@ -37,7 +37,7 @@ Check Sampler::check() {
 
 void Sampler::warm_up(const Effort& effort) {
   std::vector<double> seconds;
-  while (!warmed_up(seconds, effort, case_->follows_clock)) seconds.push_back(sample());
+  while (!warmed_up(seconds, effort)) seconds.push_back(sample());
 }
 
 double Sampler::sample() {

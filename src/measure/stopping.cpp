@@ -17,12 +17,10 @@ constexpr std::size_t most_samples = 200;
 
 }  // namespace
 
-bool warmed_up(const std::vector<double>& seconds, const Effort& effort, bool follows_clock) {
+bool warmed_up(const std::vector<double>& seconds, const Effort& effort) {
   constexpr std::ptrdiff_t window = 3;
   constexpr double settled = 1.02;
-  if (seconds.size() >= most_samples) return true;
-  if (follows_clock && total_of(seconds) < effort.settle_seconds) return false;
-  if (total_of(seconds) >= effort.warm_up_seconds) return true;
+  if (total_of(seconds) >= effort.warm_up_seconds || seconds.size() >= most_samples) return true;
   if (std::ssize(seconds) < window) return false;
   const auto [fastest, slowest] = std::minmax_element(seconds.end() - window, seconds.end());
   return *slowest <= settled * *fastest;

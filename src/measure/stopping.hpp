@@ -11,13 +11,12 @@ struct Effort {
   double warm_up_seconds = 0.1;  ///< At most.
   double budget_seconds = 0.25;  ///< Once the fewest samples are taken, at most.
   double tight_spread = 0.002;   ///< An interval this narrow ends sampling early.
-  double settle_seconds = 0.3;   ///< The least warm-up of a case that follows the clock.
 
-  static Effort quick() { return {2e-3, 0.01, 0.02, 0.01, 0}; }
+  static Effort quick() { return {2e-3, 0.01, 0.02, 0.01}; }
 };
 
 /// Whether these times, oldest first, have stopped changing, or the time for that is spent.
-bool warmed_up(const std::vector<double>& seconds, const Effort& effort, bool follows_clock);
+bool warmed_up(const std::vector<double>& seconds, const Effort& effort);
 
 /// Whether these samples are enough: the interval is tight, or the time is spent.
 bool sampled_enough(const std::vector<double>& seconds, const Effort& effort);

@@ -64,10 +64,10 @@ class Protocol : public testing::Test {
   ScriptedDevice device;
 };
 
-TEST_F(Protocol, WaitsForTheClockToSettle) {
+TEST_F(Protocol, OutlastsADipOfTheClock) {
   const auto median = [this](bool follows_clock) {
     device.now = 0;
-    Case straying = taking("straying", [this] { return device.now < 0.2 ? 1.01e-3 : 1e-3; });
+    Case straying = taking("straying", [this] { return device.now < 0.1 ? 1.01e-3 : 1e-3; });
     straying.follows_clock = follows_clock;
     return measure({straying}).front().seconds->median;
   };
