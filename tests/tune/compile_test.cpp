@@ -1,5 +1,9 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
+#include <fstream>
+
+#include "core/format.hpp"
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/compile/build.hpp"
@@ -79,6 +83,27 @@ __global__ void k(float* y, std::uint16_t n) { *y = std::sqrt(M_PI) + FLT_MAX / 
   ASSERT_EQ(build.error, "");
   EXPECT_THAT(build.kernels.at(0).parameters.value(),
               testing::ElementsAre("float*", "unsigned short"));
+}
+
+TEST_F(Nvrtc, TakesHeadersWithAByteOrderMark) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::path(testing::TempDir()) / formatted("marked-{}", getpid());
+  fs::create_directories(folder / "more");
+  Recipe recipe{.source = folder / "k.cu",
+                .text = "#include \"more/outer.h\"\n__global__ void k(real* y) { *y = GAIN; }",
+                .include_folders = {folder},
+                .kernels = {"k"}};
+  for (const auto& [name, text] :
+       {std::pair{"more/outer.h", "\xef\xbb\xbf#include \"inner.h\"\n#include \"plain.h\"\n"},
+        std::pair{"more/inner.h", "\xef\xbb\xbftypedef double real;\n"},
+        std::pair{"more/plain.h", "#define GAIN 2\n"}}) {
+    std::ofstream(folder / name) << text;
+    recipe.files[folder / name] = "";
+  }
+  const Build build = compile_cuda(recipe, hopper).build;
+  fs::remove_all(folder);
+  ASSERT_EQ(build.error, "");
+  EXPECT_THAT(build.kernels.at(0).parameters.value(), testing::ElementsAre("double*"));
 }
 
 TEST_F(Nvrtc, AMacroCanSetAnUnrollFactor) {

@@ -11,6 +11,7 @@
 #include "tune/compile/build.hpp"
 #include "tune/compile/standard_headers.hpp"
 #include "tune/expression/words.hpp"
+#include "tune/problem/files.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -95,6 +96,29 @@ std::vector<std::string> nvrtc_options(const Recipe& recipe, const Spec& device)
   return options;
 }
 
+/// NVRTC takes a byte order mark for code. So it is handed such headers without one, by each name
+/// that finds them, and their folders for what they include. Not so if two files share a name, as
+/// one could then hide the other.
+void add_marked_headers(std::vector<Header>& headers, std::vector<std::string>& options,
+                        const Recipe& recipe) {
+  namespace fs = std::filesystem;
+  std::set<fs::path> folders(recipe.include_folders.begin(), recipe.include_folders.end());
+  std::set<fs::path> names;
+  for (const auto& [file, digest] : recipe.files) {
+    folders.insert(fs::path(file).parent_path());
+    if (!names.insert(fs::path(file).filename()).second) return;
+  }
+  for (const auto& [file, digest] : recipe.files) {
+    if (file == recipe.source) continue;
+    const std::string text = read_file(file, largest_source);
+    if (!text.starts_with(byte_order_mark)) continue;
+    options.push_back("-I" + fs::path(file).parent_path().string());
+    for (const fs::path& folder : folders) {
+      headers.push_back({fs::relative(file, folder), text.substr(byte_order_mark.size())});
+    }
+  }
+}
+
 // The mangled name of a template that is given a kernel's type spells out its parameters, with
 // every macro, typedef and template argument resolved.
 constexpr std::string_view signature_probe =
@@ -127,7 +151,9 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
   constexpr int invalid_option = 5;
   const std::string text = recipe.text + std::string(signature_probe);
   NvrtcProgram* program = nullptr;
-  const std::vector<Header> headers = standard_headers();
+  std::vector<Header> headers = standard_headers();
+  std::vector<std::string> options = nvrtc_options(recipe, device);
+  add_marked_headers(headers, options, recipe);
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const Header& header : headers) {
@@ -144,7 +170,6 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
   for (const std::string& symbol : recipe.symbols)
     nvrtc().add_name(program, ("&" + symbol).c_str());
 
-  const std::vector<std::string> options = nvrtc_options(recipe, device);
   std::vector<const char*> pointers(options.size());
   std::ranges::transform(options, pointers.begin(), &std::string::c_str);
   const int status = nvrtc().compile(program, static_cast<int>(pointers.size()), pointers.data());

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "core/format.hpp"
-#include "core/units.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/compile/signature.hpp"
 #include "tune/expression/words.hpp"
@@ -14,9 +13,6 @@ namespace gpudyno::tune {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::uint64_t largest_source = 16 * MiB;
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 /// The value of `flag`, if it is one of these options.
 std::optional<std::string> value_of(std::string_view flag,
