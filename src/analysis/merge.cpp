@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "analysis/criteria.hpp"
@@ -165,10 +166,10 @@ class Merger {
 /// A sweep is one whole, and its size is no part of its measurements' identity.
 void drop_earlier_sweeps(std::vector<Result>& oldest_first) {
   std::map<std::string, Params> later_sizes;
-  for (auto part = oldest_first.rbegin(); part != oldest_first.rend(); ++part) {
-    std::erase_if(part->tunings, [&](const Tuning& sweep) {
+  for (Result& part : std::views::reverse(oldest_first)) {
+    std::erase_if(part.tunings, [&](const Tuning& sweep) {
       std::string device = sweep.device;
-      for (const DeviceRecord& one : part->devices) {
+      for (const DeviceRecord& one : part.devices) {
         if (one.host != sweep.host || one.spec.id != sweep.device || one.spec.uuid.empty())
           continue;
         device = sweep.device.substr(0, sweep.device.find(':')) + one.spec.uuid;
@@ -183,7 +184,7 @@ void drop_earlier_sweeps(std::vector<Result>& oldest_first) {
                       "them one at a time, or to 'gpudyno compare'",
                       sweep.benchmark, sweep.device));
       }
-      std::erase_if(part->measurements, [&](const Measurement& one) {
+      std::erase_if(part.measurements, [&](const Measurement& one) {
         return one.host == sweep.host && one.device == sweep.device &&
                one.subject.benchmark == sweep.benchmark;
       });

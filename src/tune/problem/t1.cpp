@@ -35,8 +35,8 @@ std::pair<ElementType, int> t1_type(const Located& type) {
 bool is_spelled(const Datum& value, std::string_view text) {
   if (text.starts_with('[') && text.ends_with(']')) text = trimmed(text.substr(1, text.size() - 2));
   double number = 0;
-  const char* const end = text.data() + text.size();
-  const bool numeric = !text.empty() && std::from_chars(text.data(), end, number).ptr == end;
+  const bool numeric =
+      !text.empty() && std::from_chars(text.begin(), text.end(), number).ptr == text.end();
   return value.spelling() == text || (numeric && value.is_number() && value.real() == number);
 }
 
