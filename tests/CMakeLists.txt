@@ -51,7 +51,7 @@ gpudyno_test(measuring
           benchmarks/references_test.cpp device/device_test.cpp
           device/host_test.cpp measure/bench_test.cpp measure/seeded_data_test.cpp
           runner/inventory_test.cpp runner/selection_test.cpp
-  LINK gpudyno_runner)
+  LINK gpudyno_runner gpudyno_winners)
 
 gpudyno_test(feed
   SOURCES feed/copy_test.cpp feed/cores_test.cpp feed/hybrid_test.cpp feed/machines.cpp

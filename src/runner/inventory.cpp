@@ -43,7 +43,9 @@ void adopt_cuda_specs(std::vector<Spec>& devices) {
     if (!view.is_opencl() || twin == devices.end()) continue;
     Spec adopted = *twin;
     adopted.id = view.id;
+    // find_tuned knows an OpenCL device by these two, and does not ask CUDA.
     adopted.architecture = view.architecture;
+    adopted.driver = view.driver;
     adopted.largest_buffer_bytes = view.largest_buffer_bytes;
     view = adopted;
   }

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "winners/store.hpp"
+
 namespace gpudyno {
 namespace {
 
@@ -48,6 +50,16 @@ TEST(Inventories, OpenClTakesTheLimitsOfTheSameCard) {
   const Inventory chosen = choose_devices(mixed_machine, {"opencl:0", "opencl:1"});
   EXPECT_EQ(chosen.devices[0].rated.memory, 3);
   EXPECT_EQ(chosen.devices[1].rated.memory, std::nullopt);
+}
+
+TEST(Inventories, AWinnerIsSavedAsALookupWillSeeItsDevice) {
+  const auto with_drivers = [](const std::string& backend) {
+    Discovery found = mixed_machine(backend);
+    found.devices[0].driver = backend == "cuda" ? "580.1, CUDA 13.0" : "580.1";
+    return found;
+  };
+  EXPECT_EQ(architecture_of(choose_devices(with_drivers, {"opencl:0"}).devices[0]),
+            architecture_of(with_drivers("opencl").devices[0]));
 }
 
 TEST(Inventories, AMisspeltDeviceIsBadInputAndAMissingOneIsUnavailable) {
