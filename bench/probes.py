@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Lists what gpudyno concludes from the cache sweeps and the probes. They have no targets."""
+"""Lists what gpudyno concludes from the probes. They have no targets."""
 
 import textwrap
 
 from harness import CARD, gpudyno
 
-NAMES = ["memory.cache", "memory.latency", "access", "atomics", "warp", "registers", "precision"]
+NAMES = ["access", "atomics", "warp", "registers", "precision"]
 
 if __name__ == "__main__":
     for note in gpudyno("run", *NAMES, "--quick", "--device", CARD)["notes"]:
