@@ -69,7 +69,7 @@ def rate(measurement: Result) -> float:
 
 
 def spell(value: float, digits: int = 3) -> str:
-    if isinstance(value, int) or value == 0:
+    if isinstance(value, int) or value == 0 or not math.isfinite(value):
         return f"{value:.0f}"
     return f"{value:.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
 
@@ -83,8 +83,8 @@ class Figure:
     most: float | None = None
 
     def met(self) -> bool:
-        too_low = self.least is not None and self.value < self.least
-        return not (too_low or self.most is not None and self.value > self.most)
+        reaches = self.least is None or self.value >= self.least
+        return reaches and (self.most is None or self.value <= self.most)
 
     def row(self) -> str:
         bounds = (("≥", self.least), ("≤", self.most))

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from harness import CARD, Figure, Result, find, gpudyno, ratio, seconds, show
 
 MIB = 2**20
+ORDERS = (100, 2000, 3000, 4096, 8192)
 
 
 def end_to_end(device: str, *orders: int) -> Result:
@@ -19,7 +20,7 @@ def end_to_end(device: str, *orders: int) -> Result:
 
 def figures() -> Iterator[Figure]:
     default = json.dumps(gpudyno("--device", "cpu", "--device", CARD))
-    card, cpu = end_to_end(CARD, 100, 2000, 4096, 8192), end_to_end("cpu", 100, 2000, 4096)
+    card, cpu = end_to_end(CARD, *ORDERS), end_to_end("cpu", *ORDERS[:-1])
 
     def judge(what: str, job: list[str], here: float, there: float) -> Iterator[Figure]:
         forecasts = gpudyno("offload", "--from", "-", *job, feed=default)["forecasts"]
@@ -32,7 +33,7 @@ def figures() -> Iterator[Figure]:
         yield ratio(f"Lead of the side picked for {what}, the {side}", *times, "ms", least=1)
 
     for kind in ("f32", "f64"):
-        for order in (100, 2000, 4096, 8192):
+        for order in ORDERS:
             # The CPU takes long at the largest order, and surely no less than at half of it.
             yield from judge(
                 f"an {kind} product of order {order}",
