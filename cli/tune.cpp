@@ -137,11 +137,7 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   const std::filesystem::path winners = plan.only ? "" : prepare_winners(arguments);
   std::vector<std::string> inputs{arguments.problem, winners};
   for (const auto& [path, digest] : plan.sources.files) inputs.push_back(path);
-  for (const Operand& operand : plan.problem.operands) {
-    for (const auto& file : {operand.contents.file, operand.answer.value_or(Contents()).file}) {
-      if (!file.empty()) inputs.push_back(file);
-    }
-  }
+  for (const auto& file : plan.problem.data_files()) inputs.push_back(file);
   arguments.outputs.prepare(inputs);
   catch_interrupts();
   Supervisor supervisor;
@@ -152,7 +148,7 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   if (!arguments.flags) return sweep_and_report(arguments, plan, supervisor, winners);
 
   const std::optional<Winner> saved = saved_winner(winners, winner_key(plan));
-  const bool outdated = saved && !is_of_problem(plan, *saved);
+  const bool outdated = saved && saved->problem_digest != digest_of(plan.problem.file.text);
   if (outdated)
     say(formatted("{} has changed since the winner was saved; tuning again", arguments.problem));
   if (plan.fresh || !saved || outdated) {

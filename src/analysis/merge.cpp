@@ -56,6 +56,11 @@ int gravity(Status status) {
   return status == Status::ok ? 1 : 2;
 }
 
+/// What a device is known by on its host, whatever its number in one file.
+std::string device_identity(const Spec& spec) {
+  return spec.uuid.empty() ? spec.id : spec.id.substr(0, spec.id.find(':')) + spec.uuid;
+}
+
 class Merger {
  public:
   void add(Result part) {
@@ -121,9 +126,8 @@ class Merger {
 
   void add_device(DeviceRecord device) {
     Spec& spec = device.spec;
-    const std::string backend = spec.id.substr(0, spec.id.find(':'));
     // A file may give two cards one UUID, and they are two all the same.
-    std::string identity = spec.uuid.empty() ? spec.id : backend + spec.uuid;
+    std::string identity = device_identity(spec);
     if (!identities_.insert({device.host, identity}).second) identity += spec.id;
     DeviceRecord& kept = place(merged_.devices, devices_, {device.host, identity});
     const std::string id = kept.spec.id.empty() ? free_id(device.host, spec.id) : kept.spec.id;
@@ -170,9 +174,8 @@ void drop_earlier_sweeps(std::vector<Result>& oldest_first) {
     std::erase_if(part.tunings, [&](const Tuning& sweep) {
       std::string device = sweep.device;
       for (const DeviceRecord& one : part.devices) {
-        if (one.host != sweep.host || one.spec.id != sweep.device || one.spec.uuid.empty())
-          continue;
-        device = sweep.device.substr(0, sweep.device.find(':')) + one.spec.uuid;
+        if (one.host == sweep.host && one.spec.id == sweep.device)
+          device = device_identity(one.spec);
       }
       const auto [later, added] =
           later_sizes.try_emplace(joined({sweep.host, device, sweep.benchmark}, "\n"), sweep.size);

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/format.hpp"
-#include "core/option_values.hpp"
 
 namespace gpudyno {
 
@@ -44,7 +43,5 @@ std::string format_seconds(double seconds) {
 }
 
 std::string format_share(double share) { return formatted("{:.1f}%", 100 * share); }
-
-double parse_duration(std::string_view text) { return parse_seconds("a duration", text); }
 
 }  // namespace gpudyno

@@ -30,7 +30,4 @@ std::string format_seconds(double seconds);
 /// 0.958 is "95.8%".
 std::string format_share(double share);
 
-/// Reads "90", "90s", "500ms", "10m" or "1.5h" as seconds. Throws an input Error.
-double parse_duration(std::string_view text);
-
 }  // namespace gpudyno

@@ -21,6 +21,7 @@ void fields(auto& visit, Winner& winner) {
   visit("macro_flags", winner.macro_flags);
   visit("source", winner.source);
   visit("files", winner.files);
+  visit("problem_digest", winner.problem_digest);
 }
 
 }  // namespace gpudyno

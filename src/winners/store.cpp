@@ -30,7 +30,6 @@ std::string digest_of(std::string_view bytes) {
 
 bool has_changed(const Fingerprint& files) {
   for (const auto& [path, digest] : files) {
-    if (path == problem_entry) continue;
     const std::ifstream file(path, std::ios::binary);
     std::ostringstream bytes;
     bytes << file.rdbuf();

@@ -20,10 +20,6 @@ std::string digest_of(std::string_view bytes);
 /// Whether any of the files is there and differs. A program may be installed without its sources.
 bool has_changed(const Fingerprint& files);
 
-/// The problem file stands under this name and not its path, so that has_changed() passes it over:
-/// a program keeps its winner for one size while the file is edited to tune another.
-inline constexpr const char* problem_entry = "problem";
-
 struct Winner {
   // A new winner replaces the one that agrees with it in these.
   std::string kernel;
@@ -34,7 +30,10 @@ struct Winner {
   std::vector<std::string> flags;
 
   std::string architecture;
-  Fingerprint files;  ///< Also has `problem_entry`.
+  Fingerprint files;
+  /// Not among the files: a program keeps its winner for one size while the problem is edited to
+  /// tune another.
+  std::string problem_digest;
   std::string variant;
   std::map<std::string, std::string> parameters;
   std::vector<std::string> macro_flags;

@@ -108,6 +108,16 @@ bool TuningProblem::has_stored_answers() const {
       operands, [](const Operand& operand) { return !operand.is_output() || operand.answer; });
 }
 
+std::vector<std::filesystem::path> TuningProblem::data_files() const {
+  std::vector<std::filesystem::path> files;
+  for (const Operand& operand : operands) {
+    for (const auto& named : {operand.contents.file, operand.answer.value_or(Contents()).file}) {
+      if (!named.empty()) files.push_back(named);
+    }
+  }
+  return files;
+}
+
 Subject TuningProblem::subject(Configuration configuration) const {
   Subject subject{"tune." + name(), lattice.value(configuration, 0).spelling()};
   for (std::size_t i = 1; i < lattice.parameters().size(); ++i) {

@@ -79,6 +79,8 @@ struct TuningProblem {
   /// Whether the answers come from files or constants, not from a kernel.
   [[nodiscard]] bool has_stored_answers() const;
   [[nodiscard]] bool has_reference() const { return !reference.empty() || has_stored_answers(); }
+  /// Those that fill arrays or hold answers.
+  [[nodiscard]] std::vector<std::filesystem::path> data_files() const;
   [[nodiscard]] Subject subject(Configuration configuration) const;
   [[nodiscard]] Params size_params(std::size_t size_set = 0) const;
   [[nodiscard]] bool admits(const Bindings& bindings) const;

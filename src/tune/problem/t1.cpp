@@ -1,9 +1,9 @@
 // The autotuning community's problem format, as KTT and as Kernel Tuner write it.
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/format.hpp"
+#include "core/option_values.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/expression/words.hpp"
 #include "tune/problem/located_json.hpp"
@@ -34,10 +34,7 @@ std::pair<ElementType, int> t1_type(const Located& type) {
 /// As "2", "2.0" or "[2]".
 bool is_spelled(const Datum& value, std::string_view text) {
   if (text.starts_with('[') && text.ends_with(']')) text = trimmed(text.substr(1, text.size() - 2));
-  double number = 0;
-  const bool numeric =
-      !text.empty() && std::from_chars(text.begin(), text.end(), number).ptr == text.end();
-  return value.spelling() == text || (numeric && value.is_number() && value.real() == number);
+  return value.spelling() == text || (value.is_number() && read_quantity(text) == value.real());
 }
 
 class T1Reader {

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/format.hpp"
+#include "core/option_values.hpp"
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/expression/words.hpp"
@@ -253,7 +254,7 @@ class TomlReader {
     if (const toml::node* timeout = root_.get("timeout")) {
       const std::string duration = literal(*timeout).spelling();
       try {
-        problem_->timeout_seconds = parse_duration(duration);
+        problem_->timeout_seconds = parse_seconds("a duration", duration);
       } catch (const Error& error) {
         refuse(*timeout, error.what());
       }

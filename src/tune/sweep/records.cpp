@@ -112,7 +112,7 @@ Winner winner_of(const SweepPlan& plan, const Swept& swept) {
   Winner winner = winner_key(plan);
   winner.architecture = architecture_of(plan.device);
   winner.files = plan.sources.files;
-  winner.files[problem_entry] = digest_of(problem.file.text);
+  winner.problem_digest = digest_of(problem.file.text);
   winner.variant = instantiated(problem, problem.subject(best).variant, best);
   for (std::size_t i = 1; i < problem.lattice.parameters().size(); ++i) {
     winner.parameters[problem.lattice.parameters()[i].name] =
@@ -123,11 +123,6 @@ Winner winner_of(const SweepPlan& plan, const Swept& swept) {
   winner.block.assign(geometry.threads.begin(), geometry.threads.end());
   winner.seconds = swept.standings.find(best)->median();
   return winner;
-}
-
-bool is_of_problem(const SweepPlan& plan, const Winner& winner) {
-  const auto entry = winner.files.find(problem_entry);
-  return entry != winner.files.end() && entry->second == digest_of(plan.problem.file.text);
 }
 
 std::string shell_words(std::vector<std::string> words) {

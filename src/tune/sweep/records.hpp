@@ -17,9 +17,6 @@ Winner winner_key(const SweepPlan& plan);
 /// The podium must not be empty.
 Winner winner_of(const SweepPlan& plan, const Swept& swept);
 
-/// Whether a saved winner was found with the problem file as it is now.
-bool is_of_problem(const SweepPlan& plan, const Winner& winner);
-
 /// The words as a POSIX shell must be given them.
 std::string shell_words(std::vector<std::string> words);
 

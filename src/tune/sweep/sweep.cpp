@@ -30,12 +30,10 @@ std::string journal_name(const SweepPlan& plan) {
                                  plan.device.id,
                                  plan.device.uuid,
                                  plan.device.driver};
-  for (const Operand& operand : plan.problem.operands) {
-    for (const auto& file : {operand.contents.file, operand.answer.value_or(Contents()).file}) {
-      std::error_code no_file;
-      const auto written = std::filesystem::last_write_time(file, no_file);
-      parts.push_back(std::to_string(written.time_since_epoch().count()));
-    }
+  for (const auto& file : plan.problem.data_files()) {
+    std::error_code no_file;
+    const auto written = std::filesystem::last_write_time(file, no_file);
+    parts.push_back(std::to_string(written.time_since_epoch().count()));
   }
   return digest_of(joined(parts, "\n")) + ".journal";
 }
