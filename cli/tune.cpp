@@ -9,7 +9,7 @@
 #include "report/progress.hpp"
 #include "report/terminal.hpp"
 #include "tune/problem/files.hpp"
-#include "tune/starter.hpp"
+#include "tune/starter/starter.hpp"
 #include "tune/sweep/records.hpp"
 #include "tune/sweep/target.hpp"
 
@@ -166,6 +166,7 @@ Exit run_tune(TuneArguments& arguments) {
   if (arguments.list) return print_space(plan);
   if (!plan.problem.obstacle.empty()) refuse_input(plan.problem.obstacle);
   plan.sources = read_sources(plan.problem);
+  for (const std::string& warning : plan.problem.warnings) say("warning: " + warning);
   for (const std::string& name : idle_parameters(plan.problem, plan.sources)) {
     say("warning: nothing uses the parameter " + name);
   }

@@ -1,5 +1,5 @@
 gpudyno_library(tune
-  SOURCES messages.cpp starter.cpp
+  SOURCES messages.cpp
           compile/build.cpp compile/compilers.cpp compile/nvrtc.cpp compile/opencl.cpp
           compile/signature.cpp compile/sources.cpp compile/standard_headers.cpp
           expression/datum.cpp expression/evaluate.cpp expression/expression.cpp
@@ -7,6 +7,7 @@ gpudyno_library(tune
           problem/files.cpp problem/located_json.cpp problem/operand.cpp problem/problem.cpp
           problem/t1.cpp problem/toml.cpp
           search/schedule.cpp search/search.cpp search/space.cpp search/surrogate.cpp
+          starter/layout.cpp starter/macros.cpp starter/starter.cpp
           sweep/cache.cpp sweep/limits.cpp sweep/records.cpp sweep/standings.cpp sweep/sweep.cpp
           sweep/t4.cpp sweep/target.cpp sweep/trials.cpp
           trial/checking.cpp trial/rig.cpp trial/toolbox.cpp trial/trial_job.cpp trial/workspace.cpp

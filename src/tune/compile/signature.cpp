@@ -81,7 +81,7 @@ Typedefs::Typedefs(std::string_view code) {
   constexpr std::size_t longest_typedef = 256;
   for (const std::string_view word : words_of(code)) {
     if (word != "typedef") continue;
-    std::string_view text = code.substr(word.data() - code.data() + word.size(), longest_typedef);
+    std::string_view text = text_after(code, word, longest_typedef);
     text = trimmed(text.substr(0, text.find(';')));
     const auto words = words_of(text);
     if (words.size() < 2 || text.find_first_of("{([<,:*") != std::string_view::npos) continue;
@@ -135,6 +135,11 @@ std::string signature_mismatch(const std::vector<Operand>& operands,
                      problem);
   }
   return "";
+}
+
+std::string declared_name(std::string_view declaration, std::size_t position) {
+  const auto words = words_of(declaration.substr(0, declaration.find_first_of("[=")));
+  return words.size() < 2 ? formatted("argument_{}", position + 1) : std::string(words.back());
 }
 
 std::vector<Declaration> declared_kernels(std::string_view source) {

@@ -44,6 +44,9 @@ struct Declaration {
   std::string body;
 };
 
+/// The name in "float* x", or "argument_3" for the third if it has none.
+std::string declared_name(std::string_view declaration, std::size_t position);
+
 /// The kernels that can be seen in the text without compiling it.
 std::vector<Declaration> declared_kernels(std::string_view source);
 

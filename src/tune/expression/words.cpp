@@ -52,6 +52,10 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+std::string_view text_after(std::string_view text, std::string_view word, std::size_t most) {
+  return trimmed(text.substr(word.data() - text.data() + word.size(), most));
+}
+
 std::vector<std::string_view> split_at_commas(std::string_view text) {
   std::vector<std::string_view> parts;
   std::size_t start = 0;

@@ -13,6 +13,8 @@ bool is_name(std::string_view text);
 /// Every run of name characters, in order.
 std::vector<std::string_view> words_of(std::string_view text);
 std::string_view trimmed(std::string_view text);
+/// Up to `most` characters that follow a `word` of `text`, trimmed.
+std::string_view text_after(std::string_view text, std::string_view word, std::size_t most);
 /// Splits at the commas that stand outside all brackets, <> among them, and trims the parts.
 std::vector<std::string_view> split_at_commas(std::string_view text);
 /// Short enough for a message.

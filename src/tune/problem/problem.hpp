@@ -69,8 +69,9 @@ struct TuningProblem {
 
   bool cold_cache = true;
   std::optional<double> timeout_seconds;
-  std::string budget;    ///< As --budget takes it, or empty.
-  std::string obstacle;  ///< Why it can be listed but not run, or empty.
+  std::string budget;                 ///< As --budget takes it, or empty.
+  std::string obstacle;               ///< Why it can be listed but not run, or empty.
+  std::vector<std::string> warnings;  ///< What the file asks for and will not get.
 
   [[nodiscard]] Scope scope() const;
   [[nodiscard]] Bindings bindings(Configuration configuration, std::size_t size_set = 0) const;

@@ -1,0 +1,27 @@
+// Which names in a kernel's source could be tuned.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tune/compile/signature.hpp"
+
+namespace gpudyno::tune {
+
+/// Names, each with its usual value.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+/// The macros that are whole numbers: those right below their own `#ifndef`, or the others.
+Settings numeric_macros(const std::string& code, bool overridable);
+
+/// Names in capitals that the kernel uses and that nothing in the code defines.
+void add_undefined_macros(Settings& macros, const std::string& code, const Declaration& kernel);
+
+/// Also adds its numbers to `macros`. Each type is taken for float.
+std::string kernel_with_arguments(const Declaration& kernel, Settings& macros);
+
+/// The macro that holds a block's threads, or a square one's side. It is added if there is none.
+std::string block_macro(Settings& macros, bool square);
+
+}  // namespace gpudyno::tune
