@@ -61,7 +61,7 @@ class T1Reader {
     if (std::ranges::none_of(problem_->operands, &Operand::is_output)) {
       obstruct(kernel_, "no argument is WriteOnly or ReadWrite, so nothing could be checked");
     }
-    for (const Located& answer : kernel_.items_at("ReferenceArguments")) read_answer(answer);
+    read_answers();
     for (const Located& budget : root_.items_at("Budget")) read_budget(budget);
   }
 
@@ -245,6 +245,18 @@ class T1Reader {
           expression(*threshold).real(problem_->bindings(0));
       tolerance.origin = threshold->origin();
     }
+  }
+
+  void read_answers() {
+    const std::vector<Located> answers = kernel_.items_at("ReferenceArguments");
+    for (const Located& answer : answers) read_answer(answer);
+    const auto lacking = std::ranges::find_if(
+        problem_->operands, [](const Operand& one) { return one.is_output() && !one.answer; });
+    if (answers.empty() || lacking == problem_->operands.end()) return;
+    problem_->warnings.push_back(formatted(
+        "{}: the output {} has no Constant or BinaryRaw reference, so all outputs are only "
+        "compared with the baseline's",
+        answers.front().origin(), lacking->name));
   }
 
   void read_budget(const Located& entry) {

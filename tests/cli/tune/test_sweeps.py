@@ -265,9 +265,12 @@ def test_both_dialects_of_t1_run(tuner, dialect):
                 vector | {"Size": "2**9", "AccessType": "ReadOnly"},
                 {"Type": "float", "MemoryType": "Scalar", "FillValue": 0.5},
             ],
+            "ReferenceArguments": [{"TargetName": "argument_1", "FillType": "Script"}],
             **launch[dialect],
         },
     }
     (tuner.program.folder / "problem.toml").write_text(json.dumps(problem))
-    _, rows = tuner.by("WIDTH")
+    tuning, rows = tuner.by("WIDTH")
     assert {width: one["status"] for width, one in rows.items()} == {16: "ok", 64: "ok"}
+    assert tuning["check"] == "agrees with the baseline"
+    assert "argument_1 has no Constant or BinaryRaw reference" in tuner().stderr
