@@ -54,4 +54,9 @@ std::string bare_uuid(const std::string& uuid) {
   return text.starts_with("gpu-") || text.starts_with("mig-") ? text.substr(4) : text;
 }
 
+bool is_uuid(const std::string& text) {
+  const std::string bare = bare_uuid(text);
+  return bare.size() == 36 && bare.find_first_not_of("0123456789abcdef-") == std::string::npos;
+}
+
 }  // namespace gpudyno

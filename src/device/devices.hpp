@@ -34,4 +34,7 @@ std::string format_uuid(const unsigned char* bytes);
 /// In lower case, and without the "GPU-" or "MIG-" that NVIDIA's tools put first.
 std::string bare_uuid(const std::string& uuid);
 
+/// With or without that prefix.
+bool is_uuid(const std::string& text);
+
 }  // namespace gpudyno

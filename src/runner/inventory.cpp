@@ -26,10 +26,7 @@ std::string backend_of(const std::string& id) {
       text.find_first_not_of("0123456789", colon + 1) == std::string::npos) {
     return backend;
   }
-  const std::string uuid = bare_uuid(text);
-  if (uuid.size() == 36 && uuid.find_first_not_of("0123456789abcdef-") == std::string::npos) {
-    return "";
-  }
+  if (is_uuid(text)) return "";
   throw Error(Error::Kind::input,
               formatted("'{}' is not a device; write cpu, cuda:N, opencl:N or a UUID, as 'gpudyno "
                         "devices' lists them",

@@ -19,8 +19,8 @@ std::unique_ptr<Device> open_named(const std::string& given) {
     throw Error(Error::Kind::unavailable,
                 formatted("spectra are computed on cpu or cuda:N, not on {}", id));
   }
+  if (!is_uuid(id)) return open_device(id);
   const std::string uuid = bare_uuid(id);
-  if (uuid == id && std::ranges::count(id, '-') != 4) return open_device(id);
   const Discovery found = discover("cuda");
   const auto card =
       std::ranges::find(found.devices, uuid, [](const Spec& one) { return bare_uuid(one.uuid); });
