@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <type_traits>
 
 #include "core/format.hpp"
@@ -34,6 +35,10 @@ void read_as_number(CLI::Option& option, const std::string& name, bool whole) {
     }
     return whole ? formatted("{:.0f}", *number) : text;
   });
+}
+
+bool is_general(const std::string& word) {
+  return word == "-h" || word == "--help" || word == "--version";
 }
 
 }  // namespace
@@ -105,12 +110,30 @@ Exit CommandLine::run(std::vector<std::string> arguments) {
     }
   }
   const std::string first = arguments.empty() ? "-" : arguments.front();
-  const bool general = first == "-h" || first == "--help" || first == "--version";
-  if (first.starts_with('-') && !general) arguments.insert(arguments.begin(), "run");
+  if (!first.starts_with('-') || is_general(first)) return parse_and_run(arguments);
 
+  arguments.insert(arguments.begin(), "run");
+  try {
+    return parse_and_run(arguments);
+  } catch (const Error& error) {
+    const auto late = std::ranges::find_first_of(arguments | std::views::drop(1), command_names());
+    if (error.kind() != Error::Kind::input || late == arguments.end()) throw;
+    throw Error(Error::Kind::input,
+                formatted("{0}\nIf '{1}' is the command, write it first: 'gpudyno {1} ...'",
+                          error.what(), *late));
+  }
+}
+
+std::vector<std::string> CommandLine::command_names() const {
   std::vector<std::string> names;
   for (const CLI::App* command : app_->get_subcommands({})) names.push_back(command->get_name());
+  return names;
+}
+
+Exit CommandLine::parse_and_run(std::vector<std::string> arguments) {
+  const std::vector<std::string> names = command_names();
   const std::string name = arguments.front();
+  const bool general = is_general(name);
   if (!general && std::ranges::count(names, name) == 0) {
     throw Error(Error::Kind::input,
                 formatted("there is no command '{}'; the commands are {}. To measure a group, "

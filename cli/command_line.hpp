@@ -74,6 +74,10 @@ class CommandLine {
   [[nodiscard]] std::vector<CommandHelp> describe() const;
 
  private:
+  [[nodiscard]] std::vector<std::string> command_names() const;
+  /// The first argument is a command's name, or asks for help or the version.
+  Exit parse_and_run(std::vector<std::string> arguments);
+
   std::unique_ptr<CLI::App> app_;
   Exit exit_ = Exit::fine;
 };

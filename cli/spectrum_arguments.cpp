@@ -79,6 +79,11 @@ spectrum::Band band_from(const std::string& text) {
 std::string output_name(std::string_view option, const std::optional<std::string>& given) {
   if (given == "") refuse_value(option, "", "a file's name");
   std::string name = given.value_or("");
+  if (option != "--spectra" && name.find("{length}") != std::string::npos) {
+    throw Error(
+        Error::Kind::input,
+        formatted("{} holds every length in one file; leave {{length}} out of its name", option));
+  }
   expand_host(name);
   return name;
 }

@@ -68,6 +68,8 @@ def test_a_terminal_gets_progress_and_colour(gpudyno, no_color):
         (["--json", "-", "--csv", "-"], 2, "two outputs"),
         (["--quick", "--full"], 2, "excludes"),
         (["--fast"], 2, "run does not take '--fast'"),
+        (["--for", "1m", "burn"], 2, "write it first: 'gpudyno burn ...'"),
+        (["--device", "cpu", "tune", "k.toml"], 2, "write it first: 'gpudyno tune ...'"),
         (["place", "python", "x.py"], 2, "does not take 'python x.py'; 'gpudyno help place'"),
         (["run", "transfer", "--device", "cpu"], 3, "applies to none of the devices"),
         (["run", "Warp", "--device", "CPU"], 3, "The group warp runs on cuda:N."),

@@ -124,6 +124,7 @@ def test_progress_shows_on_a_terminal(spectrum, recording):
         ("--length 1k", "--length takes whole numbers"),
         ("--length 64,16384", "one row needs 16384"),
         ("--length 64,128 --spectra a.npy", "needs {length}"),
+        ("--length 64,128 --spikes {length}.csv", "--spikes holds every length in one file"),
         ("--overlap 1024", "below the length"),
         ("--overlap 100%", "a share under 100%"),
         ("--overlap 1.5", "--overlap takes samples"),
