@@ -5,7 +5,7 @@ gpudyno_library(tune
           expression/datum.cpp expression/evaluate.cpp expression/expression.cpp
           expression/functions.cpp expression/parser.cpp expression/tokens.cpp expression/words.cpp
           problem/files.cpp problem/located_json.cpp problem/operand.cpp problem/problem.cpp
-          problem/t1.cpp problem/toml.cpp
+          problem/t1.cpp problem/toml.cpp problem/whole_numbers.cpp
           search/schedule.cpp search/search.cpp search/space.cpp search/surrogate.cpp
           starter/layout.cpp starter/macros.cpp starter/starter.cpp
           sweep/cache.cpp sweep/limits.cpp sweep/records.cpp sweep/standings.cpp sweep/sweep.cpp

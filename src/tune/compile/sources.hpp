@@ -11,7 +11,6 @@
 namespace gpudyno::tune {
 
 inline constexpr std::uint64_t largest_source = 16 * MiB;
-inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 /// A problem's source, what it includes, and how it is to be compiled.
 struct Sources {

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "tune/expression/words.hpp"
+#include "tune/problem/whole_numbers.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -51,6 +52,15 @@ ElementType take_npy_header(std::string_view& bytes, const std::string& name) {
 
 }  // namespace
 
+std::string ending_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().string());
+}
+
+bool is_kernel_source(const std::filesystem::path& path) {
+  const std::string ending = ending_of(path);
+  return ending == ".cu" || ending == ".cuh" || ending == ".cl";
+}
+
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
@@ -82,17 +92,16 @@ std::string read_array(const Contents& contents, const ElementType& stored, cons
   if (held.name == type.name) return std::string(bytes);
 
   std::string converted(elements * type.bytes(), '\0');
-  const double bound = std::ldexp(1.0, type.format.bits - type.format.is_signed);
   for (std::uint64_t i = 0; i < numbers; ++i) {
     u64 bits = 0;
     std::memcpy(&bits, &bytes[i * held.part_bytes()], held.part_bytes());
-    const double number = number_of_bits(held.format, bits);
-    const bool whole_in_range =
-        number == std::floor(number) && number < bound && number >= -bound * type.format.is_signed;
-    if (!type.is_real() && !whole_in_range) {
-      refuse_input(formatted("'{}' holds {}, which {} cannot", name, number, type.name));
+    const Exact number = exact_of_bits(held.format, bits);
+    if (!type.is_real() && !can_hold(type, number)) {
+      refuse_input(formatted("'{}' holds {}, which {} cannot", name, static_cast<double>(number),
+                             type.name));
     }
-    bits = bits_of_number(type.format, number);
+    bits = type.is_real() ? bits_of_number(type.format, static_cast<double>(number))
+                          : bits_of_whole(number);
     std::memcpy(&converted[i * type.part_bytes()], &bits, type.part_bytes());
   }
   return converted;

@@ -8,6 +8,14 @@
 
 namespace gpudyno::tune {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+/// Such as ".cu", in lower case.
+std::string ending_of(const std::filesystem::path& path);
+
+/// CUDA or OpenCL, by its ending.
+bool is_kernel_source(const std::filesystem::path& path);
+
 /// Refuses a file of more than `most_bytes`.
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes);
 

@@ -7,6 +7,7 @@
 #include "core/format.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/expression/words.hpp"
+#include "tune/problem/files.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -67,7 +68,8 @@ Contents parse_contents(std::string_view text, const Scope& scope, const std::st
                         const std::filesystem::path& folder) {
   const bool quoted =
       text.size() > 1 && (text[0] == '\'' || text[0] == '"') && text.back() == text[0];
-  if (const auto file = quoted ? text.substr(1, text.size() - 2) : text; file.ends_with(".npy")) {
+  if (const auto file = quoted ? text.substr(1, text.size() - 2) : text;
+      ending_of(file) == ".npy") {
     return {.kind = Contents::Kind::npy_file, .file = folder / file};
   }
   const std::string_view called = trimmed(text.substr(0, text.find('(')));

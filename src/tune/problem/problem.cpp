@@ -5,7 +5,9 @@
 
 #include "core/format.hpp"
 #include "tune/expression/words.hpp"
+#include "tune/problem/files.hpp"
 #include "tune/problem/readers.hpp"
+#include "tune/problem/whole_numbers.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -39,12 +41,10 @@ void check_contents(const Operand& operand, const Bindings& bindings) {
     contents.numbers->refuse(bindings, "write uniform(LOW, HIGH) or normal(MEAN, DEVIATION)");
   }
   if (operand.type.is_real()) return;
-  const NumberFormat format = operand.type.format;
-  const double bound = std::ldexp(1.0, format.bits - format.is_signed);
-  const double low = pair.items()[0].real();
-  const double high = pair.items()[1].real();
-  if (contents.kind == Contents::Kind::normal || low < -bound * format.is_signed || high > bound ||
-      low + 1 >= high) {
+  const Exact low = exact_of(pair.items()[0]);
+  const Exact high = exact_of(pair.items()[1]);
+  if (contents.kind == Contents::Kind::normal || !can_hold(operand.type, std::floor(low)) ||
+      !can_hold(operand.type, std::ceil(high) - 1) || low + 1 >= high) {
     contents.numbers->refuse(
         bindings,
         formatted("write uniform(LOW, HIGH), which gives LOW to HIGH - 1, for two or more "
@@ -138,6 +138,13 @@ Params TuningProblem::size_params(std::size_t size_set) const {
   return params;
 }
 
+std::string TuningProblem::spell_size(std::size_t size_set) const {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : size_params(size_set))
+    settings.push_back(name + "=" + to_string(value));
+  return joined(settings, ", ");
+}
+
 bool TuningProblem::admits(const Bindings& bindings) const {
   return std::ranges::all_of(
       conditions, [&](const Expression& one) { return one.evaluate(bindings).is_true(); });
@@ -202,7 +209,9 @@ Variable make_parameter(const std::string& name, const Datum& values, const std:
 
 TuningProblem parse_problem(const ProblemFile& file) {
   TuningProblem problem{.file = file};
-  const bool json = trimmed(file.text).starts_with('{') || file.path.ends_with(".json");
+  std::string_view text = file.text;
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  const bool json = trimmed(text).starts_with('{') || ending_of(file.path) == ".json";
   (json ? read_t1 : read_toml)(problem);
   check_operands(problem);
   return problem;

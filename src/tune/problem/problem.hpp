@@ -84,6 +84,8 @@ struct TuningProblem {
   [[nodiscard]] std::vector<std::filesystem::path> data_files() const;
   [[nodiscard]] Subject subject(Configuration configuration) const;
   [[nodiscard]] Params size_params(std::size_t size_set = 0) const;
+  /// As "m=3, n=1000".
+  [[nodiscard]] std::string spell_size(std::size_t size_set) const;
   [[nodiscard]] bool admits(const Bindings& bindings) const;
   /// An extent below one becomes zero.
   [[nodiscard]] Geometry geometry(const Bindings& bindings) const;

@@ -8,6 +8,7 @@
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/expression/words.hpp"
+#include "tune/problem/files.hpp"
 #include "tune/problem/readers.hpp"
 
 namespace gpudyno::tune {
@@ -33,6 +34,15 @@ std::vector<const toml::node*> items_of(const toml::node* node) {
   if (!node->is_array()) return {node};
   for (const toml::node& item : *node->as_array()) items.push_back(&item);
   return items;
+}
+
+Expression size_formula(const std::string& text, const Scope& sizes, const std::string& origin) {
+  for (const std::string_view word : words_of(text)) {
+    if ((word == "2" || word == "10") && text_after(text, word, 1) == "^") {
+      refuse_input(origin + ": ^ is exclusive or; write a power as 2**26");
+    }
+  }
+  return {text, sizes, origin};
 }
 
 class TomlReader {
@@ -175,18 +185,14 @@ class TomlReader {
          table != nullptr ? in_file_order(*table) : std::vector<Entry>()) {
       refuse_if_misplaced(name, *node);
       require_new_name(sizes, name, origin(*node));
-      const std::string formula = literal(*node).spelling();
-      if (formula.starts_with("2^") || formula.starts_with("10^")) {
-        refuse(*node, "^ is exclusive or; write a power as 2**26");
-      }
-      size_formulas_.push_back(expression(*node, sizes));
+      size_formulas_.push_back(size_formula(literal(*node).spelling(), sizes, origin(*node)));
       sizes.push_back({name});
     }
     for (const std::string& setting : problem_->file.sizes) {
       const std::size_t equals = setting.find('=');
       if (equals == std::string::npos) refuse_input("--size takes NAME=VALUE, such as n=2**20");
       const std::size_t size = size_named(trimmed(setting.substr(0, equals)), "--size");
-      size_formulas_[size] = Expression(setting.substr(equals + 1), {}, "--size");
+      size_formulas_[size] = size_formula(setting.substr(equals + 1), {}, "--size");
     }
     problem_->size_sets = {size_set({})};
   }
@@ -225,11 +231,10 @@ class TomlReader {
     const toml::node& source = required("source", "\"saxpy.cu\"");
     problem_->source = folder_ / text(source);
     problem_->source_origin = origin(source);
-    const std::string ending = problem_->source.extension();
-    if (ending != ".cu" && ending != ".cuh" && ending != ".cl") {
+    if (!is_kernel_source(problem_->source)) {
       refuse(source, "the source's name must end in .cu for CUDA or .cl for OpenCL");
     }
-    problem_->language = ending == ".cl" ? Language::opencl : Language::cuda;
+    problem_->language = ending_of(problem_->source) == ".cl" ? Language::opencl : Language::cuda;
     for (const toml::node* flags : items_of(root_.get("flags")))
       problem_->flags.push_back(text(*flags));
     for (const toml::node* folder : items_of(root_.get("include"))) {
@@ -283,7 +288,7 @@ class TomlReader {
 
   void read_reference(const toml::node& node) {
     problem_->reference_origin = origin(node);
-    if (!node.is_table() && !text(node).ends_with(".npy")) {
+    if (!node.is_table() && ending_of(text(node)) != ".npy") {
       problem_->reference = text(node);
       return;
     }
@@ -309,7 +314,8 @@ class TomlReader {
       const std::size_t size = size_named(name, origin(*node));
       std::vector<std::map<std::size_t, Datum>> grown;
       for (const toml::node* item : items_of(node)) {
-        const Expression value = expression(*item, problem_->sizes);
+        const Expression value =
+            size_formula(literal(*item).spelling(), problem_->sizes, origin(*item));
         for (const auto& set : sets) {
           grown.emplace_back(set)[size] = value.evaluate(problem_->size_sets[0]);
         }

@@ -65,8 +65,7 @@ std::string fixed_macro_notes(const std::string& code, const Declaration& kernel
 }  // namespace
 
 std::string starting_problem(const std::filesystem::path& source) {
-  const std::string ending = source.extension();
-  if (ending != ".cu" && ending != ".cuh" && ending != ".cl") {
+  if (!is_kernel_source(source)) {
     refuse_input("--init takes a kernel's source, whose name ends in .cu or .cl");
   }
   const std::string code = without_comments(read_file(source, MiB));

@@ -8,10 +8,16 @@
 namespace gpudyno::tune {
 namespace {
 
-Allowance allowance_for(const Tolerance& tolerance, const ElementType& type, Bindings sizes,
+Allowance allowance_for(const TuningProblem& problem, const ElementType& type, Bindings sizes,
                         double rms) {
+  const Tolerance& tolerance = problem.tolerance;
   Allowance allowance{.atol = tolerance.atol.value_or(0), .rtol = tolerance.rtol.value_or(0)};
-  if (!type.is_real()) return allowance;
+  if (!type.is_real()) {
+    // Beside real outputs, whole ones are counts or indices, which no tolerance is meant for.
+    const bool mixed = std::ranges::any_of(
+        problem.operands, [](const Operand& one) { return one.is_output() && one.type.is_real(); });
+    return mixed ? Allowance() : allowance;
+  }
   if (!std::isfinite(rms)) rms = 0;
   if (tolerance.max_ulp || tolerance.atol || tolerance.rtol) {
     allowance.max_ulp = tolerance.max_ulp.value_or(0);
@@ -25,13 +31,17 @@ Allowance allowance_for(const Tolerance& tolerance, const ElementType& type, Bin
   return allowance;
 }
 
-std::string spelled_number(Queue& queue, const Array& array, u64 index) {
-  const NumberFormat format = array.type.format;
+u64 bits_at(Queue& queue, const Array& array, u64 index) {
   u64 bits = 0;
   queue.download(&bits, array.span.part(index * array.type.part_bytes(), array.type.part_bytes()));
   queue.finish();
+  return bits;
+}
+
+std::string spelled_number(const ElementType& type, u64 bits) {
+  const NumberFormat format = type.format;
   const double number = number_of_bits(format, bits);
-  if (array.type.is_real()) return formatted("{:.{}g}", number, format.bits == 64 ? 17 : 9);
+  if (type.is_real()) return formatted("{:.{}g}", number, format.bits == 64 ? 17 : 9);
   return number < 0 ? std::to_string(static_cast<i64>(bits | ~low_bits(format.bits)))
                     : std::to_string(bits);
 }
@@ -76,7 +86,7 @@ void Workspace::adopt_answers() {
     }
     const double rms = std::sqrt(own.answer_squares / static_cast<double>(answer.numbers()));
     slot.allowance =
-        allowance_for(problem_->tolerance, slot.operand->type, problem_->size_sets[size_set_], rms);
+        allowance_for(*problem_, slot.operand->type, problem_->size_sets[size_set_], rms);
     watches_.push_back({answer.span, "it wrote outside its buffers"});
   }
   start_watching(watched);
@@ -121,12 +131,25 @@ std::string Workspace::describe_error(const Slot& slot, const Comparison& compar
     return formatted("{} was never written, or is NaN ({} of {} numbers)", place, comparison.wrong,
                      values.numbers());
   }
-  std::string text =
-      formatted("{} is {} and {} {} ({} of {} numbers are wrong", place,
-                spelled_number(tools_->queue(), values, comparison.first_wrong),
-                problem_->has_reference() ? "should be" : "the baseline has",
-                spelled_number(tools_->queue(), slot.answer.array, comparison.first_wrong),
-                comparison.wrong, values.numbers());
+  const u64 value = bits_at(tools_->queue(), values, comparison.first_wrong);
+  const u64 answer = bits_at(tools_->queue(), slot.answer.array, comparison.first_wrong);
+  // A byte is too often the poison by chance.
+  const bool telling =
+      !values.type.is_real() && values.type.format.bits > 8 && slot.initial.buffer.bytes() == 0;
+  const auto is_poison = [&](u64 bits, std::uint8_t byte) {
+    return telling && bits == low_bits(values.type.format.bits) / 0xff * byte;
+  };
+  if (is_poison(value, whole_poisons[0]) || is_poison(value, whole_poisons[1])) {
+    return formatted("{} was never written ({} of {} numbers are wrong)", place, comparison.wrong,
+                     values.numbers());
+  }
+  if (is_poison(answer, whole_poisons[0]) && !problem_->reference.empty()) {
+    return formatted("the reference {} seems never to write {}", problem_->reference, place);
+  }
+  std::string text = formatted(
+      "{} is {} and {} {} ({} of {} numbers are wrong", place, spelled_number(values.type, value),
+      problem_->has_reference() ? "should be" : "the baseline has",
+      spelled_number(slot.answer.array.type, answer), comparison.wrong, values.numbers());
   if (slot.allowance.max_ulp > 0 && comparison.max_ulp > slot.allowance.max_ulp) {
     text += formatted(", by up to {} ULP where {} is allowed", format_number(comparison.max_ulp),
                       slot.allowance.max_ulp);

@@ -16,12 +16,6 @@ namespace {
 constexpr u64 sweep_seed = 1;
 constexpr u64 final_seed = 2;
 
-std::string at_size(const Params& size) {
-  std::vector<std::string> settings;
-  for (const auto& [name, value] : size) settings.push_back(name + "=" + to_string(value));
-  return formatted("at {}: ", joined(settings, ", "));
-}
-
 }  // namespace
 
 /// One candidate, as the protocol samples it.
@@ -165,7 +159,7 @@ Outcome Rig::try_candidate(const TrialOrder& order, Announcer& announcer) {
       continue;
     }
     if (runs_right(outcome, loaded, size_set, sweep_seed)) continue;
-    if (size_set > 0) outcome.reason.insert(0, at_size(problem_.size_params(size_set)));
+    if (size_set > 0) outcome.reason.insert(0, formatted("at {}: ", problem_.spell_size(size_set)));
     return outcome;
   }
   time_alone(outcome, loaded);

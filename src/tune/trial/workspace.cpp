@@ -8,6 +8,7 @@
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/problem/files.hpp"
+#include "tune/problem/whole_numbers.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -58,8 +59,15 @@ void Workspace::put(const Array& array, const Operand& operand, const Contents& 
   }
   if (contents.numbers) {
     const Datum pair = contents.numbers->evaluate(bindings);
-    const double first = pair.items().at(0).real();
-    const double second = pair.items().at(1).real();
+    const Exact low = exact_of(pair.items().at(0));
+    const Exact high = exact_of(pair.items().at(1));
+    // The device draws through a double, which would leave the low bits of large integers empty.
+    if (!array.type.is_real() && std::max(-low, high) > 0x1p32L) {
+      upload(array, random_integers(low, high, array.numbers(), seed));
+      return;
+    }
+    const auto first = static_cast<double>(low);
+    const auto second = static_cast<double>(high);
     const bool normal = contents.kind == Contents::Kind::normal;
     tools_->fill_random(array, normal, first, normal ? second : second - first, seed);
     return;
@@ -72,6 +80,10 @@ void Workspace::put(const Array& array, const Operand& operand, const Contents& 
         "{}: {}", &contents == &operand.contents ? operand.origin : problem_->reference_origin,
         error.what()));
   }
+  upload(array, bytes);
+}
+
+void Workspace::upload(const Array& array, const std::string& bytes) {
   tools_->queue().upload(array.span, bytes.data());
   tools_->queue().finish();
 }
@@ -187,8 +199,7 @@ void Workspace::reset(const Slot& slot, const Array& array, int pattern) {
     tools_->convert(array, slot.initial.array);
     return;
   }
-  const std::uint8_t whole_poison = pattern == 0 ? 0xa5 : 0x5a;
-  tools_->queue().fill(array.span, array.type.is_real() ? 0xff : whole_poison);
+  tools_->queue().fill(array.span, array.type.is_real() ? 0xff : whole_poisons.at(pattern));
 }
 
 void Workspace::reset(int pattern) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ class Workspace {
   [[nodiscard]] u64 footprint() const;
 
  private:
+  static constexpr std::array<std::uint8_t, 2> whole_poisons{0xa5, 0x5a};
+
   struct Guarded {
     Buffer buffer;
     Array array;
@@ -65,6 +68,7 @@ class Workspace {
 
   Guarded allocate(const ElementType& type, u64 elements);
   void put(const Array& array, const Operand& operand, const Contents& contents, u64 seed);
+  void upload(const Array& array, const std::string& bytes);
   void guard(const Guarded& guarded, const std::string& name, std::uint8_t byte);
   void start_watching(std::size_t first);
   std::string find_breach();

@@ -40,6 +40,7 @@ def test_a_single_configuration_is_listed_in_the_singular(gpudyno):
         ("out f32", "f32", "write an array as"),
         ('"2**26"', "2**26", "go in quotes"),
         ('"2**26"', '"2^26"', "2**26"),
+        ('"2**26"', '"4 * 2^10"', "2**26"),
         ('"2**26"', '"2**64"', "overflow"),
         ("BLOCK * ITEMS)", "BLOCK - 32)", "BLOCK=32: division by zero"),
         ('"3 * n"', '"n > 0 && n < 9"', "write 'and'"),
@@ -66,6 +67,11 @@ def test_a_key_below_size_is_not_taken_for_a_size(gpudyno, examples, line):
     assert f"power.toml:{number}: '{line[:5]}' belongs above the first [table]" in done.stderr
 
 
+def test_a_caret_in_a_size_is_not_taken_for_a_power(gpudyno, examples):
+    done = gpudyno("tune", examples / "power.toml", "--list", "--size", "n=2^20")
+    assert (done.returncode, "--size: ^ is exclusive or" in done.stderr) == (2, True)
+
+
 def test_a_start_takes_only_undefined_names_for_parameters(gpudyno):
     (gpudyno.folder / "own.h").write_text("#define GAIN 2\ntypedef double real;")
     (gpudyno.folder / "k.cl").write_text("""
@@ -87,8 +93,8 @@ def test_a_t1_default_is_the_baseline_however_it_is_spelled(gpudyno, default):
         "ConfigurationSpace": {"TuningParameters": [parameter]},
         "KernelSpecification": kernel | {"LocalSize": {"X": "1"}, "GlobalSize": {"X": "1"}},
     }
-    (gpudyno.folder / "t1.json").write_text(json.dumps(problem))
-    assert gpudyno("tune", "t1.json", "--list").stdout.splitlines()[1:] == ["A=2.0", "A=3.0"]
+    (gpudyno.folder / "saved.t1").write_text("\ufeff" + json.dumps(problem))
+    assert gpudyno("tune", "saved.t1", "--list").stdout.splitlines()[1:] == ["A=2.0", "A=3.0"]
 
 
 def test_a_tiled_kernel_starts_with_square_blocks(gpudyno):
