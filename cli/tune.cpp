@@ -12,6 +12,7 @@
 #include "tune/starter/starter.hpp"
 #include "tune/sweep/records.hpp"
 #include "tune/sweep/target.hpp"
+#include "tune/sweep/winners.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -58,8 +59,7 @@ Exit print_space(const SweepPlan& plan) {
 
 SweepPlan read_plan(const TuneArguments& arguments) {
   const auto started = std::chrono::steady_clock::now();
-  const std::string ending = std::filesystem::path(arguments.problem).extension();
-  if (ending == ".cu" || ending == ".cl") {
+  if (is_kernel_source(arguments.problem)) {
     refuse_input(formatted("'{0}' is a kernel; 'gpudyno tune --init {0}' writes its problem file",
                            arguments.problem));
   }
@@ -105,8 +105,9 @@ Exit sweep_and_report(TuneArguments& arguments, const SweepPlan& plan, Superviso
 
   // The winner is saved first, as a closed pipe ends the program; a failure must not cost the rest.
   std::exception_ptr unsaved;
+  std::string note;
   try {
-    if (!swept.podium.empty() && !plan.only) save_winner(winners, winner_of(plan, swept));
+    if (!plan.only) note = update_winners(winners, plan, swept);
   } catch (const Error&) {
     unsaved = std::current_exception();
   }
@@ -117,6 +118,8 @@ Exit sweep_and_report(TuneArguments& arguments, const SweepPlan& plan, Superviso
   } else {
     arguments.outputs.write(renderings);
   }
+  for (const std::string& gap : unchecked_sizes(plan.problem, swept)) say("warning: " + gap);
+  if (!note.empty()) say(note);
   if (unsaved) std::rethrow_exception(unsaved);
   if (!result.complete && !plan.only) std::fputs("The same command goes on from here.\n", stderr);
   return exit_for(result.verdict);
@@ -147,15 +150,15 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   plan.compiler = compiler_of(plan.device);
   if (!arguments.flags) return sweep_and_report(arguments, plan, supervisor, winners);
 
-  const std::optional<Winner> saved = saved_winner(winners, winner_key(plan));
-  const bool outdated = saved && saved->problem_digest != digest_of(plan.problem.file.text);
+  const std::optional<Winner> saved = saved_winner(winners, plan);
+  const bool outdated = saved && !is_of_problem(*saved, plan.problem);
   if (outdated)
     say(formatted("{} has changed since the winner was saved; tuning again", arguments.problem));
   if (plan.fresh || !saved || outdated) {
     const Exit exit = sweep_and_report(arguments, plan, supervisor, winners);
     if (exit != Exit::fine) return exit;
   }
-  const std::optional<Winner> winner = saved_winner(winners, winner_key(plan));
+  const std::optional<Winner> winner = saved_winner(winners, plan);
   if (!winner) refuse_input("the source changed during the sweep; run it again");
   return print_flags(plan, *winner);
 }

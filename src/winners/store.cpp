@@ -20,6 +20,19 @@ auto identity_of(const Winner& one) {
   return std::tie(one.kernel, one.device, one.size, one.compiler, one.source, one.flags);
 }
 
+void replace_winner(const std::filesystem::path& file, const Winner& key,
+                    const std::optional<Winner>& successor) {
+  // The file is replaced, so the lock is on its folder.
+  const Handle<DIR*> folder(opendir(std::filesystem::absolute(file).parent_path().c_str()),
+                            closedir);
+  if (folder) flock(dirfd(folder.get()), LOCK_EX);
+  std::vector<Winner> winners = read_winners(file);
+  std::erase_if(winners, [&](const Winner& old) { return identity_of(old) == identity_of(key); });
+  if (successor) winners.push_back(*successor);
+  write_whole_file(file,
+                   dump({{"schema", winners_schema}, {"winners", encode(winners)}}, 2) + "\n");
+}
+
 }  // namespace
 
 std::string digest_of(std::string_view bytes) {
@@ -83,16 +96,11 @@ std::optional<Winner> saved_winner(const std::filesystem::path& file, const Winn
 }
 
 void save_winner(const std::filesystem::path& file, const Winner& winner) {
-  // The file is replaced, so the lock is on its folder.
-  const Handle<DIR*> folder(opendir(std::filesystem::absolute(file).parent_path().c_str()),
-                            closedir);
-  if (folder) flock(dirfd(folder.get()), LOCK_EX);
-  std::vector<Winner> winners = read_winners(file);
-  std::erase_if(winners,
-                [&](const Winner& old) { return identity_of(old) == identity_of(winner); });
-  winners.push_back(winner);
-  write_whole_file(file,
-                   dump({{"schema", winners_schema}, {"winners", encode(winners)}}, 2) + "\n");
+  replace_winner(file, winner, winner);
+}
+
+void forget_winner(const std::filesystem::path& file, const Winner& key) {
+  replace_winner(file, key, std::nullopt);
 }
 
 }  // namespace gpudyno

@@ -54,7 +54,8 @@ std::vector<Winner> read_winners(const std::filesystem::path& file);
 /// The saved winner that `key` would replace, unless its sources have changed.
 std::optional<Winner> saved_winner(const std::filesystem::path& file, const Winner& key);
 
-/// Several processes may save at once.
+// Several processes may change the file at once.
 void save_winner(const std::filesystem::path& file, const Winner& winner);
+void forget_winner(const std::filesystem::path& file, const Winner& key);
 
 }  // namespace gpudyno

@@ -93,36 +93,22 @@ void add_sweep(Result& result, const SweepPlan& plan, const Swept& swept) {
   }
 }
 
-Winner winner_key(const SweepPlan& plan) {
-  Winner winner{.kernel = plan.problem.name(),
-                .device = plan.device.name,
-                .compiler = plan.compiler,
-                .source = plan.sources.path,
-                .flags = plan.sources.flags};
-  for (const auto& [name, value] : plan.problem.size_params()) {
-    const auto* whole = std::get_if<std::int64_t>(&value);
-    winner.size[name] = whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
+std::vector<std::string> unchecked_sizes(const TuningProblem& problem, const Swept& swept) {
+  std::vector<std::string> warnings;
+  if (problem.has_reference() || swept.podium.empty()) return warnings;
+  for (std::size_t size_set = 1; size_set < problem.size_sets.size(); ++size_set) {
+    const auto admitted = [&](const Outcome& one) {
+      return one.correct() && problem.admits(problem.bindings(one.configuration, size_set));
+    };
+    if (admitted(*swept.standings.baseline()) ||
+        std::ranges::none_of(swept.standings.all(), admitted))
+      continue;
+    warnings.push_back(
+        formatted("nothing was checked at {}, where the baseline does not meet the conditions; "
+                  "add a reference, or put values first that do",
+                  problem.spell_size(size_set)));
   }
-  return winner;
-}
-
-Winner winner_of(const SweepPlan& plan, const Swept& swept) {
-  const TuningProblem& problem = plan.problem;
-  const Configuration best = swept.podium.front();
-  Winner winner = winner_key(plan);
-  winner.architecture = architecture_of(plan.device);
-  winner.files = plan.sources.files;
-  winner.problem_digest = digest_of(problem.file.text);
-  winner.variant = instantiated(problem, problem.subject(best).variant, best);
-  for (std::size_t i = 1; i < problem.lattice.parameters().size(); ++i) {
-    winner.parameters[problem.lattice.parameters()[i].name] =
-        problem.lattice.value(best, i).spelling();
-  }
-  winner.macro_flags = macro_flags(problem, plan.sources, best);
-  const Geometry geometry = problem.geometry(problem.bindings(best));
-  winner.block.assign(geometry.threads.begin(), geometry.threads.end());
-  winner.seconds = swept.standings.find(best)->median();
-  return winner;
+  return warnings;
 }
 
 std::string shell_words(std::vector<std::string> words) {

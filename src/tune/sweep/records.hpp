@@ -12,10 +12,8 @@ void add_sweep(Result& result, const SweepPlan& plan, const Swept& swept);
 /// The autotuning community's format for results.
 std::string render_t4(const SweepPlan& plan, const Swept& swept);
 
-/// A Winner that has only what tells it from other sweeps' winners.
-Winner winner_key(const SweepPlan& plan);
-/// The podium must not be empty.
-Winner winner_of(const SweepPlan& plan, const Swept& swept);
+/// A warning for each size of `also` that had candidates but no answer to hold them against.
+std::vector<std::string> unchecked_sizes(const TuningProblem& problem, const Swept& swept);
 
 /// The words as a POSIX shell must be given them.
 std::string shell_words(std::vector<std::string> words);

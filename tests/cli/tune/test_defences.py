@@ -88,6 +88,12 @@ def test_without_a_reference_nothing_is_called_verified(tuner):
     assert "verified" not in alone.stdout
 
 
+def test_a_size_that_has_no_answer_is_not_passed_over_in_silence(tuner):
+    top = 'where = "SIN == 8 or n > 100"'
+    tuner.write(SINS, TWICE.format(top=top, sins=[0, 8], check="also = { n = [100, 128] }"))
+    assert re.findall(r"nothing was checked at (n=\d+)", tuner().stderr) == ["n=100"]
+
+
 def test_a_tolerance_that_zeros_pass_is_refused(tuner):
     tuner.write(SINS, TWICE.format(top="", sins=[0], check='reference = "exact"\natol = 3'))
     done = tuner()
