@@ -14,13 +14,13 @@ KERNEL exact(GLOBAL int* y, GLOBAL const long* x) { y[INDEX] = 1 + (x[INDEX] & 2
 
 @pytest.mark.parametrize(
     ("kind", "low", "high"),
-    [("u64", 0, 2**64), ("i64", -(2**62), 2**62), ("i64", 2**62, 2**62 + 3)],
+    [("u64", 0, 2.0**64), ("i64", -(2**62), 2**62), ("i64", 2**62, 2**62 + 3)],
 )
 def test_large_random_integers_stay_in_range_and_vary_in_their_lowest_bit(tuner, kind, low, high):
     tuner.write(
-        f"#define FIRST {low % 2**64}UL\n#define LAST {high - 1}UL\n{LOW_BITS}",
+        f"#define FIRST {low % 2**64}UL\n#define LAST {int(high) - 1}UL\n{LOW_BITS}",
         f"""kernel = "low"
-        args = ["out i32 y[256]", "in {kind} x[256] = uniform({low}, {high}{".0" * (kind == "u64")})"]
+        args = ["out i32 y[256]", "in {kind} x[256] = uniform({low}, {high})"]
         block = 64
         grid = 4
         tune.MASK = [255, 254]
