@@ -95,6 +95,26 @@ TEST_P(Pulses, OfPlantedTrainsAreFoundAtTheirBinRateAndPeriod) {
   }
 }
 
+TEST_P(Pulses, OfAStrongTrainAreNotMergedIntoItsTraces) {
+  constexpr std::size_t length = 64;
+  constexpr std::size_t rows = 240;
+  constexpr double step = 1.0 / (length * length * rows);
+  for (const double amplitude : {2.0, 6.0, 20.0}) {
+    ComplexFloats samples = gaussian_noise(rows * length);
+    add_signal(samples, amplitude, 20.0 / length, 5 * step, length, 13 * length + 20);
+    const Swept found = sweep_of({.lanes = {here({.length = length})},
+                                  .chirp_range = 30 * step,
+                                  .chirp_step = step,
+                                  .merge = true,
+                                  .pulses = true},
+                                 samples);
+    const Hit pulse = std::ranges::max(found.pulses, {}, &Hit::merged);
+    EXPECT_EQ(pulse.bin, 20) << amplitude;
+    EXPECT_NEAR(pulse.chirp / step, 5, 1.1) << amplitude;
+    EXPECT_NEAR(pulse.period_rows, 13.3, 0.1) << amplitude;
+  }
+}
+
 TEST_P(Pulses, ComeFromNoiseAtTheStatedRate) {
   constexpr std::size_t segments = 30;
   const Swept found = sweep_of(

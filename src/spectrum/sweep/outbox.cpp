@@ -40,10 +40,18 @@ double widest_smear(const Hit& hit, const Smear& smear) {
   return std::max(22 * over, smeared_bins(1.5 * smear.chirp_step, smear));
 }
 
+/// At a wrong rate a bin holds a few of a train's pulses, which fold at any long period or near a
+/// multiple of their own. A clearly faster beat is another signal, however weak.
+bool periods_agree(const Hit& stronger, const Hit& weaker, const Smear& smear) {
+  return may_be_one_burst(weaker, smear.hit_rows) ||
+         3 * weaker.period_rows >= 2 * stronger.period_rows;
+}
+
 /// Whether `weaker` is what the signal of `stronger`, in the same row, looks like at another rate.
 bool same_signal(const Hit& stronger, const Hit& weaker, const Smear& smear) {
   const double width = smeared_bins(stronger.chirp - weaker.chirp, smear);
   if (width == 0 || width > widest_smear(stronger, smear)) return false;
+  if (!periods_agree(stronger, weaker, smear)) return false;
   const double apart = std::remainder(middle_bin(stronger, smear) - middle_bin(weaker, smear),
                                       static_cast<double>(smear.length));
   return std::abs(apart) <= width / 2 + slack_bins;
@@ -51,10 +59,11 @@ bool same_signal(const Hit& stronger, const Hit& weaker, const Smear& smear) {
 
 }  // namespace
 
-void Outbox::add(const Hit& hit) {
+void Outbox::add(const Hit& hit, double level) {
   if (!row_.empty() && (row_.back().row != hit.row || row_.size() == most_merged_at_once))
     merge_row();
   (smear_ ? row_ : ready_).push_back(hit);
+  if (smear_) levels_.push_back(level);
 }
 
 void Outbox::deliver(bool row_is_whole) {
@@ -72,7 +81,7 @@ void Outbox::merge_row() {
   std::vector<std::size_t> by_strength(row_.size());
   std::iota(by_strength.begin(), by_strength.end(), 0);
   std::ranges::stable_sort(by_strength, std::greater(),
-                           [&](std::size_t i) { return row_[i].strength(); });
+                           [&](std::size_t i) { return row_[i].strength() * levels_[i]; });
 
   // Each hit that is still open, the strongest first, takes in the open ones that it explains.
   std::vector<bool> open(row_.size(), true);
@@ -101,6 +110,7 @@ void Outbox::merge_row() {
   std::ranges::copy_if(row_, std::back_inserter(ready_),
                        [](const Hit& hit) { return hit.merged > 0; });
   row_.clear();
+  levels_.clear();
 }
 
 }  // namespace gpudyno::spectrum

@@ -26,15 +26,25 @@ PulseStage::PulseStage(Workshop& workshop, std::size_t lane)
       periods_(*workshop.backend) {
   const std::size_t length = setup().options.length;
   const std::size_t fitting = std::min(max_segment, most_held_powers / length);
-  segment_ = workshop.options.segment.value_or(std::max(fitting, min_segment));
+  const std::size_t held = std::max(powers_fit(), samples_fit());
+  segment_ = workshop.options.segment.value_or(std::max(std::min(fitting, held), min_segment));
   if (const auto samples = workshop.options.most_samples)
     segment_ = segment_within(rows_in(*samples));
   require_option(segment_ <= fitting,
                  formatted("a segment of {} rows is too long for length {}: rows times length can "
                            "be at most {}",
                            segment_, length, most_held_powers));
+  require_option(
+      segment_ <= held,
+      formatted("at length {}, with {} transforms a row and {} rates, a segment can have "
+                "at most {} rows, not {}",
+                length, setup().options.integrate, rates().count(), held, segment_));
   if (segment_ > 0) choose_what_to_keep();
 }
+
+std::size_t PulseStage::powers_fit() const { return most_held_powers / columns(); }
+
+std::size_t PulseStage::samples_fit() const { return rows_in(most_held_samples); }
 
 /// For a recording of so many rows.
 std::size_t PulseStage::segment_within(std::uint64_t rows) const {
@@ -43,16 +53,8 @@ std::size_t PulseStage::segment_within(std::uint64_t rows) const {
 }
 
 void PulseStage::choose_what_to_keep() {
-  const std::size_t powers_fit = most_held_powers / columns();
-  const std::size_t samples_fit = rows_in(most_held_samples);
-  require_option(
-      segment_ <= std::max(powers_fit, samples_fit),
-      formatted("at length {}, with {} transforms a row and {} rates, a segment can have "
-                "at most {} rows, not {}",
-                setup().options.length, setup().options.integrate, rates().count(),
-                std::max(powers_fit, samples_fit), segment_));
   const bool much_smaller = 2 * columns() <= row_step();
-  if (segment_ > powers_fit || (segment_ <= samples_fit && !much_smaller)) return;
+  if (segment_ > powers_fit() || (segment_ <= samples_fit() && !much_smaller)) return;
   history_piece_ =
       std::max<std::size_t>(1, workshop().budget.cache_bytes / sizeof(float) / columns());
   const auto samples = workshop().options.most_samples;
@@ -156,16 +158,34 @@ void PulseStage::search(const Tape& samples, std::uint64_t first_row, std::size_
   searched_rows_ = rows.end();
 }
 
+std::vector<double> PulseStage::column_sums(const float* powers, std::size_t columns,
+                                            std::size_t pitch) {
+  std::vector<double> sums(columns);
+  std::vector<float> row;
+  for (std::size_t i = 0; i < segment_; ++i) {
+    workshop().download(row, std::span(powers + i * pitch, columns));
+    std::ranges::transform(sums, row, sums.begin(), std::plus());
+  }
+  return sums;
+}
+
 void PulseStage::collect(const FoldJob& job, std::uint64_t first_row, std::size_t first_column) {
   workshop().download(keys_, std::span(job.keys, std::size_t{job.segments} * job.columns));
-  for (std::size_t i = 0; i < keys_.size(); ++i) {
-    if (keys_[i] == 0) continue;
-    const std::size_t column = first_column + i % job.columns;
-    Hit hit = folds_->pulse(keys_[i]);
-    hit.row = first_row + i / job.columns * job.stride;
-    hit.bin = static_cast<std::uint32_t>(column % setup().bins);
-    hit.chirp = rates().value(column / setup().bins);
-    if (setup().searched[hit.bin] != 0) outbox_->add(hit);
+  for (std::size_t segment = 0; segment < job.segments; ++segment) {
+    const std::size_t start = segment * job.stride;
+    std::vector<double> sums;
+    for (std::size_t i = 0; i < job.columns; ++i) {
+      const FoldKey key = keys_[segment * job.columns + i];
+      if (key == 0) continue;
+      Hit hit = folds_->pulse(key);
+      hit.row = first_row + start;
+      hit.bin = static_cast<std::uint32_t>((first_column + i) % setup().bins);
+      hit.chirp = rates().value((first_column + i) / setup().bins);
+      if (setup().searched[hit.bin] == 0) continue;
+      if (outbox_->merges() && sums.empty())
+        sums = column_sums(job.power + start * job.pitch, job.columns, job.pitch);
+      outbox_->add(hit, sums.empty() ? 1 : sums[i] / static_cast<double>(segment_));
+    }
   }
   delivering_ = true;
   outbox_->deliver(first_column + job.columns == columns());

@@ -26,6 +26,9 @@ class PulseStage final : public Stage {
 
  private:
   [[nodiscard]] std::size_t columns() const { return rates().count() * setup().bins; }
+  // The rows that can be held in either form.
+  [[nodiscard]] std::size_t powers_fit() const;
+  [[nodiscard]] std::size_t samples_fit() const;
   [[nodiscard]] std::size_t segment_within(std::uint64_t rows) const;
   [[nodiscard]] std::uint64_t first_needed_row() const;
   void choose_what_to_keep();
@@ -33,6 +36,7 @@ class PulseStage final : public Stage {
   void make_powers(const Tape& samples, Stretch rows, Stretch tried, float* powers);
   void search_whole_segments(const Tape& samples);
   void search(const Tape& samples, std::uint64_t first_row, std::size_t segments);
+  std::vector<double> column_sums(const float* powers, std::size_t columns, std::size_t pitch);
   void collect(const FoldJob& job, std::uint64_t first_row, std::size_t first_column);
 
   std::size_t segment_;

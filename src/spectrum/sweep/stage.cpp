@@ -78,6 +78,7 @@ Outbox Stage::outbox(std::size_t rows,
                   .bin_width = options.sample_rate / static_cast<double>(options.length),
                   .row_seconds = static_cast<double>(row_step()) / options.sample_rate,
                   .hit_seconds = static_cast<double>(samples_in(rows)) / options.sample_rate,
+                  .hit_rows = rows,
                   .chirp_step = rates_.step(),
                   .spike_level = default_threshold(options.integrate)};
   }

@@ -22,7 +22,7 @@ struct Workshop {
   Workshop(SweepOptions wanted, SweepListener listening, Stream stream);
 
   template <typename T>
-  void download(std::vector<T>& to, std::span<T> from) {
+  void download(std::vector<std::remove_const_t<T>>& to, std::span<T> from) {
     to.resize(from.size());
     backend->copy(to.data(), from.data(), from.size_bytes());
   }
