@@ -29,6 +29,8 @@ def run(
     *names: str, device: str | Iterable[str] | None = None, quick: bool = False, full: bool = False
 ) -> dict[str, Any]:
     """What `gpudyno run` would save. A bad verdict raises nothing: see the result's "verdict"."""
+    if not isinstance(device, Iterable | None):
+        raise TypeError(f"device is a name such as 'cpu' or 'cuda:0', not {device!r}")
     options = [f"--device={one}" for one in ([device] if isinstance(device, str) else device or ())]
     return result_of("run", options + ["--quick"] * quick + ["--full"] * full, names)
 

@@ -38,12 +38,20 @@ class Search(TypedDict, total=False):
     device: str | None
 
 
+def bin_range(pair: tuple[int, int]) -> _native.BinRange:
+    if np.shape(pair) != (2,):
+        raise TypeError(f"exclude lists pairs of bins, as in [(1, 3)], not {pair!r}")
+    return _native.BinRange(count("a bin", pair[0]), count("a bin", pair[1]))
+
+
 def blind_spots(
     transform: Transform, sweep: _native.SweepOptions, status: _native.LaneStatus
 ) -> Iterator[str]:
     """Why hits may be missing that the caller would expect."""
     if status.spoiled_rows:
         yield f"{status.spoiled_rows} rows hold a NaN or an infinity, and were not searched"
+        if sweep.pulses:
+            yield f"nor were their segments, of {status.segment} rows; lower segment, or whiten"
     if sweep.chirp_range and status.rates == 1:
         step = f"{status.chirp_step:.4g} Hz/s"
         yield f"only one rate is tried, as the step, {step}, is wider than chirp_range"
@@ -64,7 +72,7 @@ def search(
 ) -> NDArray[np.void]:
     for keyword in asked.keys() - Search.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {keyword!r}")
-    if (asked.get("chirp") or asked.get("chirp_range")) and "sample_rate" not in asked:
+    if (asked.get("chirp") or asked.get("chirp_range")) and not asked.get("sample_rate"):
         raise ValueError("a chirp is in Hz/s, so it needs sample_rate")
     source, transform = prepare(
         samples,
@@ -75,13 +83,10 @@ def search(
         asked.get("integrate", 1),
     )
     lane = transform.options()
-    lane.sample_rate = float(asked.get("sample_rate", 1))
+    lane.sample_rate = float(asked.get("sample_rate") or 1)
     lane.threshold = None if threshold is None else float(threshold)
     lane.spikes_per_row = count("spikes_per_row", spikes_per_row)
-    lane.exclude = [
-        _native.BinRange(count("a bin", first), count("a bin", last))
-        for first, last in asked.get("exclude", ())
-    ]
+    lane.exclude = [bin_range(pair) for pair in asked.get("exclude", ())]
     sweep.lanes = [lane]
     sweep.whiten = bool(asked.get("whiten"))
     sweep.chirp = float(asked.get("chirp", 0))
