@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/format.hpp"
 #include "spectrum/stream/job.hpp"
 #include "spectrum/stream/output_names.hpp"
+#include "spectrum/sweep/outbox.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -22,6 +24,16 @@ void keep_best_profiles(std::vector<Profile>& best, std::size_t lane, std::span<
   for (Profile& profile : best) {
     if (profile.values.empty()) profile.values = sweep.profile(lane, profile.pulse);
   }
+}
+
+void warn_of_lone_bursts(const Search& search, const Warn& warn) {
+  if (search.rates == 1 || search.best_pulses.empty() ||
+      !may_be_one_burst(search.best_pulses.front(), search.segment))
+    return;
+  warn(formatted(
+      "at length {}, pulses with periods over {} rows may be single bursts, as a carrier makes "
+      "when a wrong rate sweeps it through a bin",
+      search.axes.length, search.segment / 6));
 }
 
 }  // namespace
@@ -86,6 +98,7 @@ std::vector<Search> Sinks::finish(const Warn& warn) {
     lane.tally.finish(search, warn);
     search.pulses = lane.pulses.count();
     search.best_pulses = lane.pulses.best();
+    warn_of_lone_bursts(search, warn);
     if (lane.overview) search.picture = lane.overview->picture();
     if (lane.spectra) lane.spectra->finish();
   }

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "core/format.hpp"
+#include "spectrum/stream/dropout.hpp"
 #include "spectrum/stream/job.hpp"
 #include "spectrum/sweep/rates.hpp"
 
@@ -55,6 +56,7 @@ SweepRun::SweepRun(const Request& request, Recording& recording, Device& device,
   require_one_row(request, job.most_samples, job);
   if (recording.seekable()) check_segments(job.most_samples);
   if (request.sweep.chirp_range > 0) announce_rates();
+  if (!request.sweep.chirp_step) warn_of_coarse_step();
 }
 
 SweepListener SweepRun::listener() {
@@ -96,6 +98,36 @@ void SweepRun::announce_rates() const {
   if (!counts.empty() && observer_.announce) observer_.announce("trying " + joined(counts, ", "));
 }
 
+/// The default step suits one transform, and a train must stay in its bin for a whole segment.
+void SweepRun::warn_of_coarse_step() const {
+  for (std::size_t lane = 0; lane < job_.lanes.size(); ++lane) {
+    const LaneStatus status = sweep_.status(lane);
+    if (status.rates == 1 || status.segment == 0) continue;
+    const Options& options = job_.lanes[lane];
+    const std::size_t hops = status.segment * options.integrate;
+    const double fine =
+        options.sample_rate * options.sample_rate /
+        static_cast<double>(options.length * hops * (options.length - options.overlap));
+    if (fine >= status.chirp_step) continue;
+    observer_.warn(formatted(
+        "at length {} the rates lie {:.4g} Hz/s apart, and pulse trains between them can be "
+        "missed; --chirp-step {:.3g} keeps each in its bin",
+        options.length, status.chirp_step, fine));
+    return;
+  }
+}
+
+void SweepRun::warn_of_dropout(std::uint64_t first, const Input& input) {
+  if (!request_.sweep.whiten || dropout_seen_) return;
+  const auto place = find_dropout(recording_.format(), input, job_.lanes.front().length);
+  if (!place) return;
+  dropout_seen_ = true;
+  observer_.warn(formatted(
+      "the recording has a gap around sample {}; whitening leaks into gaps and makes false hits "
+      "there, which --start and --duration can leave out",
+      first + *place));
+}
+
 /// A length with too few rows is passed over, unless that leaves none.
 void SweepRun::check_segments(std::uint64_t samples) const {
   if (!request_.sweep.pulses) return;
@@ -114,6 +146,7 @@ void SweepRun::check_segments(std::uint64_t samples) const {
                 too_short.size() > 1 ? "at most " : "", most_rows);
   if (too_short.size() == job_.lanes.size()) {
     throw Error(Error::Kind::input, "cannot search for pulses: " + cause + "; lower --length" +
+                                        (request_.options.integrate > 1 ? " or --integrate" : "") +
                                         (most_rows >= min_segment ? " or --segment" : ""));
   }
   observer_.warn("some lengths are not searched for pulses: " + cause);
@@ -152,6 +185,7 @@ std::uint64_t SweepRun::run(Sinks& sinks, NonFinite& non_finite,
     const Input input{place(samples), next.get()};
     if (input.count == block) next = std::async(std::launch::async, read, samples + block);
     non_finite.add({recording_.format(), job_.first_sample + samples, input});
+    warn_of_dropout(job_.first_sample + samples, input);
     timed([&] { sweep_.add(input); });
     tick(searched_);
     samples += input.count;

@@ -29,6 +29,8 @@ class SweepRun {
  private:
   SweepListener listener();
   void announce_rates() const;
+  void warn_of_coarse_step() const;
+  void warn_of_dropout(std::uint64_t first, const Input& input);
   void check_segments(std::uint64_t samples) const;
   void timed(const std::function<void()>& work);
 
@@ -41,6 +43,7 @@ class SweepRun {
   std::function<void(std::uint64_t)> tick_;
   std::uint64_t searched_ = 0;
   double search_seconds_ = 0;
+  bool dropout_seen_ = false;
   Sweep sweep_;
 };
 

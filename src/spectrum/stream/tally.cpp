@@ -56,6 +56,12 @@ void Tally::finish(Search& search, const Warn& warn) {
                                                            spoiled_rows_, first_spoiled_row_);
   warn(formatted("at length {}, {} a power that is NaN or too large for float32, and so no spikes",
                  search.axes.length, which));
+  if (search.segment == 0) return;
+  warn(formatted(
+      "at length {}, {}; --whiten zeroes samples that are NaN, and a shorter --segment loses less",
+      search.axes.length,
+      search.segment == rows_ ? "the only segment holds such a row, so no pulse can be found"
+                              : "segments that hold such a row have no pulses"));
 }
 
 }  // namespace gpudyno::spectrum

@@ -88,6 +88,40 @@ def test_dcf77_beats_once_a_second(spectrum, on_device, public_recordings):
     assert [periods[one] for one in (1, 2, 254, 255)] == [46.875] * 4
 
 
+def test_a_swept_carrier_does_not_swallow_the_beat(spectrum, on_device, public_recordings):
+    options = ["--length", 256, "--chirp-range", 800, "--merge", *on_device]
+    hits = pulses(spectrum, public_recordings / "dcf77_kiwisdr_iq.wav", *options)
+    beating = {hit["bin"] for hit in hits if (hit["chirp"], hit["period_rows"]) == (0, 46.875)}
+    assert beating >= {1, 2, 254, 255}
+    assert "periods over 230 rows may be single bursts" in spectrum.last.stderr
+    assert "can be missed; --chirp-step 1.59 " in spectrum.last.stderr
+
+
+@pytest.mark.parametrize("filling", [0, np.nan])
+def test_whitening_warns_of_a_gap(spectrum, filling):
+    samples = beacon()
+    assert spectrum(spectrum.save("a.cf32", samples), "--whiten").stderr == ""
+    samples[5000:6024] = filling
+    assert (
+        "a gap around sample 5120" in spectrum(spectrum.save("a.cf32", samples), "--whiten").stderr
+    )
+
+
+def test_a_nan_is_said_to_cost_its_segment(spectrum):
+    samples = beacon()
+    samples[5000] = np.nan
+    name = spectrum.save("a.cf32", samples)
+    assert "so no pulse can be found" in spectrum(name, "--pulses", "a.csv").stderr
+    assert "segments that hold such a row" in spectrum(name, "--segment", 32).stderr
+
+
+def test_the_default_segment_of_a_pipe_is_one_that_fits(spectrum):
+    name = spectrum.save("a.cf32", noise(256 * 70 * 32, "c8"))
+    options = ["--format", "cf32", "--rate", 48000, "--length", 256, "--integrate", 70]
+    options += ["--chirp-range", 40, "--chirp-step", 1, "--pulse-threshold", 8]
+    assert pulses(spectrum, name, *options, piped=True) == pulses(spectrum, name, *options) != []
+
+
 def test_a_long_recording_keeps_its_phase_and_segments(spectrum, on_device):
     count, rate, chirp = 7_000_000, 1e6, 3210.987
     on = np.arange(count) // 1024 % 16 == 0
