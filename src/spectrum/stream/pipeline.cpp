@@ -25,6 +25,14 @@ constexpr std::size_t most_feeders = 16;
 /// Enough to keep the link busy while a block is computed. Each holds card memory for every lane.
 constexpr std::size_t most_card_stations = 3;
 
+struct Slot {
+  Span memory;                  // For the samples.
+  std::vector<Output> outputs;  // One a lane.
+  std::size_t samples = 0;
+  Steps steps;
+  std::exception_ptr error;
+};
+
 constexpr std::size_t padded(std::size_t bytes) { return 256 * ceil_div(bytes, 256); }
 
 }  // namespace
@@ -72,14 +80,6 @@ class Pipeline::State {
   }
 
  private:
-  struct Slot {
-    Span memory;                  // For the samples.
-    std::vector<Output> outputs;  // One a lane.
-    std::size_t samples = 0;
-    Steps steps;
-    std::exception_ptr error;
-  };
-
   Blocks cut() {
     for (Options& options : job_.lanes) options.threads = 1;
     stations_.emplace_back(device_, job_.lanes);
