@@ -127,8 +127,9 @@ TEST_P(Rungs, TheHeadlineShrinksToFit) {
   Bench bench(small, {.benchmarks = {"gemm.multiply"}, .quick = true}, recorder);
   gemm_group().run(bench);
   ASSERT_GE(recorder.measurements.size(), 2);
+  const bool imitates_a_card = device->spec().is_opencl() && !device->spec().card;
   for (const Measurement& one : recorder.measurements) {
-    EXPECT_LE(one.subject.integer("n"), 500);
+    EXPECT_LE(one.subject.integer("n"), imitates_a_card ? 200 : 500);
     EXPECT_THAT(one.reason, testing::Not(HasSubstr("free")));
   }
 }

@@ -42,6 +42,8 @@ std::optional<double> rated_for(const Spec& spec, const std::string& variant, Ty
 /// full that the matrices would leave the vendor's library too little.
 Shape headline_shape(Device& device, Type type) {
   const Spec& spec = device.spec();
+  // A CPU only imitates the tiled kernel's barriers: a small one does under 1 GFLOP/s.
+  if (spec.is_opencl() && !spec.card) return Shape::square(200);
   const double peak = fma_peak(spec, type).value_or(spec.card ? 2e11 : 2e10);
   for (const std::uint64_t order : {4096, 2000, 1500, 1000}) {
     const Shape shape = Shape::square(order);
