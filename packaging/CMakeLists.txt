@@ -12,6 +12,14 @@ add_custom_target(gpudyno_manual ALL DEPENDS ${described})
 
 set_property(TARGET gpudyno_program PROPERTY INSTALL_RPATH $ORIGIN/../lib/gpudyno)
 set_property(TARGET gpudyno_shared PROPERTY INSTALL_RPATH $ORIGIN/gpudyno)
+# CMake pads a search path that it will rewrite with empty entries, which the loader reads as the
+# current folder. So only scripts/package, whose toolchain must not show in its packages, has two.
+foreach(target IN ITEMS gpudyno_program gpudyno_shared gpudyno_mpi gpudyno_python)
+  if(TARGET ${target} AND NOT CMAKE_BUILD_RPATH)
+    set_target_properties(${target} PROPERTIES
+      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+endforeach()
 
 # The notices of what the binaries hold. Debian keeps one for each package.
 file(GLOB debians /usr/share/doc/*/copyright)

@@ -127,3 +127,9 @@ def test_no_driver_is_linked(gpudyno):
     needed = subprocess.run(["ldd", gpudyno.path], capture_output=True, text=True, check=True)
     for library in ("libcuda", "libnvidia", "libOpenCL", "libcufft", "libcublas", "libnvrtc"):
         assert library not in needed.stdout
+
+
+def test_libraries_in_the_current_folder_are_not_loaded(gpudyno, tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("no library")
+    done = gpudyno("--version")
+    assert (done.returncode, done.stderr) == (0, "")
