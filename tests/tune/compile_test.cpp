@@ -123,6 +123,17 @@ TEST_F(Nvrtc, AMacroThatTheSourceOverridesIsAnError) {
   EXPECT_THAT(compile_cuda(recipe, hopper).build.error, testing::HasSubstr("#ifndef B"));
 }
 
+TEST_F(Nvrtc, HostCodeGetsAdviceThatWorks) {
+  const auto error = [&](const std::string& text) {
+    return compile_cuda({.source = "k.cu", .text = text}, hopper).build.error;
+  };
+  for (const std::string host : {"#include <iostream>\n", "int main() {}\n"}) {
+    EXPECT_THAT(error(host), testing::HasSubstr("between #ifndef __CUDACC_RTC__ and #endif"));
+    EXPECT_EQ(error("#ifndef __CUDACC_RTC__\n" + host + "#endif\n"), "");
+  }
+  EXPECT_THAT(error("__global__ void k() { slip; }"), testing::StartsWith("k.cu(1): error"));
+}
+
 class CudaExample : public Nvrtc, public testing::WithParamInterface<std::string> {};
 
 TEST_P(CudaExample, CompilesAndFitsItsProblem) {

@@ -140,6 +140,15 @@ std::optional<std::vector<std::string>> parameters_in(const std::string& mangled
   return std::vector<std::string>(parts.begin(), parts.end());
 }
 
+/// Most .cu files also hold the host code that launches their kernels.
+std::string advice_on_host_code(const std::string& error) {
+  const std::string guard = "between #ifndef __CUDACC_RTC__ and #endif";
+  if (error.find("in JIT mode") != std::string::npos) return formatted("put host code {}: ", guard);
+  if (error.find("cannot open source file") != std::string::npos)
+    return formatted("name a header's folder in 'include', or put the host's headers {}: ", guard);
+  return "";
+}
+
 }  // namespace
 
 std::string nvrtc_name() {
@@ -180,7 +189,10 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
         formatted("{} refuses a flag or the card: {}", nvrtc_name(), trimmed(compiled.log)));
   }
   read_log(compiled, recipe, status != 0);
-  if (status != 0) return compiled;
+  if (status != 0) {
+    compiled.build.error.insert(0, advice_on_host_code(compiled.build.error));
+    return compiled;
+  }
 
   const auto lowered = [&](const std::string& name) -> std::string {
     const char* found = nullptr;

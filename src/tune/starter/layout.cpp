@@ -29,6 +29,10 @@ bool runs_along_y(std::string_view code) {
                          "get_group_id(1)"});
 }
 
+bool runs_along_z(std::string_view code) {
+  return mentions(code, {"blockIdx.z", "get_global_id(2)", "get_group_id(2)"});
+}
+
 /// Whether `size` bounds an index that is taken from the launch's y: "row = blockIdx.y ...; row <
 /// size".
 bool bounds_y(const std::string& body, const std::string& size) {
@@ -83,8 +87,10 @@ Layout guess_layout(const Declaration& kernel) {
       .planar = runs_along_y(kernel.body),
       .square = mentions(kernel.body, {"threadIdx.y", "get_local_id(1)", "get_global_id(1)"})};
   if (sizes.size() > 1 || layout.planar) layout.down = sizes[sizes.size() > 1 ? 1 : 0];
+  if (layout.planar && runs_along_z(kernel.body))
+    layout.layers = sizes[std::min<std::size_t>(2, sizes.size() - 1)];
   layout.extents.assign(kernel.parameters.size(), layout.elements());
-  fit_to_product(layout, kernel);
+  if (layout.layers.empty()) fit_to_product(layout, kernel);
   if (bounds_y(kernel.body, layout.across)) std::swap(layout.across, layout.down);
   return layout;
 }

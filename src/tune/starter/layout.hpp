@@ -14,13 +14,15 @@ struct Layout {
   std::vector<std::string> sizes;    ///< The whole scalars, or "n".
   std::string across;                ///< The size along the launch's x.
   std::string down;                  ///< Along its y. Empty with a single dimension.
+  std::string layers;                ///< Along its z, or empty.
   std::string depth;                 ///< Of a matrix product's sums, or empty.
   std::vector<std::string> extents;  ///< For each parameter.
   bool planar = false;               ///< The grid has a y.
   bool square = false;               ///< So has a block.
 
   [[nodiscard]] std::string elements() const {
-    return down.empty() ? across : across + " * " + down;
+    const std::string plane = down.empty() ? across : across + " * " + down;
+    return layers.empty() ? plane : plane + " * " + layers;
   }
 };
 

@@ -88,9 +88,11 @@ std::string starting_problem(const std::filesystem::path& source) {
   const auto blocks_for = [&](const std::string& size) {
     return formatted("\"ceil_div({}, {})\"", size, block);
   };
+  const bool solid = !layout.layers.empty();
   const std::string grid =
-      layout.planar ? formatted("[{}, {}]", blocks_for(layout.across),
-                                square ? blocks_for(layout.down) : toml_text(layout.down))
+      layout.planar ? formatted("[{}, {}{}]", blocks_for(layout.across),
+                                square ? blocks_for(layout.down) : toml_text(layout.down),
+                                solid ? ", " + toml_text(layout.layers) : "")
                     : blocks_for(layout.elements());
   const std::string flops =
       product ? formatted("flops = \"2 * {} * {}\"", layout.elements(), layout.depth)
@@ -105,8 +107,9 @@ std::string starting_problem(const std::filesystem::path& source) {
     arguments += formatted("  \"{}\",\n", argument_for(kernel, i, layout.extents[i], threads));
   }
   std::string size_table;
+  const char* const side = solid ? "256" : "1024";
   for (const std::string& size : layout.sizes)
-    size_table += size + (flat ? " = \"2**24\"\n" : " = 1024\n");
+    size_table += formatted("{} = {}\n", size, flat ? "\"2**24\"" : side);
 
   return formatted(
       R"toml(# Guessed from the source. Look over the arrays' directions and lengths, and the grid.
