@@ -85,6 +85,15 @@ __global__ void k(float* y, std::uint16_t n) { *y = std::sqrt(M_PI) + FLT_MAX / 
               testing::ElementsAre("float*", "unsigned short"));
 }
 
+TEST_F(Nvrtc, TakesCubsUmbrellaHeader) {
+  const Recipe recipe{.source = "k.cu", .text = R"(
+#include <cub/cub.cuh>
+#include <cstdint>
+__global__ void k(float* y) { *y = cub::BlockReduce<float, 64>().Sum(y[threadIdx.x]); }
+)"};
+  EXPECT_EQ(compile_cuda(recipe, hopper).build.error, "");
+}
+
 TEST_F(Nvrtc, TakesHeadersWithAByteOrderMark) {
   namespace fs = std::filesystem;
   const fs::path folder = fs::path(testing::TempDir()) / formatted("marked-{}", getpid());

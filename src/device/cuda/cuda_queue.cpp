@@ -1,6 +1,11 @@
+#include <algorithm>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/cuda/cuda_api.hpp"
 #include "device/cuda/gate.hpp"
+#include "gpudyno/error.hpp"
 
 namespace gpudyno {
 namespace {
@@ -53,10 +58,15 @@ class CudaQueue final : public Queue {
     auto* function = static_cast<CUfunction>(kernel.native());
     // The default allowance covers static and dynamic shared memory together.
     if (geometry.shared_bytes > 0) {
-      check_cuda(cuda_driver().cuFuncSetAttribute(function,
-                                                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                                  static_cast<int>(geometry.shared_bytes)),
-                 "asking for more shared memory");
+      const CUresult granted = cuda_driver().cuFuncSetAttribute(
+          function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+          static_cast<int>(std::min<std::size_t>(geometry.shared_bytes, GiB)));
+      if (granted == CUDA_ERROR_INVALID_VALUE) {
+        throw Error(Error::Kind::unsupported,
+                    formatted("{} of dynamic shared memory is more than this kernel can have here",
+                              format_bytes(geometry.shared_bytes)));
+      }
+      check_cuda(granted, "asking for more shared memory");
     }
     const auto& [blocks, threads, shared_bytes] = geometry;
     check_cuda(cuda_driver().cuLaunchKernel(function, blocks[0], blocks[1], blocks[2], threads[0],

@@ -1,6 +1,7 @@
 #include "report/tuning/views.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/format.hpp"
 #include "core/units.hpp"
@@ -16,20 +17,25 @@ Tone failure_tone(const Measurement& one) {
   return one.status == Status::skipped ? Tone::faint : Tone::bad;
 }
 
-/// A few of each status, so that a hundred of one kind do not hide the other.
+/// Each reason once, and a few of each status, so that a hundred of one kind do not hide the other.
 std::string render_failures(const Ranking& ranking, const Style& style) {
   constexpr int most_of_a_status = 8;
+  std::map<std::pair<Status, std::string_view>, std::size_t> unshown;
+  for (const Measurement* one : ranking.failures()) ++unshown[{one->status, one->reason}];
   std::map<Status, int> seen;
   std::size_t hidden = 0;
   std::string text;
   for (const Measurement* one : ranking.failures()) {
-    if (++seen[one->status] > most_of_a_status) {
-      ++hidden;
+    const std::size_t alike = std::exchange(unshown[{one->status, one->reason}], 0);
+    if (alike == 0 || ++seen[one->status] > most_of_a_status) {
+      hidden += alike;
       continue;
     }
     text +=
-        formatted("  {} {}\n{}", style.paint(describe_status(one->status), failure_tone(*one)),
-                  printable(ranking.label(one->subject)), style.wrap(one->reason, 4, Tone::faint));
+        formatted("  {} {}{}\n{}", style.paint(describe_status(one->status), failure_tone(*one)),
+                  printable(ranking.label(one->subject)),
+                  alike > 1 ? formatted(", and {} more alike", alike - 1) : "",
+                  style.wrap(one->reason, 4, Tone::faint));
   }
   if (hidden == 0) return text;
   return text + style.wrap(formatted("and {} more; --csv has them all", hidden), 2, Tone::faint);

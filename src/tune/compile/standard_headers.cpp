@@ -52,6 +52,18 @@ constexpr const char* limits_header = R"(
 #define UINT_MAX 4294967295U
 )";
 
+/// CUB's own umbrella also brings its host functions, which NVRTC refuses.
+std::string cub_header() {
+  std::string text;
+  for (const char* part : {"adjacent_difference", "discontinuity", "exchange", "histogram", "load",
+                           "merge_sort", "radix_sort", "reduce", "scan", "store"}) {
+    text += formatted("#include <cub/block/block_{}.cuh>\n", part);
+  }
+  for (const char* part : {"exchange", "load", "merge_sort", "reduce", "scan", "store"})
+    text += formatted("#include <cub/warp/warp_{}.cuh>\n", part);
+  return text;
+}
+
 }  // namespace
 
 std::vector<Header> standard_headers() {
@@ -66,7 +78,7 @@ std::vector<Header> standard_headers() {
       {"stdio"},
       {"stdlib"},
       {"string"}};
-  std::vector<Header> headers;
+  std::vector<Header> headers{{"cub/cub.cuh", cub_header()}};
   for (const auto& [stem, text] : parts) {
     headers.push_back({stem + ".h", "#pragma once\n" + text + "\n"});
     headers.push_back({"c" + stem, formatted("#include <{}.h>\n", stem)});

@@ -120,6 +120,25 @@ def test_two_sweeps_of_one_kernel_are_never_mixed(gpudyno):
     assert gpudyno("compare", "new.json", "small.json", "--fail-below", 0.9).returncode == 3
 
 
+def test_a_launch_beyond_the_device_is_no_failure_and_its_reason_is_told_once(tuner):
+    shared = 'shared = "2**20 if BLOCK == 32 else 0"' if tuner.cuda else ""
+    tuner.write(
+        "KERNEL k(GLOBAL float* y) { y[INDEX] = INDEX; }",
+        f"""kernel = "k"
+        args = ["out f32 y[2**16]"]
+        block = "BLOCK"
+        grid = "2**16 // BLOCK"
+        {shared}
+        tune = {{ BLOCK = [64, 32, 65536], IDLE = [1, 2, 3] }}
+        """,
+    )
+    shown = " ".join(tuner().stdout.split())
+    assert "N/A BLOCK=65536 IDLE=1, and 2 more alike a block of 65536 threads" in shown
+    assert shown.count("a block of") == 1
+    assert ("1 MiB of dynamic shared memory" in shown) == tuner.cuda
+    assert f"with the baseline, {6 if tuner.cuda else 3} beyond the device." in shown
+
+
 def stop_midway(tuner, cache, how):
     """Starts a sweep, and stops it once it has an outcome."""
     before = set(cache.glob("**/*.journal"))
