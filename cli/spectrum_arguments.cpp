@@ -37,6 +37,14 @@ double hertz_from(std::string_view option, const std::string& text) {
   return *hertz;
 }
 
+double drift_from(std::string_view option, const std::string& text) {
+  const UnitFactors units{{"", 1},     {"k", 1e3},     {"m", 1e6},
+                          {"hz/s", 1}, {"khz/s", 1e3}, {"mhz/s", 1e6}};
+  const std::optional<double> drift = read_quantity(text, units);
+  if (!drift) refuse_value(option, text, "a drift in Hz/s such as 20, -1.5 or 5k");
+  return *drift;
+}
+
 /// Whole samples, or a share of each length.
 void read_overlap(spectrum::Request& request, const std::string& text) {
   const double samples = read_quantity(text).value_or(-1);
@@ -121,10 +129,10 @@ void SpectrumArguments::declare(const Command& command) {
 
   spectrum::SweepOptions& sweep = plain_.sweep;
   command.flag("--whiten", sweep.whiten, "Flatten the noise across the band first");
-  command.option("--chirp", "HZ_PER_S", sweep.chirp, "Take this drift out");
+  command.option("--chirp", "HZ_PER_S", chirp_, "Take this drift out");
   command.option("--chirp-range", "HZ_PER_S", chirp_range_,
                  "Try every drift up to this, both ways");
-  command.option("--chirp-step", "HZ_PER_S", sweep.chirp_step,
+  command.option("--chirp-step", "HZ_PER_S", chirp_step_,
                  "Between those drifts (default: 0.333 (rate / length)^2)");
   command.exclude("--chirp", "--chirp-range");
   command.flag("--merge", sweep.merge, "Keep the strongest of a signal's hits at several drifts");
@@ -140,11 +148,13 @@ void SpectrumArguments::declare(const Command& command) {
 }
 
 void SpectrumArguments::fill_in_sweep(spectrum::SweepOptions& sweep) const {
-  if (!chirp_range_ && (sweep.chirp_step || sweep.merge)) {
+  if (!chirp_range_ && (chirp_step_ || sweep.merge)) {
     throw Error(Error::Kind::input,
                 formatted("{} needs --chirp-range", sweep.merge ? "--merge" : "--chirp-step"));
   }
-  sweep.chirp_range = chirp_range_.value_or(0);
+  if (chirp_) sweep.chirp = drift_from("--chirp", *chirp_);
+  if (chirp_range_) sweep.chirp_range = drift_from("--chirp-range", *chirp_range_);
+  if (chirp_step_) sweep.chirp_step = drift_from("--chirp-step", *chirp_step_);
   sweep.pulses = pulses_ || segment_ || pulse_threshold_;
   sweep.pulse_threshold = pulse_threshold_.value_or(sweep.pulse_threshold);
   if (!segment_) return;

@@ -33,7 +33,9 @@ class SpectrumArguments {
   std::int64_t integrate_ = 1;
   std::int64_t spikes_per_row_ = 1;
   std::vector<std::string> exclude_;
-  std::optional<double> chirp_range_;
+  std::optional<std::string> chirp_;
+  std::optional<std::string> chirp_range_;
+  std::optional<std::string> chirp_step_;
   std::optional<std::int64_t> segment_;
   std::optional<double> pulse_threshold_;
   std::optional<std::string> spectra_;

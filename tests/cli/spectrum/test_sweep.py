@@ -89,7 +89,7 @@ def test_dcf77_beats_once_a_second(spectrum, on_device, public_recordings):
 
 
 def test_a_swept_carrier_does_not_swallow_the_beat(spectrum, on_device, public_recordings):
-    options = ["--length", 256, "--chirp-range", 800, "--merge", *on_device]
+    options = ["--length", 256, "--chirp-range", "0.8k", "--merge", *on_device]
     hits = pulses(spectrum, public_recordings / "dcf77_kiwisdr_iq.wav", *options)
     beating = {hit["bin"] for hit in hits if (hit["chirp"], hit["period_rows"]) == (0, 46.875)}
     assert beating >= {1, 2, 254, 255}
@@ -176,6 +176,7 @@ def test_rates_are_announced_and_hits_merged(spectrum):
         (["--rate", 1, "--chirp-range", -1], "0 or more"),
         (["--rate", 1, "--chirp-range", 1e9], "the limit is"),
         (["--rate", 1, "--chirp-range", 1, "--spectra", "a.npy"], "one rate"),
+        (["--rate", 1, "--chirp", "1 Hz"], "a drift in Hz/s"),
         (["--chirp-step", 1], "needs --chirp-range"),
         (["--segment", 31], "from 32 to 8192"),
         (["--segment", 8193], "from 32 to 8192"),
