@@ -15,11 +15,14 @@ struct TunedQuery {
   std::string kernel;  ///< The problem's first kernel, without template arguments.
   /// "cuda:N" or "opencl:N", which is asked for its name and architecture; or a device's name.
   std::string device;
-  std::string architecture;                     ///< With a device's name: "sm_90".
-  std::map<std::string, double> size;           ///< As in the problem's [size], or some of it.
-  std::map<std::string, std::string> defaults;  ///< The parameters, if no winner fits.
+  std::string architecture;            ///< With a device's name: "sm_90".
+  std::map<std::string, double> size;  ///< As in the problem's [size], or some of it.
+  /// The parameters, if no winner fits. One that lacks any of their names does not.
+  std::map<std::string, std::string> defaults;
   std::string compiler;  ///< If set, such as "NVRTC 13.0", other compilers' winners do not fit.
   std::string file;      ///< Of winners. If empty, the one that `gpudyno tune` writes unasked.
+  std::string source;    ///< If set, how the source's path must end: "blas/axpy.cu".
+  std::vector<std::string> flags;  ///< The problem's flags must include these: "-DREAL=double".
 };
 
 struct Tuned {

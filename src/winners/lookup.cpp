@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "device/devices.hpp"
 #include "gpudyno/tuned.hpp"
 #include "winners/store.hpp"
@@ -11,7 +12,7 @@ namespace gpudyno {
 namespace {
 
 TunedQuery with_device_named(TunedQuery query) {
-  const Spec wanted{.id = query.device};
+  const Spec wanted{.id = lower_case(query.device)};
   if (!wanted.is_cuda() && !wanted.is_opencl()) return query;
   const Discovery found = discover(wanted.is_cuda() ? "cuda" : "opencl");
   const auto spec = std::ranges::find(found.devices, wanted.id, &Spec::id);
@@ -22,6 +23,19 @@ TunedQuery with_device_named(TunedQuery query) {
   query.device = spec->name;
   query.architecture = architecture_of(*spec);
   return query;
+}
+
+/// One file holds the winners of all of a user's projects, whose kernels may share a name.
+bool is_of_same_problem(const TunedQuery& query, const Winner& winner) {
+  const auto has_flag = [&](const auto& flag) {
+    return std::ranges::count(winner.flags, flag) > 0;
+  };
+  const auto has_parameter = [&](const auto& one) { return winner.parameters.contains(one.first); };
+  return winner.kernel == query.kernel &&
+         (query.source.empty() || winner.source == query.source ||
+          winner.source.ends_with("/" + query.source)) &&
+         std::ranges::all_of(query.flags, has_flag) &&
+         std::ranges::all_of(query.defaults, has_parameter);
 }
 
 /// Sizes are compared by their ratios. Empty if the winner lacks one of them.
@@ -38,7 +52,7 @@ std::optional<double> size_distance(const TunedQuery& query, const Winner& winne
 
 Tuned find_tuned(const TunedQuery& query) {
   const TunedQuery named = with_device_named(query);
-  Tuned tuned{.kernel = query.kernel, .parameters = query.defaults};
+  Tuned tuned{.kernel = query.kernel, .parameters = query.defaults, .flags = query.flags};
   for (const auto& [name, value] : query.defaults)
     tuned.flags.push_back(formatted("-D{}={}", name, value));
 
@@ -47,7 +61,7 @@ Tuned find_tuned(const TunedQuery& query) {
        read_winners(query.file.empty() ? usual_winners_file().string() : query.file)) {
     const std::optional<double> distance = size_distance(query, winner);
     const bool same_device = winner.device == named.device;
-    if (winner.kernel != query.kernel || !distance ||
+    if (!is_of_same_problem(query, winner) || !distance ||
         (!query.compiler.empty() && winner.compiler != query.compiler) ||
         (!named.architecture.empty() ? winner.architecture != named.architecture : !same_device)) {
       continue;

@@ -32,10 +32,9 @@ class Winners : public testing::Test {
   }
 
   [[nodiscard]] std::string found(const std::string& device, const std::string& architecture,
-                                  double n, const std::string& compiler = "",
-                                  const std::string& kernel = "power") const {
+                                  double n, const std::string& compiler = "") const {
     const Tuned tuned =
-        find_tuned({kernel, device, architecture, {{"n", n}}, {{"BLOCK", "256"}}, compiler, file});
+        find_tuned({"power", device, architecture, {{"n", n}}, {{"BLOCK", "256"}}, compiler, file});
     return tuned.flags.at(0) + " " + describe(tuned.match);
   }
 
@@ -61,12 +60,42 @@ TEST_F(Winners, AnotherCompilerOrAChangedSourceDoesNotFit) {
   EXPECT_EQ(found("H100", "sm_90", 1e6, "NVRTC 13.0"), "-DBLOCK=128 exact");
 }
 
+TEST_F(Winners, ProblemsWhoseKernelsShareANameAreToldApart) {
+  const auto save_axpy = [&](const char* path, const char* flag, const char* parameter) {
+    save_winner(file, {.kernel = "axpy",
+                       .device = "H100",
+                       .source = path,
+                       .flags = {flag},
+                       .variant = "axpy",
+                       .parameters = {{parameter, "32"}}});
+  };
+  save_axpy("/blas/axpy.cu", "-DT=float", "BLOCK");
+  save_axpy("/blas/axpy.cu", "-DT=double", "BLOCK");
+  save_axpy("/other/saxpy.cu", "-DOTHER", "GROUP");
+  const auto first_flag = [&](TunedQuery query) {
+    query.kernel = "axpy";
+    query.device = "H100";
+    query.file = file;
+    const Tuned tuned = find_tuned(query);
+    return tuned.flags.at(0) + " " + describe(tuned.match);
+  };
+  EXPECT_EQ(first_flag({}), "-DOTHER exact");
+  EXPECT_EQ(first_flag({.defaults = {{"BLOCK", "8"}}}), "-DT=double exact");
+  EXPECT_EQ(first_flag({.source = "axpy.cu"}), "-DT=double exact");
+  EXPECT_EQ(first_flag({.flags = {"-DT=float"}}), "-DT=float exact");
+  EXPECT_EQ(first_flag({.flags = {"-DT=half"}}), "-DT=half default");
+}
+
 TEST_F(Winners, AFileOfSchemaOneOpensWhole) {
   const std::filesystem::path stored = GPUDYNO_STORED "/winners-1.json";
   std::filesystem::remove(file);
   save_winner(file, read_winners(stored).at(0));
   EXPECT_EQ(std::filesystem::file_size(file), std::filesystem::file_size(stored));
-  EXPECT_EQ(found("pthread-haswell-AMD EPYC", "", 65536, "", "vector_add"), "-DGROUP=64 exact");
+  const Tuned tuned = find_tuned({.kernel = "vector_add",
+                                  .device = "pthread-haswell-AMD EPYC",
+                                  .size = {{"n", 65536}},
+                                  .file = file});
+  EXPECT_EQ(tuned.flags.at(0) + " " + describe(tuned.match), "-DGROUP=64 exact");
 }
 
 TEST_F(Winners, ADamagedFileIsNeitherUsedNorOverwritten) {
