@@ -36,14 +36,18 @@ bool runs_along_z(std::string_view code) {
 /// Whether `size` bounds an index that is taken from the launch's y: "row = blockIdx.y ...; row <
 /// size".
 bool bounds_y(const std::string& body, const std::string& size) {
+  std::set<std::string_view> assigned;
   std::set<std::string_view> along_y;
   const auto words = words_of(body);
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
     const std::string_view rest = text_after(body, words[i], 512);
-    if (rest.starts_with('=') && runs_along_y(rest.substr(0, rest.find_first_of(",;"))))
+    // A transposition gives its indices other meanings later on.
+    if (rest.starts_with('=') && assigned.insert(words[i]).second &&
+        runs_along_y(rest.substr(0, rest.find_first_of(",;"))))
       along_y.insert(words[i]);
     const bool compared = rest.starts_with('<') || rest.starts_with(">=");
-    if (compared && words[i + 1] == size && along_y.contains(words[i])) return true;
+    if (compared && words[i + 1] == size && assigned.contains(words[i]))
+      return along_y.contains(words[i]);
   }
   return false;
 }

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "tune/expression/words.hpp"
 
 namespace gpudyno::tune {
@@ -71,25 +72,30 @@ std::string kernel_with_arguments(const Declaration& kernel, Settings& macros) {
   for (const std::string& parameter : kernel.template_parameters) {
     const bool type = parameter.starts_with("typename") || parameter.starts_with("class");
     arguments.push_back(type ? "float" : declared_name(parameter, arguments.size()));
-    if (!type) macros.emplace_back(arguments.back(), "1");
+    if (!type) macros.emplace_back(arguments.back(), parameter.starts_with("bool") ? "false" : "1");
   }
   return kernel.name + (arguments.empty() ? "" : "<" + joined(arguments, ", ") + ">");
 }
 
-std::string block_macro(Settings& macros, bool square) {
+std::vector<std::string> block_macros(Settings& macros, bool square) {
   const std::string threads = square ? "16" : "256";
-  std::vector<std::string_view> signs{"BLOCK", "THREADS", "GROUP", "LOCAL"};
-  if (square) signs.insert(signs.end(), {"TILE", "SIDE"});
+  std::vector<std::string_view> signs{"block", "threads", "group", "local"};
+  if (square) signs.insert(signs.end(), {"tile", "side"});
+  std::vector<std::string> sides;
   for (auto& [name, usual] : macros) {
-    for (const std::string_view sign : signs) {
-      if (name.find(sign) == std::string::npos || name.find("PER_THREAD") != std::string::npos)
-        continue;
-      if (usual == "1") usual = threads;
-      return name;
-    }
+    const std::string word = lower_case(name);
+    const auto has = [&](std::string_view part) { return word.find(part) != std::string::npos; };
+    if (std::ranges::none_of(signs, has) || has("per_thread")) continue;
+    // A second one is the block's height only as the twin of the first: BLOCK_X and BLOCK_Y.
+    const bool twin = square && sides.size() == 1 && word.ends_with('y') &&
+                      lower_case(sides[0]) == word.substr(0, word.size() - 1) + 'x';
+    if (!sides.empty() && !twin) continue;
+    if (usual == "1") usual = threads;
+    sides.push_back(name);
   }
-  macros.insert(macros.begin(), {"BLOCK", threads});
-  return "BLOCK";
+  if (sides.empty()) sides.push_back(macros.emplace(macros.begin(), "BLOCK", threads)->first);
+  if (square && sides.size() == 1) sides.push_back(sides.front());
+  return sides;
 }
 
 }  // namespace gpudyno::tune

@@ -21,7 +21,8 @@ void add_undefined_macros(Settings& macros, const std::string& code, const Decla
 /// Also adds its numbers to `macros`. Each type is taken for float.
 std::string kernel_with_arguments(const Declaration& kernel, Settings& macros);
 
-/// The macro that holds a block's threads, or a square one's side. It is added if there is none.
-std::string block_macro(Settings& macros, bool square);
+/// The macro that holds a block's threads along x, and if `square` that along y, which may be the
+/// same. One is added if there is none.
+std::vector<std::string> block_macros(Settings& macros, bool square);
 
 }  // namespace gpudyno::tune

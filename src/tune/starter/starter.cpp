@@ -38,12 +38,17 @@ std::string argument_for(const Declaration& kernel, std::size_t position, const 
                    spelled, name, extent, lanes);
 }
 
-std::string tune_table(const Settings& macros, const std::string& block, bool square) {
-  const auto [fewest, most] = square ? std::pair(4, 32) : std::pair(32, 1024);
+std::string tune_table(const Settings& macros, const std::vector<std::string>& sides) {
+  const auto [fewest, most] = sides.size() > 1 ? std::pair(4, 32) : std::pair(32, 1024);
   std::string text;
   for (const auto& [name, usual] : macros) {
+    if (usual == "false") {
+      text += name + " = [false, true]\n";
+      continue;
+    }
+    const bool side = std::ranges::count(sides, name) > 0;
     std::vector<std::string> values{usual};
-    for (int value = name == block ? fewest : 1; value <= (name == block ? most : 8); value *= 2) {
+    for (int value = side ? fewest : 1; value <= (side ? most : 8); value *= 2) {
       if (std::to_string(value) != usual) values.push_back(std::to_string(value));
     }
     text += formatted("{} = [{}]\n", name, joined(values, ", "));
@@ -84,14 +89,14 @@ std::string starting_problem(const std::filesystem::path& source) {
   const bool flat = layout.down.empty();
   const bool product = !layout.depth.empty();
   const bool square = layout.square;
-  const std::string block = block_macro(macros, square);
-  const auto blocks_for = [&](const std::string& size) {
-    return formatted("\"ceil_div({}, {})\"", size, block);
+  const std::vector<std::string> sides = block_macros(macros, square);
+  const auto blocks_for = [&](const std::string& size, std::size_t axis = 0) {
+    return formatted("\"ceil_div({}, {})\"", size, sides[axis]);
   };
   const bool solid = !layout.layers.empty();
   const std::string grid =
       layout.planar ? formatted("[{}, {}{}]", blocks_for(layout.across),
-                                square ? blocks_for(layout.down) : toml_text(layout.down),
+                                square ? blocks_for(layout.down, 1) : toml_text(layout.down),
                                 solid ? ", " + toml_text(layout.layers) : "")
                     : blocks_for(layout.elements());
   const std::string flops =
@@ -101,7 +106,11 @@ std::string starting_problem(const std::filesystem::path& source) {
   const std::string tolerance =
       product ? formatted("# scale = \"rms\"\n# max_ulp = \"8 * sqrt({})\"", layout.depth)
               : "# max_ulp = 2";
-  const std::string threads = square ? formatted("{0}, {0}", block) : block;
+  const std::string threads = joined(sides, " * ");
+  const std::string shared =
+      all_code.find("extern __shared__") == std::string::npos
+          ? ""
+          : formatted("shared = \"8 * {}\"  # bytes of dynamic shared memory\n", threads);
   std::string arguments;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     arguments += formatted("  \"{}\",\n", argument_for(kernel, i, layout.extents[i], threads));
@@ -119,7 +128,7 @@ args = [
 {}]
 block = {}
 grid = {}  # in blocks
-# where = ["{} <= 512"]
+{}# where = ["{} <= 512"]
 {}
 
 [size]
@@ -132,9 +141,10 @@ grid = {}  # in blocks
 {}
 )toml",
       toml_text(source.filename().string()), name, arguments,
-      square ? formatted("[{0}, {0}]", toml_text(block)) : toml_text(block), grid, block, flops,
-      size_table, tune_table(macros, block, square) + fixed_macro_notes(code, kernel), kernel.name,
-      tolerance);
+      square ? formatted("[{}, {}]", toml_text(sides[0]), toml_text(sides[1]))
+             : toml_text(sides[0]),
+      grid, shared, threads, flops, size_table,
+      tune_table(macros, sides) + fixed_macro_notes(code, kernel), kernel.name, tolerance);
 }
 
 }  // namespace gpudyno::tune

@@ -1,0 +1,117 @@
+"""What `tune --init` guesses from a kernel's source."""
+
+import tomllib
+
+import pytest
+
+
+def test_a_start_takes_only_undefined_names_for_parameters(gpudyno):
+    (gpudyno.folder / "own.h").write_text("#define GAIN 2\ntypedef double real;")
+    (gpudyno.folder / "k.cl").write_text("""
+        #include "own.h"
+        enum { LEFT, RADIUS };
+        __kernel void k(__global real* y, int n) {
+          y[get_global_id(0)] = MUL(GAIN, RADIUS) + MAXFLOAT * UNROLL;
+        }""")
+    gpudyno("tune", "--init", "k.cl")
+    problem = tomllib.loads((gpudyno.folder / "k.toml").read_text())
+    assert (list(problem["tune"]), problem["args"][0]) == (["BLOCK", "UNROLL"], "out f64 y[n]")
+
+
+def test_a_tiled_kernel_starts_with_square_blocks(gpudyno):
+    (gpudyno.folder / "flip.cu").write_text("""
+        #ifndef TILE
+        #define TILE 16
+        #endif
+        #define PAD 1
+        __global__ void flip(float* to, const float* from, int width, int height) {
+          __shared__ float tile[TILE][TILE + PAD];
+          int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;
+          tile[threadIdx.y][threadIdx.x] = from[y * width + x];
+          to[x * height + y] = tile[threadIdx.y][threadIdx.x];
+        }""")
+    assert gpudyno("tune", "--init", "flip.cu").returncode == 0
+    text = (gpudyno.folder / "flip.toml").read_text()
+    assert 'block = ["TILE", "TILE"]' in text
+    assert 'grid = ["ceil_div(width, TILE)", "ceil_div(height, TILE)"]' in text
+    assert "# To tune PAD, put its #define under #ifndef PAD" in text
+    listed = gpudyno("tune", "flip.toml", "--list").stdout.splitlines()
+    assert listed[1:] == ["TILE=16", "TILE=4", "TILE=8", "TILE=32"]
+
+
+@pytest.mark.parametrize(("row", "column", "across", "down"), ["yxNM", "xyMN"])
+def test_a_matrix_product_starts_with_its_shapes(gpudyno, row, column, across, down):
+    (gpudyno.folder / "product.cu").write_text(f"""
+        __global__ void product(float* C, const float* A, const float* B, int M, int N, int K) {{
+          int row = blockIdx.{row} * blockDim.{row} + threadIdx.{row};
+          int column = blockIdx.{column} * blockDim.{column} + threadIdx.{column};
+          if (row >= M || column >= N) return;
+          float sum = 0;
+          for (int k = 0; k < K; ++k) sum += A[row * K + k] * B[k * N + column];
+          C[row * N + column] = sum;
+        }}""")
+    gpudyno("tune", "--init", "product.cu")
+    problem = tomllib.loads((gpudyno.folder / "product.toml").read_text())
+    assert problem["args"][:3] == ["out f32 C[M * N]", "in f32 A[M * K]", "in f32 B[K * N]"]
+    assert problem["grid"] == [f"ceil_div({across}, BLOCK)", f"ceil_div({down}, BLOCK)"]
+    assert problem["flops"] == f"2 * {across} * {down} * K"
+    assert gpudyno("tune", "product.toml", "--list").returncode == 0
+
+
+def test_a_template_parameter_may_be_the_blocks_side(gpudyno, examples):
+    (gpudyno.folder / "product.cu").write_text((examples / "matrix_product.cu").read_text())
+    gpudyno("tune", "--init", "product.cu")
+    assert 'block = ["SIDE", "SIDE"]' in (gpudyno.folder / "product.toml").read_text()
+
+
+def test_one_size_and_two_dimensions_make_square_arrays(gpudyno):
+    (gpudyno.folder / "flip.cl").write_text("""
+        __kernel void flip(__global float* to, __global const float* from, int n) {
+          int x = get_global_id(0), y = get_global_id(1);
+          to[x * n + y] = from[y * n + x];
+        }""")
+    gpudyno("tune", "--init", "flip.cl")
+    problem = tomllib.loads((gpudyno.folder / "flip.toml").read_text())
+    assert (problem["args"][0], problem["size"]) == ("out f32 to[n * n]", {"n": 1024})
+    assert problem["block"] == ["BLOCK", "BLOCK"]
+
+
+def test_three_dimensions_make_a_volume(gpudyno):
+    (gpudyno.folder / "fill.cl").write_text("""
+        __kernel void fill(__global float* to, int nx, int ny, int nz) {
+          int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+          if (x < nx && y < ny && z < nz) to[(z * ny + y) * nx + x] = x + y + z;
+        }""")
+    gpudyno("tune", "--init", "fill.cl")
+    problem = tomllib.loads((gpudyno.folder / "fill.toml").read_text())
+    assert problem["args"][0] == "out f32 to[nx * ny * nz]"
+    assert problem["grid"] == ["ceil_div(nx, BLOCK)", "ceil_div(ny, BLOCK)", "nz"]
+    assert problem["size"] == {"nx": 256, "ny": 256, "nz": 256}
+
+
+def test_a_block_takes_twin_macros_and_a_transposition_keeps_its_axes(gpudyno):
+    (gpudyno.folder / "flip.cl").write_text("""
+        __kernel void flip(__global float* to, __global const float* from, int width, int height) {
+          int x = get_group_id(0) * BLOCK_X + get_local_id(0);
+          int y = get_group_id(1) * BLOCK_Y + get_local_id(1);
+          const float value = x < width && y < height ? from[y * width + x] : 0;
+          x = get_global_id(1), y = get_global_id(0);
+          if (x < height && y < width) to[y * height + x] = value;
+        }""")
+    gpudyno("tune", "--init", "flip.cl")
+    problem = tomllib.loads((gpudyno.folder / "flip.toml").read_text())
+    assert problem["block"] == ["BLOCK_X", "BLOCK_Y"]
+    assert problem["grid"] == ["ceil_div(width, BLOCK_X)", "ceil_div(height, BLOCK_Y)"]
+
+
+def test_a_template_starts_with_its_block_its_switch_and_its_shared_memory(gpudyno):
+    (gpudyno.folder / "k.cu").write_text("""
+        template <unsigned blockSize, bool whole> __global__ void k(float* y, int n) {
+          extern __shared__ float parts[];
+          y[blockIdx.x * blockSize + threadIdx.x] = parts[threadIdx.x] = whole;
+        }""")
+    gpudyno("tune", "--init", "k.cu")
+    problem = tomllib.loads((gpudyno.folder / "k.toml").read_text())
+    assert (problem["block"], problem["shared"]) == ("blockSize", "8 * blockSize")
+    assert problem["tune"]["whole"] == [False, True]
+    assert gpudyno("tune", "k.toml", "--list").returncode == 0
