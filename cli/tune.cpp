@@ -68,7 +68,8 @@ SweepPlan read_plan(const TuneArguments& arguments) {
                  .started = started,
                  .fresh = arguments.fresh};
   plan.valid = list_configurations(plan.problem);
-  plan.budget = parse_budget(arguments.budget.value_or(plan.problem.budget), plan.valid.size());
+  plan.budget = tightest_budget(
+      arguments.budget ? std::vector{*arguments.budget} : plan.problem.budgets, plan.valid.size());
   if (arguments.only) {
     plan.only = parse_configuration(plan.problem, *arguments.only);
     if (!std::ranges::binary_search(plan.valid, *plan.only)) {
@@ -82,6 +83,7 @@ SweepPlan read_plan(const TuneArguments& arguments) {
 /// A file that could not take the winner is met before the sweep, not after it.
 std::filesystem::path prepare_winners(const TuneArguments& arguments) {
   const std::filesystem::path file = arguments.winners.value_or(usual_winners_file());
+  if (arguments.only) return file;
   if (file == "-") refuse_input("--winners takes a file, which is read as well as written");
   std::error_code met_below;
   if (!arguments.winners) std::filesystem::create_directories(file.parent_path(), met_below);
@@ -107,7 +109,7 @@ Exit sweep_and_report(TuneArguments& arguments, const SweepPlan& plan, Superviso
   std::exception_ptr unsaved;
   std::string note;
   try {
-    if (!plan.only) note = update_winners(winners, plan, swept);
+    note = update_winners(winners, plan, swept);
   } catch (const Error&) {
     unsaved = std::current_exception();
   }
@@ -137,7 +139,7 @@ Exit print_flags(const SweepPlan& plan, const Winner& winner) {
 }
 
 Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
-  const std::filesystem::path winners = plan.only ? "" : prepare_winners(arguments);
+  const std::filesystem::path winners = prepare_winners(arguments);
   std::vector<std::string> inputs{arguments.problem, winners};
   for (const auto& [path, digest] : plan.sources.files) inputs.push_back(path);
   for (const auto& file : plan.problem.data_files()) inputs.push_back(file);
@@ -192,7 +194,8 @@ void add_tune_command(CommandLine& line) {
                  "cuda:N, opencl:N or a UUID (default: the first card that runs the source)");
   command.option("--budget", "LIMIT", arguments->budget,
                  "Search for a time (60s), a number of tries (200) or a share (5%)");
-  command.option("--size", "NAME=VALUE", arguments->sizes, "Replace one of the problem's sizes");
+  command.option("--size", "NAME=VALUE,...", arguments->sizes,
+                 "Replace some of the problem's sizes");
   command.flag("--list", arguments->list, "Count and list the valid configurations, and stop");
   command.flag("--init", arguments->init, "Write a starting problem file beside a .cu or .cl file");
   command.option("--only", "NAME=VALUE,...", arguments->only,

@@ -22,11 +22,12 @@ const std::set<std::string>& acceptable_codes() {
       "power-brake", "hardware-slowdown", "low-power-limit", "low-clock", "ecc-corrected",
       "ecc-uncorrected", "remap-pending", "remap-failed", "other-process", "mig", "mps",
       "display-watchdog", "not-checked", "sensors-failed",
+      // Tuning
+      "doubtful-baseline", "weak-check",
       // The machine
-      "narrow-binding", "pooled-binding", "doubtful-baseline", "host-unusable", "host-failed",
-      "missing-cards", "missing-hosts", "card-without-driver", "no-driver", "no-visible-device",
-      "no-cuda-build", "driver-too-old", "driver-failed", "device-full", "device-unusable",
-      "did-not-run"};
+      "narrow-binding", "pooled-binding", "host-unusable", "host-failed", "missing-cards",
+      "missing-hosts", "card-without-driver", "no-driver", "no-visible-device", "no-cuda-build",
+      "driver-too-old", "driver-failed", "device-full", "device-unusable", "did-not-run"};
   return codes;
 }
 

@@ -166,6 +166,7 @@ void fields(auto& visit, Tuning& tuning) {
   visit("configurations", tuning.configurations);
   visit("resumed", tuning.resumed);
   visit("check", tuning.check);
+  visit("weakness", tuning.weakness);
   visit("baseline", tuning.baseline);
   visit("winner", tuning.winner);
   visit("ties", tuning.ties);

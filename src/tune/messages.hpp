@@ -32,6 +32,7 @@ void fields(auto& visit, CompiledKernel& kernel) {
 
 void fields(auto& visit, Build& build) {
   visit("error", build.error);
+  visit("flags_refused", build.flags_refused);
   visit("kernels", build.kernels);
   visit("symbols", build.symbols);
   visit("seconds", build.seconds);
@@ -51,6 +52,7 @@ void fields(auto& visit, Outcome& outcome) {
   visit("seconds", outcome.seconds);
   visit("compile_seconds", outcome.compile_seconds);
   visit("resources", outcome.resources);
+  visit("weakness", outcome.weakness);
 }
 
 void fields(auto& visit, TrialOrder& order) {

@@ -75,6 +75,10 @@ TEST_F(Nvrtc, TakesTheUsualStandardHeadersBesideTheToolkits) {
 #include <cstdio>
 #include <cuda_runtime.h>
 #include <cuda/std/cstdint>
+#include <cuda.h>
+#include <limits>
+#include <type_traits>
+static_assert(std::is_same_v<std::int32_t, int> && std::numeric_limits<float>::digits == 24);
 static_assert(INT64_MIN < 0 && UINT32_MAX + 1 == 0 && INT8_MAX == 127);
 __global__ void k(float* y, std::uint16_t n) { *y = std::sqrt(M_PI) + FLT_MAX / n; }
 )",

@@ -31,6 +31,13 @@ void judge_tuning(const Result& result, const Tuning& tuning, Remarks& remarks) 
          "Its data may stay in a cache, 'bytes' or 'flops' may count work that it does not do, or "
          "it may use units that the limit leaves out, such as tensor cores."});
   }
+  if (!tuning.weakness.empty()) {
+    remarks.push_back(
+        {"weak-check", Weight::warning,
+         formatted("The check of {} is weak: {}.", tuning.benchmark, tuning.weakness),
+         "Give the inputs a range that suits the kernel, or give [check] a max_ulp with a smaller "
+         "scale or none."});
+  }
   if (tuning.winner && tuning.check != "verified" && counts[Status::wrong] > counts[Status::ok]) {
     remarks.push_back(
         {"doubtful-baseline", Weight::warning,

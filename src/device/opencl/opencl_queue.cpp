@@ -1,7 +1,10 @@
 #include <chrono>
 #include <future>
 
+#include "core/format.hpp"
+#include "core/units.hpp"
 #include "device/opencl/opencl_api.hpp"
+#include "gpudyno/error.hpp"
 
 namespace gpudyno {
 namespace {
@@ -46,6 +49,7 @@ class OpenClQueue final : public Queue {
  public:
   OpenClQueue(cl_context context, cl_device_id device)
       : context_(context),
+        device_(device),
         queue_(opencl_create("creating a queue", opencl().clCreateCommandQueue, context, device,
                              CL_QUEUE_PROFILING_ENABLE),
                opencl().clReleaseCommandQueue) {}
@@ -77,6 +81,7 @@ class OpenClQueue final : public Queue {
               const std::vector<Argument>& arguments) override {
     geometry.require_at_most(kernel.max_threads());
     auto* function = static_cast<cl_kernel>(kernel.native());
+    require_local_memory(arguments);
     std::vector<Handle<cl_mem>> parts;
     for (cl_uint i = 0; i < arguments.size(); ++i) {
       const Argument& argument = arguments[i];
@@ -128,6 +133,21 @@ class OpenClQueue final : public Queue {
             opencl().clReleaseMemObject};
   }
 
+  /// Some drivers abort on a launch that asks for too much.
+  void require_local_memory(const std::vector<Argument>& arguments) const {
+    std::uint64_t wanted = 0;
+    for (const Argument& one : arguments) wanted += one.span.memory == nullptr ? one.span.bytes : 0;
+    if (wanted == 0) return;
+    cl_ulong most = 0;
+    check_opencl(
+        opencl().clGetDeviceInfo(device_, CL_DEVICE_LOCAL_MEM_SIZE, sizeof most, &most, nullptr),
+        "asking for the local memory");
+    if (wanted <= most) return;
+    throw Error(Error::Kind::unsupported,
+                formatted("{} of local memory is more than the device's {}", format_bytes(wanted),
+                          format_bytes(most)));
+  }
+
   template <typename Function, typename... Arguments>
   void submit(std::string_view action, Function* function, Arguments... arguments) {
     cl_event event = nullptr;
@@ -140,6 +160,7 @@ class OpenClQueue final : public Queue {
   }
 
   cl_context context_;
+  cl_device_id device_;
   Handle<cl_command_queue> queue_;
   std::vector<Handle<cl_event>>* timed_ = nullptr;
 };

@@ -147,11 +147,13 @@ std::string Ranking::describe_bound(const Measurement& winner) const {
   const std::string of_arithmetic =
       formatted("{} of the measured {}", format_share(winner.flop_rate() / *arithmetic),
                 format_si(*arithmetic, "FLOP/s"));
-  const std::string text = winner.metric == Metric::flops
-                               ? formatted("arithmetic binds: {}, and {}", of_arithmetic, of_memory)
-                               : formatted("memory binds: {}, and {}", of_memory, of_arithmetic);
-  return text +
-         (winner.limit->share < 0.5 ? ". So far from both, something else holds it back" : "");
+  const bool far = winner.limit->share < 0.5;
+  const char* const binds = far ? "would bind first" : "binds";
+  const std::string text =
+      winner.metric == Metric::flops
+          ? formatted("arithmetic {}: {}, and {}", binds, of_arithmetic, of_memory)
+          : formatted("memory {}: {}, and {}", binds, of_memory, of_arithmetic);
+  return text + (far ? ". So far from both, something else holds it back" : "");
 }
 
 std::vector<std::pair<std::string, std::string>> Ranking::conclusions() const {

@@ -31,6 +31,7 @@ struct CompiledKernel {
 
 struct Build {
   std::string error;                    ///< The compiler's words, if it failed.
+  bool flags_refused = false;           ///< Then every build of the problem fails alike.
   std::vector<CompiledKernel> kernels;  ///< As in the Recipe.
   std::vector<std::string> symbols;     ///< Their names in the binary.
   double seconds = 0;

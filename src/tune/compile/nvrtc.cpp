@@ -185,8 +185,9 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
   Compiled compiled{.log = nvrtc().fetch(program, "ProgramLog")};
   std::erase(compiled.log, '\0');
   if (status == invalid_option) {
-    refuse_input(
-        formatted("{} refuses a flag or the card: {}", nvrtc_name(), trimmed(compiled.log)));
+    return {{.error = formatted("{} refuses a flag or the card: {}", nvrtc_name(),
+                                trimmed(compiled.log)),
+             .flags_refused = true}};
   }
   read_log(compiled, recipe, status != 0);
   if (status != 0) {
@@ -207,7 +208,8 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
     compiled.build.symbols.push_back(lowered("&" + symbol));
   compiled.binary = nvrtc().fetch(program, "CUBIN");
   if (compiled.binary.empty())
-    refuse_input("the flags give no machine code; write -arch=sm_NN, or nothing");
+    return {{.error = "the flags give no machine code; write -arch=sm_NN, or nothing",
+             .flags_refused = true}};
   return compiled;
 }
 

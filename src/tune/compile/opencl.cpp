@@ -87,6 +87,13 @@ Compiled compile_opencl(const Recipe& recipe, Device& device) {
     compiled.binary = binary_of(program);
     read_log(compiled, recipe, false);
   } catch (const Error& error) {
+    if (error.kind() == Error::Kind::input) {
+      return {
+          {.error = formatted("the OpenCL driver refuses one of '{}'; its flags are -cl-... and "
+                              "-DNAME=VALUE, with no spaces",
+                              joined(recipe.flags, " ")),
+           .flags_refused = true}};
+    }
     if (error.kind() != Error::Kind::failure && error.kind() != Error::Kind::unsupported) throw;
     compiled.log = error.what();
     read_log(compiled, recipe, true);

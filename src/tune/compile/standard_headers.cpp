@@ -78,7 +78,12 @@ std::vector<Header> standard_headers() {
       {"stdio"},
       {"stdlib"},
       {"string"}};
-  std::vector<Header> headers{{"cub/cub.cuh", cub_header()}};
+  std::vector<Header> headers{{"cub/cub.cuh", cub_header()}, {"cuda.h"}};
+  for (const char* name : {"limits", "type_traits"}) {
+    headers.push_back(
+        {name, formatted("#include <cuda/std/{}>\nnamespace std {{ using namespace cuda::std; }}\n",
+                         name)});
+  }
   for (const auto& [stem, text] : parts) {
     headers.push_back({stem + ".h", "#pragma once\n" + text + "\n"});
     headers.push_back({"c" + stem, formatted("#include <{}.h>\n", stem)});

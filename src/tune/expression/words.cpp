@@ -61,6 +61,10 @@ std::vector<std::string_view> split_at_commas(std::string_view text) {
   std::size_t start = 0;
   int depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text.substr(at, 2) == "<<") {
+      ++at;
+      continue;
+    }
     if (std::string_view("([<").find(text[at]) != std::string_view::npos) ++depth;
     if (std::string_view(")]>").find(text[at]) != std::string_view::npos) --depth;
     if (text[at] != ',' || depth != 0) continue;

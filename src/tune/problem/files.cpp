@@ -1,5 +1,6 @@
 #include "tune/problem/files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -12,8 +13,23 @@
 namespace gpudyno::tune {
 namespace {
 
+/// A file may be flat where the array is not, or the other way round. With as many dimensions,
+/// other extents mean that it is transposed.
+void require_shape(std::string_view header, const std::vector<std::uint64_t>& shape,
+                   const std::string& name) {
+  const std::size_t open = std::min(header.size(), header.find('('));
+  const std::vector<std::string_view> held = words_of(header.substr(open, header.find(')') - open));
+  std::vector<std::string> wanted(shape.size());
+  std::ranges::transform(shape, wanted.begin(),
+                         [](std::uint64_t one) { return std::to_string(one); });
+  if (held.size() < 2 || held.size() != wanted.size() || std::ranges::equal(held, wanted)) return;
+  refuse_input(formatted("'{}' has the shape [{}], and the array [{}]; make them agree", name,
+                         joined({held.begin(), held.end()}, ", "), joined(wanted, ", ")));
+}
+
 /// Takes the header off `bytes`, and returns the type that it declares.
-ElementType take_npy_header(std::string_view& bytes, const std::string& name) {
+ElementType take_npy_header(std::string_view& bytes, const std::vector<std::uint64_t>& shape,
+                            const std::string& name) {
   if (!bytes.starts_with("\x93NUMPY") || bytes.size() < 12) {
     refuse_input(formatted("'{}' is not a .npy file; write it with numpy.save()", name));
   }
@@ -42,9 +58,9 @@ ElementType take_npy_header(std::string_view& bytes, const std::string& name) {
        {"<u8", "u64"},
        {"|b1", "u8"}}};
   for (const auto& [numpy, ours] : spellings) {
-    if (header.find(formatted("'descr': '{}'", numpy)) != std::string_view::npos) {
-      return element_type(ours);
-    }
+    if (header.find(formatted("'descr': '{}'", numpy)) == std::string_view::npos) continue;
+    require_shape(header, shape, name);
+    return element_type(ours);
   }
   refuse_input(formatted("'{}' does not hold plain little-endian numbers: {}", name,
                          excerpt(trimmed(header))));
@@ -76,13 +92,15 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
   return bytes;
 }
 
-std::string read_array(const Contents& contents, const ElementType& stored, const ElementType& type,
-                       std::uint64_t elements) {
+std::string read_array(const Contents& contents, const Operand& operand, const ElementType& type,
+                       const Bindings& bindings) {
+  const std::uint64_t elements = operand.elements(bindings);
   const std::string name = contents.file.string();
   const std::string whole = read_file(contents.file, 16 * elements + GiB);
   std::string_view bytes = whole;
-  const ElementType held =
-      contents.kind == Contents::Kind::npy_file ? take_npy_header(bytes, name) : stored;
+  const ElementType held = contents.kind == Contents::Kind::npy_file
+                               ? take_npy_header(bytes, operand.shape(bindings), name)
+                               : operand.type;
   const std::uint64_t numbers = elements * type.parts;
   if (bytes.size() != numbers * held.part_bytes()) {
     refuse_input(formatted("'{}' holds {} of {}, and the array has {} of {}", name,

@@ -19,9 +19,9 @@ bool is_kernel_source(const std::filesystem::path& path);
 /// Refuses a file of more than `most_bytes`.
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes);
 
-/// Exactly `elements` elements of `type`, from a .npy file, whose numbers are converted if need
-/// be, or from a file of nothing but `stored` elements.
-std::string read_array(const Contents& contents, const ElementType& stored, const ElementType& type,
-                       std::uint64_t elements);
+/// Exactly the operand's elements, converted to `type`: from a .npy file, or from a file of nothing
+/// but elements of the operand's own type.
+std::string read_array(const Contents& contents, const Operand& operand, const ElementType& type,
+                       const Bindings& bindings);
 
 }  // namespace gpudyno::tune

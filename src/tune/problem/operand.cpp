@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
 
 #include "core/format.hpp"
 #include "gpudyno/error.hpp"
@@ -34,8 +35,9 @@ Role role_named(std::string_view word) {
   const std::map<std::string_view, Role> roles{
       {"in", Role::in}, {"out", Role::out}, {"inout", Role::inout}, {"local", Role::local}};
   if (roles.contains(word)) return roles.at(word);
+  const std::string_view stem = word.ends_with("put") ? word.substr(0, word.size() - 3) : word;
   refuse_input(formatted("'{}' is not a direction{}", excerpt(word),
-                         likely_fix(word, {"in", "out", "inout", "local"})));
+                         likely_fix(stem, {"in", "out", "inout", "local"})));
 }
 
 /// The words before any bracket or value.
@@ -73,6 +75,9 @@ Contents parse_contents(std::string_view text, const Scope& scope, const std::st
     return {.kind = Contents::Kind::npy_file, .file = folder / file};
   }
   const std::string_view called = trimmed(text.substr(0, text.find('(')));
+  if (called != text && called.starts_with("rand")) {
+    refuse_input(origin + ": for random data write uniform(LOW, HIGH) or normal(MEAN, DEVIATION)");
+  }
   if (called != "uniform" && called != "normal") {
     return {Contents::Kind::value, Expression(text, scope, origin)};
   }
@@ -126,7 +131,13 @@ ElementType widened(const ElementType& type) {
 }
 
 std::uint64_t Operand::elements(const Bindings& bindings) const {
+  const std::vector<std::uint64_t> factors = shape(bindings);
+  return std::accumulate(factors.begin(), factors.end(), std::uint64_t{1}, std::multiplies());
+}
+
+std::vector<std::uint64_t> Operand::shape(const Bindings& bindings) const {
   constexpr std::int64_t most_elements = std::int64_t{1} << 48;
+  std::vector<std::uint64_t> factors;
   Datum product = std::int64_t{1};
   for (const Expression& extent : extents) {
     const Datum value = extent.evaluate(bindings);
@@ -135,13 +146,14 @@ std::uint64_t Operand::elements(const Bindings& bindings) const {
         if (factor.integer() < 1)
           refuse_input(formatted("{} must have at least one element", name));
         product = calculate(Arithmetic::multiply, product, factor.integer());
+        factors.push_back(factor.integer());
       }
       if (product.integer() > most_elements) refuse_input("no device holds so many elements");
     } catch (const Error& error) {
       extent.refuse(bindings, error.what());
     }
   }
-  return product.integer();
+  return factors;
 }
 
 std::string Operand::element_of(const Contents& held, const Bindings& bindings) const {

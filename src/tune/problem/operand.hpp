@@ -50,6 +50,7 @@ struct Operand {
 
   [[nodiscard]] bool is_output() const { return role == Role::out || role == Role::inout; }
   [[nodiscard]] bool is_buffer() const { return role != Role::scalar && role != Role::local; }
+  [[nodiscard]] std::vector<std::uint64_t> shape(const Bindings& bindings) const;
   [[nodiscard]] std::uint64_t elements(const Bindings& bindings) const;
   /// The bytes of one element that holds the value of `held`.
   [[nodiscard]] std::string element_of(const Contents& held, const Bindings& bindings) const;

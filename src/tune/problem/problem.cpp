@@ -20,12 +20,15 @@ std::uint64_t amount_of(const Expression& expression, const Bindings& bindings) 
 
 /// Every configuration has to work on the same data, or their outputs could not be compared.
 void require_fixed(const TuningProblem& problem, const Expression& expression) {
-  const std::vector<std::size_t> slots = expression.slots();
-  if (slots.empty() || slots.back() < problem.sizes.size()) return;
-  expression.refuse(problem.bindings(0),
-                    formatted("all configurations share their data, so it cannot depend on {0}; "
-                              "max({0}) gives the largest value",
-                              problem.scope()[slots.back()].name));
+  for (const std::size_t slot : expression.slots()) {
+    if (slot < problem.sizes.size()) continue;
+    const auto& [name, choices] = problem.lattice.parameters()[slot - problem.sizes.size()];
+    if (choices.size() == 1) continue;
+    expression.refuse(problem.bindings(0),
+                      formatted("all configurations share their data, so it cannot depend on {0}; "
+                                "max({0}) gives the largest value",
+                                name));
+  }
 }
 
 void check_contents(const Operand& operand, const Bindings& bindings) {

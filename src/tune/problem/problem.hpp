@@ -43,6 +43,7 @@ struct TuningProblem {
   std::filesystem::path source;
   std::string source_origin;
   std::vector<std::string> flags;
+  std::string flags_origin;
   std::vector<std::filesystem::path> include_folders;
 
   /// Expressions see the sizes and then the parameters. The first parameter is `kernel`, and the
@@ -69,7 +70,7 @@ struct TuningProblem {
 
   bool cold_cache = true;
   std::optional<double> timeout_seconds;
-  std::string budget;                 ///< As --budget takes it, or empty.
+  std::vector<std::string> budgets;   ///< As --budget takes them.
   std::string obstacle;               ///< Why it can be listed but not run, or empty.
   std::vector<std::string> warnings;  ///< What the file asks for and will not get.
 

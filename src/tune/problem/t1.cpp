@@ -4,6 +4,7 @@
 
 #include "core/format.hpp"
 #include "core/option_values.hpp"
+#include "core/text.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/expression/words.hpp"
 #include "tune/problem/located_json.hpp"
@@ -29,6 +30,23 @@ std::pair<ElementType, int> t1_type(const Located& type) {
     }
   }
   type.refuse(formatted("gpudyno has no type '{}'{}", type.text(), likely_fix(type.text(), known)));
+}
+
+/// The one of `choices` that stands at `key`, in any letter case. If none does, `otherwise`.
+std::string choice_at(const Located& entry, const std::string& key,
+                      const std::vector<std::string>& choices, const std::string& otherwise = "") {
+  if (!otherwise.empty() && !entry.find(key)) return otherwise;
+  const Located value = entry.at(key);
+  const auto found = std::ranges::find(choices, lower_case(value.text()), lower_case);
+  if (found != choices.end()) return *found;
+  value.refuse(
+      formatted("'{}' is no {}{}", excerpt(value.text()), key, likely_fix(value.text(), choices)));
+}
+
+std::string fill_type(const Located& entry) {
+  return choice_at(entry, "FillType",
+                   {"Constant", "Random", "Generator", "Script", "BinaryRaw", "BinaryHDF"},
+                   "Constant");
 }
 
 /// As "2", "2.0" or "[2]".
@@ -107,6 +125,11 @@ class T1Reader {
         std::ranges::copy_if(parameter.choices, std::back_inserter(ordered),
                              [&](const Datum& one) { return is_spelled(one, usual) == first; });
       }
+      if (!usual.empty() && !is_spelled(ordered.front(), usual)) {
+        problem_->warnings.push_back(
+            formatted("{}: the Default of {} is not among its Values, so the baseline takes {}",
+                      entry.origin(), parameter.name, ordered.front().spelling()));
+      }
       parameter.choices = std::move(ordered);
       scope_.push_back(std::move(parameter));
     }
@@ -119,15 +142,16 @@ class T1Reader {
 
   void read_source() {
     const Located language = kernel_.at("Language");
-    problem_->language = language.text() == "OpenCL" ? Language::opencl : Language::cuda;
-    if (language.text() != "OpenCL" && language.text() != "CUDA") {
+    const std::string name = lower_case(language.text());
+    problem_->language = name == "opencl" ? Language::opencl : Language::cuda;
+    if (name != "opencl" && name != "cuda")
       obstruct(language, "the Language must be CUDA or OpenCL");
-    }
     const Located file = kernel_.at("KernelFile");
     problem_->source = folder_ / file.text();
-    problem_->source_origin = file.origin();
+    problem_->source_origin = problem_->flags_origin = file.origin();
     for (const Located& flag : kernel_.items_at("CompilerOptions")) {
       problem_->flags.push_back(flag.text());
+      problem_->flags_origin = flag.origin();
     }
     // Its kernels put their defaults under #ifndef kernel_tuner.
     if (by_problem_size()) problem_->flags.emplace_back("-Dkernel_tuner=1");
@@ -148,7 +172,8 @@ class T1Reader {
     }
     const std::string global = kernel_.at("GlobalSize").text_at(letter, "1");
     const bool in_blocks =
-        kernel_.text_at("GlobalSizeType", kernel_.at("Language").text()) != "OpenCL";
+        choice_at(kernel_, "GlobalSizeType", {"CUDA", "OpenCL", "Vulkan"},
+                  problem_->language == Language::cuda ? "CUDA" : "OpenCL") != "OpenCL";
     return in_blocks ? formatted("int({})", global)
                      : formatted("ceil_div(int({}), {})", global, threads);
   }
@@ -166,7 +191,7 @@ class T1Reader {
   }
 
   Contents contents_of(const Located& entry, const Operand& operand) {
-    const std::string fill = entry.text_at("FillType", "Constant");
+    const std::string fill = fill_type(entry);
     const std::string value = entry.text_at("FillValue", fill == "Random" ? "1" : "0");
     const auto numbers = [&](const std::string& text) {
       return Expression(text, scope_, entry.origin());
@@ -189,13 +214,15 @@ class T1Reader {
   }
 
   static Role role_of(const Located& entry, bool outputs_marked) {
-    const std::string memory = entry.at("MemoryType").text();
+    const std::string memory =
+        choice_at(entry, "MemoryType", {"Scalar", "Vector", "Local", "Symbol"});
     if (memory == "Scalar") return Role::scalar;
     if (memory == "Local") return Role::local;
     if (memory == "Symbol") return Role::symbol;
-    if (memory != "Vector") entry.refuse("the MemoryType must be Scalar, Vector, Local or Symbol");
     const bool output = !outputs_marked || entry.text_at("Output", "0") == "1";
-    const std::string access = entry.text_at("AccessType", output ? "ReadWrite" : "ReadOnly");
+    const std::string access =
+        choice_at(entry, "AccessType", {"ReadOnly", "WriteOnly", "ReadWrite"},
+                  output ? "ReadWrite" : "ReadOnly");
     if (access == "ReadOnly") return Role::in;
     return access == "WriteOnly" ? Role::out : Role::inout;
   }
@@ -235,7 +262,7 @@ class T1Reader {
     const auto target =
         std::ranges::find(problem_->operands, entry.at("TargetName").text(), &Operand::name);
     if (target == problem_->operands.end()) entry.refuse("the TargetName is no argument's Name");
-    const std::string fill = entry.at("FillType").text();
+    const std::string fill = entry.find("FillType") ? fill_type(entry) : "";
     if (fill == "Constant" || fill == "BinaryRaw") target->answer = contents_of(entry, *target);
     problem_->reference_origin = entry.origin();
     if (const auto threshold = entry.find("ValidationThreshold")) {
@@ -263,9 +290,10 @@ class T1Reader {
     const std::map<std::string, std::string> units{
         {"TuningDuration", "s"}, {"ConfigurationCount", ""}, {"ConfigurationFraction", "%"}};
     const auto unit = units.find(entry.text_at("Type", ""));
-    if (unit == units.end() || !entry.find("BudgetValue") || !problem_->budget.empty()) return;
+    if (unit == units.end() || !entry.find("BudgetValue")) return;
     const double value = expression(entry.at("BudgetValue")).real(problem_->bindings(0));
-    problem_->budget = formatted("{}{}", unit->second == "%" ? 100 * value : value, unit->second);
+    problem_->budgets.push_back(
+        formatted("{}{}", unit->second == "%" ? 100 * value : value, unit->second));
   }
 
   TuningProblem* problem_;

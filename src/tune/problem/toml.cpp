@@ -178,6 +178,13 @@ class TomlReader {
         formatted("{}: [size] has no '{}'{}", where, excerpt(name), likely_fix(name, known)));
   }
 
+  void replace_size(std::string_view setting) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string::npos) refuse_input("--size takes NAME=VALUE, such as n=2**20");
+    const std::size_t size = size_named(trimmed(setting.substr(0, equals)), "--size");
+    size_formulas_[size] = size_formula(std::string(setting.substr(equals + 1)), {}, "--size");
+  }
+
   void read_sizes() {
     const toml::table* table = table_at("size");
     Scope& sizes = problem_->sizes;
@@ -188,11 +195,8 @@ class TomlReader {
       size_formulas_.push_back(size_formula(literal(*node).spelling(), sizes, origin(*node)));
       sizes.push_back({name});
     }
-    for (const std::string& setting : problem_->file.sizes) {
-      const std::size_t equals = setting.find('=');
-      if (equals == std::string::npos) refuse_input("--size takes NAME=VALUE, such as n=2**20");
-      const std::size_t size = size_named(trimmed(setting.substr(0, equals)), "--size");
-      size_formulas_[size] = size_formula(setting.substr(equals + 1), {}, "--size");
+    for (const std::string& list : problem_->file.sizes) {
+      for (const std::string_view setting : split_at_commas(list)) replace_size(setting);
     }
     problem_->size_sets = {size_set({})};
   }
@@ -230,15 +234,21 @@ class TomlReader {
   void read_source() {
     const toml::node& source = required("source", "\"saxpy.cu\"");
     problem_->source = folder_ / text(source);
-    problem_->source_origin = origin(source);
+    problem_->source_origin = problem_->flags_origin = origin(source);
     if (!is_kernel_source(problem_->source)) {
       refuse(source, "the source's name must end in .cu for CUDA or .cl for OpenCL");
     }
     problem_->language = ending_of(problem_->source) == ".cl" ? Language::opencl : Language::cuda;
-    for (const toml::node* flags : items_of(root_.get("flags")))
+    for (const toml::node* flags : items_of(root_.get("flags"))) {
       problem_->flags.push_back(text(*flags));
+      problem_->flags_origin = origin(*flags);
+    }
     for (const toml::node* folder : items_of(root_.get("include"))) {
-      problem_->include_folders.push_back(folder_ / text(*folder));
+      std::error_code missing;
+      if (!is_directory(problem_->include_folders.emplace_back(folder_ / text(*folder)), missing)) {
+        problem_->warnings.push_back(formatted("{}: there is no folder '{}'", origin(*folder),
+                                               problem_->include_folders.back().string()));
+      }
     }
   }
 

@@ -25,6 +25,16 @@ Budget parse_budget(std::string_view text, std::uint64_t valid) {
       excerpt(text)));
 }
 
+Budget tightest_budget(const std::vector<std::string>& texts, std::uint64_t valid) {
+  Budget tightest;
+  for (const std::string& text : texts) {
+    const Budget one = parse_budget(text, valid);
+    if (one.seconds) tightest.seconds = std::min(*one.seconds, tightest.seconds.value_or(HUGE_VAL));
+    if (one.tries) tightest.tries = std::min(*one.tries, tightest.tries.value_or(UINT64_MAX));
+  }
+  return tightest;
+}
+
 Schedule::Schedule(const Lattice& lattice, const std::vector<Configuration>& valid, Budget budget,
                    std::uint64_t seed)
     : valid_(&valid),

@@ -17,6 +17,8 @@ struct Budget {
 /// Reads "60s" or "10m", a count such as "200", or a share of the `valid` configurations such as
 /// "5%". Empty text is no limit. Throws an input Error.
 Budget parse_budget(std::string_view text, std::uint64_t valid);
+/// Ends with the first of them.
+Budget tightest_budget(const std::vector<std::string>& texts, std::uint64_t valid);
 
 /// Starts with the baseline. Then it goes through everything in order if the budget is sure to
 /// allow that, and otherwise searches.

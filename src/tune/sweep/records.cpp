@@ -53,6 +53,7 @@ void add_podium(Tuning& tuning, const SweepPlan& plan, const Swept& swept) {
   const Configuration winner = swept.podium.front();
   const Estimate best = estimate_median(swept.standings.find(winner)->seconds);
   tuning.winner = plan.problem.subject(winner);
+  tuning.weakness = swept.standings.find(winner)->weakness;
   for (const Configuration other : std::span(swept.podium).subspan(1)) {
     const Estimate time = estimate_median(swept.standings.find(other)->seconds);
     if (tied(best, time) || time.median <= too_close * best.median) {

@@ -160,10 +160,24 @@ class Sweep {
                         spell_configuration(*problem_, configuration)));
   }
 
+  /// For a compiler's message that one of the sizes is undeclared.
+  [[nodiscard]] std::string size_advice(const std::string& error) const {
+    for (const auto& [name, value] : problem_->size_params()) {
+      if (error.find(formatted("undeclared identifier '{}'", name)) == std::string::npos &&
+          error.find(formatted("identifier \"{}\" is undefined", name)) == std::string::npos)
+        continue;
+      return formatted(". A size is no macro: move it to [tune], as {} = [{}]", name,
+                       to_string(value));
+    }
+    return "";
+  }
+
   /// Why a build cannot be launched, or nothing. Until one has fitted, arguments that do not fit
   /// are taken for the problem file's mistake.
   std::string objection_to(const Build& build, Configuration configuration) {
-    if (!build.error.empty()) return "it does not compile: " + build.error;
+    if (build.flags_refused) refuse_input(problem_->flags_origin + ": " + build.error);
+    if (!build.error.empty())
+      return "it does not compile: " + build.error + size_advice(build.error);
     for (std::size_t i = 0; i < build.kernels.size(); ++i) {
       const auto& parameters = build.kernels[i].parameters;
       const bool reference = i > 0;

@@ -22,8 +22,10 @@ std::vector<Outcome> Trials::run(const TrialOrder& order) {
     const bool hung = fault->kind == Fault::Kind::hang;
     if (used && (!running.is_number() || (!order.device.card && !hung))) continue;
     if (running.is_number()) {
-      return {
-          {running.get<Configuration>(), hung ? Ending::timeout : Ending::runtime, fault->cause}};
+      // The baseline is first launched as the oracle, where any Error ends the job.
+      const bool beyond = fault->error == Error::Kind::unsupported;
+      const Ending ending = beyond ? Ending::constraints : Ending::runtime;
+      return {{running.get<Configuration>(), hung ? Ending::timeout : ending, fault->cause}};
     }
     if (running.is_string()) {
       refuse_input(

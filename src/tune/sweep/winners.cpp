@@ -72,6 +72,9 @@ bool is_of_problem(const Winner& winner, const TuningProblem& problem) {
 
 std::string update_winners(const std::filesystem::path& file, const SweepPlan& plan,
                            const Swept& swept) {
+  // A profiler may make a launch fail, but it does not make an answer wrong.
+  const Outcome* only = plan.only ? swept.standings.find(*plan.only) : nullptr;
+  if (plan.only && (only == nullptr || only->ending != Ending::correctness)) return "";
   const std::optional<Winner> saved = saved_winner(file, plan);
   const Outcome* retried = saved ? outcome_of(*saved, plan.problem, swept) : nullptr;
   if (swept.podium.empty()) {

@@ -46,6 +46,17 @@ std::string spelled_number(const ElementType& type, u64 bits) {
                     : std::to_string(bits);
 }
 
+double largest_number(NumberFormat format) {
+  return number_of_bits(format, low_bits(format.bits - 1) - (u64{1} << format.fraction_bits));
+}
+
+std::string nothing_finite_in(const std::string& name) {
+  return formatted(
+      "all of {} is NaN or infinite, which checks nothing; give the inputs a range that suits the "
+      "kernel, as in 'in f32 x[n] = uniform(0.1, 1)'",
+      name);
+}
+
 }  // namespace
 
 void Workspace::start_watching(std::size_t first) {
@@ -87,6 +98,7 @@ void Workspace::adopt_answers() {
     const double rms = std::sqrt(own.answer_squares / static_cast<double>(answer.numbers()));
     slot.allowance =
         allowance_for(*problem_, slot.operand->type, problem_->size_sets[size_set_], rms);
+    slot.has_no_finite_answer = false;
     watches_.push_back({answer.span, "it wrote outside its buffers"});
   }
   start_watching(watched);
@@ -123,6 +135,37 @@ void Workspace::require_strict_check() {
   }
 }
 
+std::string Workspace::find_weakness() {
+  std::string weakness;
+  for (Slot& slot : slots_) {
+    if (!slot.operand->is_output() || !slot.operand->type.is_real() || damaged_) continue;
+    const Array& zeros = slot.live.array;
+    tools_->queue().fill(zeros.span, 0);
+    const auto further_than = [&](const Allowance& allowance) {
+      return tools_->compare(zeros, slot.answer.array, allowance).wrong;
+    };
+    const auto share = [](u64 part, u64 whole) {
+      return format_share(static_cast<double>(part) / static_cast<double>(whole));
+    };
+    const u64 not_finite = further_than({.atol = largest_number(zeros.type.format)});
+    const u64 not_zero = further_than({.max_ulp = 0.5});
+    const u64 unseen = not_zero - std::min(not_zero, further_than(slot.allowance));
+    slot.has_no_finite_answer = not_finite == zeros.numbers();
+    if (slot.has_no_finite_answer && problem_->has_reference()) {
+      refuse_input(formatted("{}: by the reference's answer, {}", problem_->arguments_origin,
+                             nothing_finite_in(slot.operand->name)));
+    }
+    if (2 * not_finite > zeros.numbers()) {
+      weakness = formatted("{} of the answers for {} are NaN or infinite",
+                           share(not_finite, zeros.numbers()), slot.operand->name);
+    } else if (2 * unseen > not_zero) {
+      weakness = formatted("zero would pass for {} of the answers for {} that are not zero",
+                           share(unseen, not_zero), slot.operand->name);
+    }
+  }
+  return weakness;
+}
+
 std::string Workspace::describe_error(const Slot& slot, const Comparison& comparison) {
   const Array& values = slot.live.array;
   const std::string place =
@@ -136,12 +179,18 @@ std::string Workspace::describe_error(const Slot& slot, const Comparison& compar
   // A byte is too often the poison by chance.
   const bool telling =
       !values.type.is_real() && values.type.format.bits > 8 && slot.initial.buffer.bytes() == 0;
-  const auto is_poison = [&](u64 bits, std::uint8_t byte) {
-    return telling && bits == low_bits(values.type.format.bits) / 0xff * byte;
+  const auto is_poison = [&](u64 bits, std::uint8_t byte, int ignored_bits = 0) {
+    return telling && (bits ^ low_bits(values.type.format.bits) / 0xff * byte) >> ignored_bits == 0;
   };
   if (is_poison(value, whole_poisons[0]) || is_poison(value, whole_poisons[1])) {
     return formatted("{} was never written ({} of {} numbers are wrong)", place, comparison.wrong,
                      values.numbers());
+  }
+  const int counted_bits = values.type.format.bits - 16;
+  if (is_poison(value, whole_poisons[0], counted_bits) ||
+      is_poison(value, whole_poisons[1], counted_bits)) {
+    return formatted("{} seems to be added to; to start from zeros, declare it 'inout', with '= 0'",
+                     place);
   }
   if (is_poison(answer, whole_poisons[0]) && !problem_->reference.empty()) {
     return formatted("the reference {} seems never to write {}", problem_->reference, place);
@@ -167,6 +216,8 @@ Check Workspace::check() {
         tools_->compare(slot.live.array, slot.answer.array, slot.allowance);
     tally.merge({comparison.max_ulp, comparison.ulp_squares, slot.live.array.numbers()});
     if (comparison.wrong > 0 && check.right()) check.fault = describe_error(slot, comparison);
+    if (slot.has_no_finite_answer && check.right())
+      check.fault = nothing_finite_in(slot.operand->name);
     // The error of what was written says nothing of what was not.
     if (comparison.wrong > 0 && comparison.max_ulp <= slot.allowance.max_ulp) return check;
   }

@@ -62,7 +62,10 @@ Workspace& Rig::stocked(std::size_t size_set, u64 seed) {
     announcer_->nobody();
   }
   workspace.adopt_answers();
-  if (size_set == 0 && seed == sweep_seed) workspace.require_strict_check();
+  if (size_set == 0 && seed == sweep_seed) {
+    workspace.require_strict_check();
+    weakness_ = workspace.find_weakness();
+  }
   holds = {oracle.configuration, seed};
   return workspace;
 }
@@ -91,6 +94,7 @@ bool Rig::passes(Outcome& outcome, Workspace& workspace) {
     outcome = {outcome.configuration, Ending::correctness, check.fault, check.error};
   } else if (!outcome.error) {
     outcome.error = check.error;
+    outcome.weakness = weakness_;
   }
   return check.right();
 }

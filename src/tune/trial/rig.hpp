@@ -53,6 +53,7 @@ class Rig {
   std::vector<Stock> stocks_;
   const TrialOrder* order_ = nullptr;
   Announcer* announcer_ = nullptr;
+  std::string weakness_;  ///< Of the check at the timed size.
   double first_launch_seconds_ = 0;
   bool spoiled_ = false;
 };

@@ -25,6 +25,7 @@ struct Outcome {
   std::vector<double> seconds;  ///< Samples, if correct.
   double compile_seconds = 0;
   std::optional<Resources> resources;
+  std::string weakness;  ///< Of the check that it passed, if any.
 
   [[nodiscard]] bool correct() const { return ending == Ending::correct; }
   [[nodiscard]] double median() const { return estimate_median(seconds).median; }

@@ -74,7 +74,7 @@ void Workspace::put(const Array& array, const Operand& operand, const Contents& 
   }
   std::string bytes;
   try {
-    bytes = read_array(contents, operand.type, array.type, operand.elements(bindings));
+    bytes = read_array(contents, operand, array.type, bindings);
   } catch (const Error& error) {
     refuse_input(formatted(
         "{}: {}", &contents == &operand.contents ? operand.origin : problem_->reference_origin,

@@ -32,6 +32,9 @@ class Workspace {
   void adopt_answers();
   /// Refuses an allowance that zeros, or buffers left as they were, would meet.
   void require_strict_check();
+  /// Why the check says little of most of an output, or nothing. Refuses a reference whose output
+  /// has no finite number; a baseline like that fails its own check.
+  std::string find_weakness();
 
   /// Copies the symbols' contents into the module, and returns what launches its kernel here.
   std::function<void()> bind(const Loaded& loaded);
@@ -59,6 +62,7 @@ class Workspace {
     Guarded initial;  ///< Of an output that starts with contents.
     Guarded answer;
     Allowance allowance;
+    bool has_no_finite_answer = false;
   };
   struct Watch {
     Span span;

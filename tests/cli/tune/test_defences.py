@@ -244,3 +244,64 @@ def test_one_configuration_is_not_held_up_by_a_baseline_that_hangs(tuner):
     code = SINS.replace("if (state == 7) value = 0;", "if (state != 7) value = 0;")
     tuner.write(code, TWICE.format(top=top, sins=[2, 0], check=""))
     assert tuner.by("SIN", "--only", "SIN=0")[1][0]["status"] == "ok"
+
+
+CURVE = """
+KERNEL curve(GLOBAL float* y, GLOBAL const float* x) { y[INDEX] = F(x[INDEX] + SHIFT); }
+KERNEL exact(GLOBAL double* y, GLOBAL const float* x) { y[INDEX] = F((double)x[INDEX] + SHIFT); }
+"""
+
+
+def write_curve(tuner, function, data, check="", shifts=(0,)):
+    tuner.write(
+        f"#define F {function}\n{CURVE}",
+        f"""kernel = "curve"
+        args = ["out f32 y[4096]", "in f32 x[4096] = {data}"]
+        block = 64
+        grid = 64
+        tune.SHIFT = {list(shifts)}
+        [check]
+        {check}""",
+    )
+
+
+@pytest.mark.parametrize(
+    ("function", "data"), [("log", "uniform(-2, -1)"), ("exp", "uniform(90, 99)")]
+)
+def test_a_reference_with_no_finite_answer_is_refused(tuner, function, data):
+    write_curve(tuner, function, data, EXACT)
+    done = tuner()
+    assert done.returncode == 2
+    assert re.search(r"problem.toml:\d+: .* all of y is NaN or infinite", done.stderr)
+
+
+def test_a_baseline_with_no_finite_answer_is_wrong(tuner):
+    write_curve(tuner, "log", "uniform(-2, -1)", shifts=[0, 4])
+    tuning, rows = tuner.by("SHIFT")
+    assert "all of y is NaN or infinite" in rows[0]["reason"]
+    assert tuning["winner"]["params"] == {"SHIFT": 4}
+    assert "weakness" not in tuning
+
+
+@pytest.mark.parametrize(
+    ("function", "data", "check", "weakness"),
+    [
+        ("log", "uniform(-9, 1)", "", "are NaN or infinite"),
+        ("exp", "normal(0, 8)", "", "zero would pass for"),
+        ("exp", "normal(0, 8)", "max_ulp = 4", None),
+    ],
+)
+def test_a_check_that_is_blind_to_most_numbers_gets_a_warning(
+    tuner, function, data, check, weakness
+):
+    write_curve(tuner, function, data, check)
+    said = [one["message"] for one in tuner.result()["findings"] if one["code"] == "weak-check"]
+    assert [weakness in one for one in said] == ([True] if weakness else [])
+
+
+def test_counting_into_an_output_gets_the_fix(tuner):
+    tuner.write(
+        "KERNEL count(GLOBAL unsigned* y) { y[INDEX] += 1 + INDEX; }",
+        'kernel = "count"\nargs = ["out u32 y[64]"]\nblock = 64\ngrid = 1',
+    )
+    assert "declare it 'inout'" in tuner.result(status=1)["measurements"][0]["reason"]

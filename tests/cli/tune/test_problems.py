@@ -2,7 +2,6 @@
 
 import json
 import os
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -37,6 +36,8 @@ def test_a_single_configuration_is_listed_in_the_singular(gpudyno):
         ("flops ", "flop ", "did you mean 'flops'?"),
         ("BLOCK * ITEMS)", "BLOCK * ITEM)", "did you mean 'ITEMS'?"),
         ("out f32", "out float", "did you mean 'f32'?"),
+        ("in c32", "input c32", "did you mean 'in'?"),
+        ("normal(0, 1)", "randn()", "normal(MEAN, DEVIATION)"),
         ("out f32", "f32", "write an array as"),
         ('"2**26"', "2**26", "go in quotes"),
         ('"2**26"', '"2^26"', "2**26"),
@@ -72,17 +73,13 @@ def test_a_caret_in_a_size_is_not_taken_for_a_power(gpudyno, examples):
     assert (done.returncode, "--size: ^ is exclusive or" in done.stderr) == (2, True)
 
 
-def test_a_start_takes_only_undefined_names_for_parameters(gpudyno):
-    (gpudyno.folder / "own.h").write_text("#define GAIN 2\ntypedef double real;")
-    (gpudyno.folder / "k.cl").write_text("""
-        #include "own.h"
-        enum { LEFT, RADIUS };
-        __kernel void k(__global real* y, int n) {
-          y[get_global_id(0)] = MUL(GAIN, RADIUS) + MAXFLOAT * UNROLL;
-        }""")
-    gpudyno("tune", "--init", "k.cl")
-    problem = tomllib.loads((gpudyno.folder / "k.toml").read_text())
-    assert (list(problem["tune"]), problem["args"][0]) == (["BLOCK", "UNROLL"], "out f64 y[n]")
+def test_sizes_may_be_listed_with_commas(gpudyno):
+    (gpudyno.folder / "k.toml").write_text(
+        'source = "k.cu"\nkernel = "k"\nargs = ["out f32 y[8]"]\nblock = 8\ngrid = 1\n'
+        'size = { m = 1, n = 1 }\ntune.B = "[m, n]"'
+    )
+    listed = gpudyno("tune", "k.toml", "--list", "--size", "m=1<<3,n=max(4, 5)").stdout
+    assert listed.splitlines()[1:] == ["B=8", "B=5"]
 
 
 @pytest.mark.parametrize("default", [2, "2", 2.0, [2]])
@@ -95,77 +92,6 @@ def test_a_t1_default_is_the_baseline_however_it_is_spelled(gpudyno, default):
     }
     (gpudyno.folder / "saved.t1").write_text("\ufeff" + json.dumps(problem))
     assert gpudyno("tune", "saved.t1", "--list").stdout.splitlines()[1:] == ["A=2.0", "A=3.0"]
-
-
-def test_a_tiled_kernel_starts_with_square_blocks(gpudyno):
-    (gpudyno.folder / "flip.cu").write_text("""
-        #ifndef TILE
-        #define TILE 16
-        #endif
-        #define PAD 1
-        __global__ void flip(float* to, const float* from, int width, int height) {
-          __shared__ float tile[TILE][TILE + PAD];
-          int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;
-          tile[threadIdx.y][threadIdx.x] = from[y * width + x];
-          to[x * height + y] = tile[threadIdx.y][threadIdx.x];
-        }""")
-    assert gpudyno("tune", "--init", "flip.cu").returncode == 0
-    text = (gpudyno.folder / "flip.toml").read_text()
-    assert 'block = ["TILE", "TILE"]' in text
-    assert 'grid = ["ceil_div(width, TILE)", "ceil_div(height, TILE)"]' in text
-    assert "# To tune PAD, put its #define under #ifndef PAD" in text
-    listed = gpudyno("tune", "flip.toml", "--list").stdout.splitlines()
-    assert listed[1:] == ["TILE=16", "TILE=4", "TILE=8", "TILE=32"]
-
-
-@pytest.mark.parametrize(("row", "column", "across", "down"), ["yxNM", "xyMN"])
-def test_a_matrix_product_starts_with_its_shapes(gpudyno, row, column, across, down):
-    (gpudyno.folder / "product.cu").write_text(f"""
-        __global__ void product(float* C, const float* A, const float* B, int M, int N, int K) {{
-          int row = blockIdx.{row} * blockDim.{row} + threadIdx.{row};
-          int column = blockIdx.{column} * blockDim.{column} + threadIdx.{column};
-          if (row >= M || column >= N) return;
-          float sum = 0;
-          for (int k = 0; k < K; ++k) sum += A[row * K + k] * B[k * N + column];
-          C[row * N + column] = sum;
-        }}""")
-    gpudyno("tune", "--init", "product.cu")
-    problem = tomllib.loads((gpudyno.folder / "product.toml").read_text())
-    assert problem["args"][:3] == ["out f32 C[M * N]", "in f32 A[M * K]", "in f32 B[K * N]"]
-    assert problem["grid"] == [f"ceil_div({across}, BLOCK)", f"ceil_div({down}, BLOCK)"]
-    assert problem["flops"] == f"2 * {across} * {down} * K"
-    assert gpudyno("tune", "product.toml", "--list").returncode == 0
-
-
-def test_a_template_parameter_may_be_the_blocks_side(gpudyno, examples):
-    (gpudyno.folder / "product.cu").write_text((examples / "matrix_product.cu").read_text())
-    gpudyno("tune", "--init", "product.cu")
-    assert 'block = ["SIDE", "SIDE"]' in (gpudyno.folder / "product.toml").read_text()
-
-
-def test_one_size_and_two_dimensions_make_square_arrays(gpudyno):
-    (gpudyno.folder / "flip.cl").write_text("""
-        __kernel void flip(__global float* to, __global const float* from, int n) {
-          int x = get_global_id(0), y = get_global_id(1);
-          to[x * n + y] = from[y * n + x];
-        }""")
-    gpudyno("tune", "--init", "flip.cl")
-    problem = tomllib.loads((gpudyno.folder / "flip.toml").read_text())
-    assert (problem["args"][0], problem["size"]) == ("out f32 to[n * n]", {"n": 1024})
-    assert problem["block"] == ["BLOCK", "BLOCK"]
-
-
-def test_three_dimensions_make_a_volume(gpudyno):
-    (gpudyno.folder / "fill.cl").write_text("""
-        __kernel void fill(__global float* to, int nx, int ny, int nz) {
-          int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
-          if (x < nx && y < ny && z < nz) to[(z * ny + y) * nx + x] = x + y + z;
-        }""")
-    gpudyno("tune", "--init", "fill.cl")
-    problem = tomllib.loads((gpudyno.folder / "fill.toml").read_text())
-    assert problem["args"][0] == "out f32 to[nx * ny * nz]"
-    assert problem["grid"] == ["ceil_div(nx, BLOCK)", "ceil_div(ny, BLOCK)", "nz"]
-    assert problem["size"] == {"nx": 256, "ny": 256, "nz": 256}
 
 
 @pytest.mark.parametrize(

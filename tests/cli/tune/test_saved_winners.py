@@ -1,6 +1,7 @@
 """What a later sweep does to a saved winner."""
 
 import numpy as np
+import pytest
 
 WAIT = """
 KERNEL wait(GLOBAL float* y, GLOBAL const float* x) {
@@ -29,14 +30,16 @@ def test_a_small_budget_does_not_displace_a_better_winner(tuner):
     write_problem(tuner, 1.5)
     assert tuner("--flags").stdout == "-DSTEPS=0\n"
     assert "the saved winner stays" in tuner("--budget", 1).stderr
+    assert tuner("--only", "STEPS=2000000").returncode == 0
     assert tuner("--flags").stdout == "-DSTEPS=0\n"
     assert tuner("--flags", "--budget", 1, "--fresh").stdout == "-DSTEPS=2000000\n"
 
 
-def test_a_winner_that_turns_out_wrong_is_removed(tuner):
+@pytest.mark.parametrize("only", [[], ["--only", "STEPS=0"]])
+def test_a_winner_that_turns_out_wrong_is_removed(tuner, only):
     write_problem(tuner, 1.5)
     assert tuner("--winners", "w.json").returncode == 0
     assert len(tuner.read("w.json")["winners"]) == 1
     write_problem(tuner, 2.5)
-    assert "STEPS=0, is no longer right" in tuner("--winners", "w.json").stderr
+    assert "STEPS=0, is no longer right" in tuner("--winners", "w.json", *only).stderr
     assert tuner.read("w.json")["winners"] == []

@@ -121,22 +121,23 @@ def test_two_sweeps_of_one_kernel_are_never_mixed(gpudyno):
 
 
 def test_a_launch_beyond_the_device_is_no_failure_and_its_reason_is_told_once(tuner):
-    shared = 'shared = "2**20 if BLOCK == 32 else 0"' if tuner.cuda else ""
+    size = "2**28 if BLOCK == 32 else 4"
+    shared = f']\nshared = "{size}"' if tuner.cuda else f', "local u8 tile[{size}]"]'
+    local = "" if tuner.cuda else ", __local uchar* tile"
     tuner.write(
-        "KERNEL k(GLOBAL float* y) { y[INDEX] = INDEX; }",
+        f"KERNEL k(GLOBAL float* y{local}) {{ y[INDEX] = INDEX; }}",
         f"""kernel = "k"
-        args = ["out f32 y[2**16]"]
+        args = ["out f32 y[2**16]"{shared}
         block = "BLOCK"
         grid = "2**16 // BLOCK"
-        {shared}
-        tune = {{ BLOCK = [64, 32, 65536], IDLE = [1, 2, 3] }}
+        tune = {{ BLOCK = [65536, 64, 32], IDLE = [1, 2, 3] }}
         """,
     )
     shown = " ".join(tuner().stdout.split())
     assert "N/A BLOCK=65536 IDLE=1, and 2 more alike a block of 65536 threads" in shown
     assert shown.count("a block of") == 1
-    assert ("1 MiB of dynamic shared memory" in shown) == tuner.cuda
-    assert f"with the baseline, {6 if tuner.cuda else 3} beyond the device." in shown
+    assert "N/A BLOCK=32 IDLE=1, and 2 more alike 256 MiB of" in shown
+    assert "with the baseline, 6 beyond the device." in shown
 
 
 def stop_midway(tuner, cache, how):
@@ -266,12 +267,14 @@ def test_both_dialects_of_t1_run(tuner, dialect):
     )
     vector = {"Type": "float", "MemoryType": "Vector", "FillType": "Random", "FillValue": 1.0}
     launch = {
-        "ktt": {"GlobalSizeType": "OpenCL", "GlobalSize": {"X": "512"}},
+        "ktt": {"GlobalSizeType": "opencl", "GlobalSize": {"X": "512"}},
         "kernel_tuner": {"ProblemSize": [512], "GridDivX": ["WIDTH"], "GlobalSize": {"X": "1"}},
     }
     problem = {
         "ConfigurationSpace": {
-            "TuningParameters": [{"Name": "WIDTH", "Type": "int", "Values": [16, 32, 64]}],
+            "TuningParameters": [
+                {"Name": "WIDTH", "Type": "int", "Values": [16, 32, 64], "Default": 8}
+            ],
             "Conditions": [{"Parameters": ["WIDTH"], "Expression": "WIDTH != 32"}],
         },
         "KernelSpecification": {
@@ -281,7 +284,7 @@ def test_both_dialects_of_t1_run(tuner, dialect):
             "LocalSize": {"X": "WIDTH"},
             "Arguments": [
                 vector | {"Size": 512, "AccessType": "ReadWrite"},
-                vector | {"Size": "2**9", "AccessType": "ReadOnly"},
+                vector | {"Size": "2**9", "AccessType": "readonly"},
                 {"Type": "float", "MemoryType": "Scalar", "FillValue": 0.5},
             ],
             "ReferenceArguments": [{"TargetName": "argument_1", "FillType": "Script"}],
@@ -292,4 +295,14 @@ def test_both_dialects_of_t1_run(tuner, dialect):
     tuning, rows = tuner.by("WIDTH")
     assert {width: one["status"] for width, one in rows.items()} == {16: "ok", 64: "ok"}
     assert tuning["check"] == "agrees with the baseline"
-    assert "argument_1 has no Constant or BinaryRaw reference" in tuner().stderr
+    assert rows[16]["bytes"] == 3 * 4 * 512
+
+    problem["Budget"] = [
+        {"Type": "TuningDuration", "BudgetValue": 600},
+        {"Type": "ConfigurationCount", "BudgetValue": 1},
+    ]
+    (tuner.program.folder / "problem.toml").write_text(json.dumps(problem))
+    done = tuner()
+    assert "1 of 2 configurations tried" in done.stdout
+    assert "argument_1 has no Constant or BinaryRaw reference" in done.stderr
+    assert "the Default of WIDTH is not among its Values" in done.stderr
