@@ -38,8 +38,9 @@ double hertz_from(std::string_view option, const std::string& text) {
 }
 
 double drift_from(std::string_view option, const std::string& text) {
-  const UnitFactors units{{"", 1},     {"k", 1e3},     {"m", 1e6},
-                          {"hz/s", 1}, {"khz/s", 1e3}, {"mhz/s", 1e6}};
+  // Unlike frequencies, drifts come in thousandths as well as in millions.
+  const long double m = text.find('M') == std::string::npos ? 1e-3L : 1e6L;
+  const UnitFactors units{{"", 1}, {"k", 1e3}, {"m", m}, {"hz/s", 1}, {"khz/s", 1e3}, {"mhz/s", m}};
   const std::optional<double> drift = read_quantity(text, units);
   if (!drift) refuse_value(option, text, "a drift in Hz/s such as 20, -1.5 or 5k");
   return *drift;

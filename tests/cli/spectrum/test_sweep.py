@@ -160,7 +160,17 @@ def test_rates_are_announced_and_hits_merged(spectrum):
     assert "at length 64 only the rate 0 is tried" in done.stderr
     assert "the segment is 240 rows, and at length 4096 the recording has 15" in done.stderr
 
-    options = ["--rate", 8192, "--length", 256, "--chirp-range", 600, "--chirp-step", 4, "--merge"]
+    options = [
+        "--rate",
+        8192,
+        "--length",
+        256,
+        "--chirp-range",
+        600,
+        "--chirp-step",
+        "4000 mHz/s",
+        "--merge",
+    ]
     spectrum(name, *options, "--pulses", "a.jsonl")
     [pulse] = map(json.loads, (spectrum.folder / "a.jsonl").read_text().splitlines())
     assert (pulse["chirp"], pulse["frequency_hz"], pulse["period_s"]) == (512, 1024, 0.625)
