@@ -159,7 +159,7 @@ struct Tuning {
   std::uint64_t resumed = 0;         ///< That an earlier, interrupted command had tried.
   /// "verified" against a reference, or "agrees with the baseline".
   std::string check;
-  std::string weakness;  ///< Why that says little of most of an output, or empty.
+  std::string weakness;  ///< Why that says little of much of an output, or empty.
   std::optional<Subject> baseline;
   std::optional<Subject> winner;
   std::vector<Subject> ties;

@@ -35,8 +35,8 @@ void judge_tuning(const Result& result, const Tuning& tuning, Remarks& remarks) 
     remarks.push_back(
         {"weak-check", Weight::warning,
          formatted("The check of {} is weak: {}.", tuning.benchmark, tuning.weakness),
-         "Give the inputs a range that suits the kernel, or give [check] a max_ulp with a smaller "
-         "scale or none."});
+         "A kernel that is wrong there could win. Unless that is as you mean it, give the inputs a "
+         "range that suits the kernel, or give [check] a smaller max_ulp or scale."});
   }
   if (tuning.winner && tuning.check != "verified" && counts[Status::wrong] > counts[Status::ok]) {
     remarks.push_back(

@@ -66,7 +66,7 @@ std::vector<std::string_view> split_at_commas(std::string_view text) {
       continue;
     }
     if (std::string_view("([<").find(text[at]) != std::string_view::npos) ++depth;
-    if (std::string_view(")]>").find(text[at]) != std::string_view::npos) --depth;
+    if (std::string_view(")]>").find(text[at]) != std::string_view::npos && depth > 0) --depth;
     if (text[at] != ',' || depth != 0) continue;
     parts.push_back(trimmed(text.substr(start, at - start)));
     start = at + 1;

@@ -17,8 +17,9 @@ namespace {
 /// other extents mean that it is transposed.
 void require_shape(std::string_view header, const std::vector<std::uint64_t>& shape,
                    const std::string& name) {
-  const std::size_t open = std::min(header.size(), header.find('('));
-  const std::vector<std::string_view> held = words_of(header.substr(open, header.find(')') - open));
+  const std::size_t open = std::min(header.size(), header.rfind('('));
+  const std::vector<std::string_view> held =
+      words_of(header.substr(open, header.rfind(')') - open));
   std::vector<std::string> wanted(shape.size());
   std::ranges::transform(shape, wanted.begin(),
                          [](std::uint64_t one) { return std::to_string(one); });
@@ -28,8 +29,7 @@ void require_shape(std::string_view header, const std::vector<std::uint64_t>& sh
 }
 
 /// Takes the header off `bytes`, and returns the type that it declares.
-ElementType take_npy_header(std::string_view& bytes, const std::vector<std::uint64_t>& shape,
-                            const std::string& name) {
+ElementType take_npy_header(std::string_view& bytes, const std::string& name) {
   if (!bytes.starts_with("\x93NUMPY") || bytes.size() < 12) {
     refuse_input(formatted("'{}' is not a .npy file; write it with numpy.save()", name));
   }
@@ -59,7 +59,6 @@ ElementType take_npy_header(std::string_view& bytes, const std::vector<std::uint
        {"|b1", "u8"}}};
   for (const auto& [numpy, ours] : spellings) {
     if (header.find(formatted("'descr': '{}'", numpy)) == std::string_view::npos) continue;
-    require_shape(header, shape, name);
     return element_type(ours);
   }
   refuse_input(formatted("'{}' does not hold plain little-endian numbers: {}", name,
@@ -98,9 +97,12 @@ std::string read_array(const Contents& contents, const Operand& operand, const E
   const std::string name = contents.file.string();
   const std::string whole = read_file(contents.file, 16 * elements + GiB);
   std::string_view bytes = whole;
-  const ElementType held = contents.kind == Contents::Kind::npy_file
-                               ? take_npy_header(bytes, operand.shape(bindings), name)
-                               : operand.type;
+  const ElementType held =
+      contents.kind == Contents::Kind::npy_file ? take_npy_header(bytes, name) : operand.type;
+  if (held.parts == type.parts) {
+    require_shape(std::string_view(whole).substr(0, whole.size() - bytes.size()),
+                  operand.shape(bindings), name);
+  }
   const std::uint64_t numbers = elements * type.parts;
   if (bytes.size() != numbers * held.part_bytes()) {
     refuse_input(formatted("'{}' holds {} of {}, and the array has {} of {}", name,

@@ -18,19 +18,6 @@ std::uint64_t amount_of(const Expression& expression, const Bindings& bindings) 
   return static_cast<std::uint64_t>(std::round(amount));
 }
 
-/// Every configuration has to work on the same data, or their outputs could not be compared.
-void require_fixed(const TuningProblem& problem, const Expression& expression) {
-  for (const std::size_t slot : expression.slots()) {
-    if (slot < problem.sizes.size()) continue;
-    const auto& [name, choices] = problem.lattice.parameters()[slot - problem.sizes.size()];
-    if (choices.size() == 1) continue;
-    expression.refuse(problem.bindings(0),
-                      formatted("all configurations share their data, so it cannot depend on {0}; "
-                                "max({0}) gives the largest value",
-                                name));
-  }
-}
-
 void check_contents(const Operand& operand, const Bindings& bindings) {
   const Contents& contents = operand.contents;
   if (contents.kind == Contents::Kind::value) {
@@ -180,6 +167,22 @@ std::uint64_t TuningProblem::bytes_moved(const Bindings& bindings) const {
 
 std::uint64_t TuningProblem::operations(const Bindings& bindings) const {
   return flops ? amount_of(*flops, bindings) : 0;
+}
+
+void require_fixed(const TuningProblem& problem, const Expression& expression) {
+  Bindings bindings = problem.bindings(0);
+  for (const std::size_t slot : expression.slots()) {
+    if (slot < problem.sizes.size() || slot >= bindings.size()) continue;
+    const auto& [name, choices] = problem.lattice.parameters()[slot - problem.sizes.size()];
+    if (choices.size() == 1) continue;
+    bindings.emplace_back(1.0);  // For `rms`, which only a scale has.
+    expression.refuse(
+        bindings,
+        formatted(
+            "all configurations share their data and their check, so it cannot depend on {0}; "
+            "max({0}) gives the largest value",
+            name));
+  }
 }
 
 void require_new_name(const Scope& scope, const std::string& name, const std::string& origin) {

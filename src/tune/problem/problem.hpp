@@ -33,7 +33,7 @@ struct Tolerance {
   std::optional<double> max_ulp;
   std::optional<double> atol;
   std::optional<double> rtol;
-  /// It sees the sizes and then `rms`, of the answer.
+  /// It sees the sizes, the parameters and then `rms`, of the answer.
   std::optional<Expression> scale;
 };
 

@@ -14,4 +14,8 @@ void require_new_name(const Scope& scope, const std::string& name, const std::st
 /// A tuning parameter with these values, each once. One value stands for a list of it.
 Variable make_parameter(const std::string& name, const Datum& values, const std::string& origin);
 
+/// Refuses an expression that reads a parameter with several values: configurations that worked on
+/// other data, or to another tolerance, could not be compared.
+void require_fixed(const TuningProblem& problem, const Expression& expression);
+
 }  // namespace gpudyno::tune

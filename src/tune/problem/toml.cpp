@@ -196,6 +196,7 @@ class TomlReader {
       sizes.push_back({name});
     }
     for (const std::string& list : problem_->file.sizes) {
+      if (trimmed(list).empty()) replace_size(list);
       for (const std::string_view setting : split_at_commas(list)) replace_size(setting);
     }
     problem_->size_sets = {size_set({})};
@@ -351,7 +352,9 @@ class TomlReader {
     const auto bound = [&](std::string_view key) -> std::optional<double> {
       const toml::node* node = check.get(key);
       if (node == nullptr) return std::nullopt;
-      const double value = expression(*node, problem_->sizes).real(problem_->size_sets[0]);
+      const Expression formula = expression(*node, scope_);
+      require_fixed(*problem_, formula);
+      const double value = formula.real(problem_->bindings(0));
       if (value < 0) refuse(*node, formatted("{} cannot be negative", key));
       problem_->tolerance.origin = origin(*node);
       return value;
@@ -361,9 +364,9 @@ class TomlReader {
     tolerance.rtol = bound("rtol");
     tolerance.atol = bound("atol");
     if (const toml::node* scale = check.get("scale")) {
-      Scope scope = problem_->sizes;
+      Scope scope = scope_;
       scope.push_back({"rms"});
-      tolerance.scale = expression(*scale, scope);
+      require_fixed(*problem_, tolerance.scale.emplace(expression(*scale, scope)));
     }
     if (const toml::node* reference = check.get("reference")) read_reference(*reference);
     if (const toml::node* block = check.get("block"))

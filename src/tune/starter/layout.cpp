@@ -1,7 +1,7 @@
 #include "tune/starter/layout.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "core/text.hpp"
 #include "tune/expression/words.hpp"
@@ -33,21 +33,19 @@ bool runs_along_z(std::string_view code) {
   return mentions(code, {"blockIdx.z", "get_global_id(2)", "get_group_id(2)"});
 }
 
-/// Whether `size` bounds an index that is taken from the launch's y: "row = blockIdx.y ...; row <
-/// size".
-bool bounds_y(const std::string& body, const std::string& size) {
-  std::set<std::string_view> assigned;
-  std::set<std::string_view> along_y;
+/// Whether `size` bounds an index that is taken from one axis of the launch, as in
+/// "row = blockIdx.y ...; row < size".
+bool bounds(const std::string& body, const std::string& size,
+            bool (*runs_along)(std::string_view)) {
+  // By each index's first assignment: a transposition gives it another meaning later on.
+  std::map<std::string_view, bool> along;
   const auto words = words_of(body);
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
     const std::string_view rest = text_after(body, words[i], 512);
-    // A transposition gives its indices other meanings later on.
-    if (rest.starts_with('=') && assigned.insert(words[i]).second &&
-        runs_along_y(rest.substr(0, rest.find_first_of(",;"))))
-      along_y.insert(words[i]);
+    if (rest.starts_with('='))
+      along.emplace(words[i], runs_along(rest.substr(0, rest.find_first_of(",;"))));
     const bool compared = rest.starts_with('<') || rest.starts_with(">=");
-    if (compared && words[i + 1] == size && assigned.contains(words[i]))
-      return along_y.contains(words[i]);
+    if (compared && words[i + 1] == size && along.contains(words[i])) return along[words[i]];
   }
   return false;
 }
@@ -95,7 +93,11 @@ Layout guess_layout(const Declaration& kernel) {
     layout.layers = sizes[std::min<std::size_t>(2, sizes.size() - 1)];
   layout.extents.assign(kernel.parameters.size(), layout.elements());
   if (layout.layers.empty()) fit_to_product(layout, kernel);
-  if (bounds_y(kernel.body, layout.across)) std::swap(layout.across, layout.down);
+  for (std::string* size : {&layout.across, &layout.down}) {
+    if (!layout.layers.empty() && bounds(kernel.body, *size, runs_along_z))
+      std::swap(*size, layout.layers);
+  }
+  if (bounds(kernel.body, layout.across, runs_along_y)) std::swap(layout.across, layout.down);
   return layout;
 }
 

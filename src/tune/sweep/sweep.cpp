@@ -163,6 +163,7 @@ class Sweep {
   /// For a compiler's message that one of the sizes is undeclared.
   [[nodiscard]] std::string size_advice(const std::string& error) const {
     for (const auto& [name, value] : problem_->size_params()) {
+      if (std::ranges::count(problem_->operands, name, &Operand::name) > 0) continue;
       if (error.find(formatted("undeclared identifier '{}'", name)) == std::string::npos &&
           error.find(formatted("identifier \"{}\" is undefined", name)) == std::string::npos)
         continue;

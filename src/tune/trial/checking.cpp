@@ -8,7 +8,7 @@
 namespace gpudyno::tune {
 namespace {
 
-Allowance allowance_for(const TuningProblem& problem, const ElementType& type, Bindings sizes,
+Allowance allowance_for(const TuningProblem& problem, const ElementType& type, Bindings fixed,
                         double rms) {
   const Tolerance& tolerance = problem.tolerance;
   Allowance allowance{.atol = tolerance.atol.value_or(0), .rtol = tolerance.rtol.value_or(0)};
@@ -26,8 +26,8 @@ Allowance allowance_for(const TuningProblem& problem, const ElementType& type, B
     allowance.max_ulp = type.format.bits == 16 ? 4 : 1024;
     allowance.scale = rms;
   }
-  sizes.emplace_back(rms);
-  if (tolerance.scale) allowance.scale = std::abs(tolerance.scale->real(sizes));
+  fixed.emplace_back(rms);
+  if (tolerance.scale) allowance.scale = std::abs(tolerance.scale->real(fixed));
   return allowance;
 }
 
@@ -50,12 +50,9 @@ double largest_number(NumberFormat format) {
   return number_of_bits(format, low_bits(format.bits - 1) - (u64{1} << format.fraction_bits));
 }
 
-std::string nothing_finite_in(const std::string& name) {
-  return formatted(
-      "all of {} is NaN or infinite, which checks nothing; give the inputs a range that suits the "
-      "kernel, as in 'in f32 x[n] = uniform(0.1, 1)'",
-      name);
-}
+constexpr const char* nothing_finite_advice =
+    "all of the output is NaN or infinite, which checks nothing; give the inputs a range that "
+    "suits the kernel, as in 'in f32 x[n] = uniform(0.1, 1)'";
 
 }  // namespace
 
@@ -84,6 +81,7 @@ void Workspace::adopt_answers() {
                            problem_->reference, cause));
   };
   refuse_reference(find_breach());
+  nothing_finite_ = false;
   const std::size_t watched = watches_.size();
   for (Slot& slot : slots_) {
     if (!slot.operand->is_output()) continue;
@@ -97,8 +95,7 @@ void Workspace::adopt_answers() {
     }
     const double rms = std::sqrt(own.answer_squares / static_cast<double>(answer.numbers()));
     slot.allowance =
-        allowance_for(*problem_, slot.operand->type, problem_->size_sets[size_set_], rms);
-    slot.has_no_finite_answer = false;
+        allowance_for(*problem_, slot.operand->type, problem_->bindings(0, size_set_), rms);
     watches_.push_back({answer.span, "it wrote outside its buffers"});
   }
   start_watching(watched);
@@ -135,33 +132,49 @@ void Workspace::require_strict_check() {
   }
 }
 
+u64 Workspace::count_wrong(const Slot& slot, const Allowance& allowance) {
+  return tools_->compare(slot.live.array, slot.answer.array, allowance).wrong;
+}
+
+u64 Workspace::count_unseen(const Slot& slot) {
+  const u64 differing = count_wrong(slot, {.max_ulp = 0.5});
+  const u64 seen = count_wrong(slot, slot.allowance);
+  const u64 unseen = differing - std::min(differing, seen);
+  if (2 * unseen > differing) return unseen;
+  // A few pass by chance, and many more then fail narrowly. Not so where a mask of huge values has
+  // set the scale.
+  constexpr u64 widening = 16;
+  Allowance wider = slot.allowance;
+  wider.max_ulp *= widening;
+  wider.atol *= widening;
+  return unseen >= widening && unseen > seen - count_wrong(slot, wider) ? unseen : 0;
+}
+
 std::string Workspace::find_weakness() {
+  if (damaged_) return "";
   std::string weakness;
-  for (Slot& slot : slots_) {
-    if (!slot.operand->is_output() || !slot.operand->type.is_real() || damaged_) continue;
-    const Array& zeros = slot.live.array;
-    tools_->queue().fill(zeros.span, 0);
-    const auto further_than = [&](const Allowance& allowance) {
-      return tools_->compare(zeros, slot.answer.array, allowance).wrong;
+  nothing_finite_ = true;
+  for (const Slot& slot : slots_) {
+    if (!slot.operand->is_output()) continue;
+    const Array& values = slot.live.array;
+    const auto describe = [&](u64 count, const char* fault) {
+      if (count == 0) return;
+      weakness = formatted("{} of the {} numbers of {} {}", count, values.numbers(),
+                           slot.operand->name, fault);
     };
-    const auto share = [](u64 part, u64 whole) {
-      return format_share(static_cast<double>(part) / static_cast<double>(whole));
-    };
-    const u64 not_finite = further_than({.atol = largest_number(zeros.type.format)});
-    const u64 not_zero = further_than({.max_ulp = 0.5});
-    const u64 unseen = not_zero - std::min(not_zero, further_than(slot.allowance));
-    slot.has_no_finite_answer = not_finite == zeros.numbers();
-    if (slot.has_no_finite_answer && problem_->has_reference()) {
-      refuse_input(formatted("{}: by the reference's answer, {}", problem_->arguments_origin,
-                             nothing_finite_in(slot.operand->name)));
-    }
-    if (2 * not_finite > zeros.numbers()) {
-      weakness = formatted("{} of the answers for {} are NaN or infinite",
-                           share(not_finite, zeros.numbers()), slot.operand->name);
-    } else if (2 * unseen > not_zero) {
-      weakness = formatted("zero would pass for {} of the answers for {} that are not zero",
-                           share(unseen, not_zero), slot.operand->name);
-    }
+    tools_->queue().fill(values.span, 0);
+    const u64 not_finite =
+        values.type.is_real() ? count_wrong(slot, {.atol = largest_number(values.type.format)}) : 0;
+    nothing_finite_ = nothing_finite_ && not_finite == values.numbers();
+    if (2 * not_finite > values.numbers()) describe(not_finite, "are NaN or infinite");
+    describe(count_unseen(slot), "would pass if they were zero, though they are not");
+    if (slot.initial.buffer.bytes() == 0) continue;
+    reset(slot, values, 0);
+    describe(count_unseen(slot), "change so little that they would pass unchanged");
+  }
+  if (nothing_finite_ && problem_->has_reference()) {
+    refuse_input(formatted("{}: by the reference's answer, {}", problem_->arguments_origin,
+                           nothing_finite_advice));
   }
   return weakness;
 }
@@ -216,11 +229,10 @@ Check Workspace::check() {
         tools_->compare(slot.live.array, slot.answer.array, slot.allowance);
     tally.merge({comparison.max_ulp, comparison.ulp_squares, slot.live.array.numbers()});
     if (comparison.wrong > 0 && check.right()) check.fault = describe_error(slot, comparison);
-    if (slot.has_no_finite_answer && check.right())
-      check.fault = nothing_finite_in(slot.operand->name);
     // The error of what was written says nothing of what was not.
     if (comparison.wrong > 0 && comparison.max_ulp <= slot.allowance.max_ulp) return check;
   }
+  if (nothing_finite_ && check.right()) return {.fault = nothing_finite_advice};
   check.error = tally.error();
   return check;
 }

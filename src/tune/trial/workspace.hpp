@@ -32,7 +32,7 @@ class Workspace {
   void adopt_answers();
   /// Refuses an allowance that zeros, or buffers left as they were, would meet.
   void require_strict_check();
-  /// Why the check says little of most of an output, or nothing. Refuses a reference whose output
+  /// Why the check says little of much of an output, or nothing. Refuses a reference whose output
   /// has no finite number; a baseline like that fails its own check.
   std::string find_weakness();
 
@@ -62,7 +62,6 @@ class Workspace {
     Guarded initial;  ///< Of an output that starts with contents.
     Guarded answer;
     Allowance allowance;
-    bool has_no_finite_answer = false;
   };
   struct Watch {
     Span span;
@@ -80,6 +79,9 @@ class Workspace {
   std::function<void()> bind(const Loaded& loaded, std::size_t kernel, const Geometry& geometry,
                              Guarded Slot::* outputs);
   [[nodiscard]] Geometry reference_geometry(const Bindings& bindings) const;
+  u64 count_wrong(const Slot& slot, const Allowance& allowance);
+  /// The live numbers that differ from their answers and yet pass; none if they are only a few.
+  u64 count_unseen(const Slot& slot);
   std::string describe_error(const Slot& slot, const Comparison& comparison);
 
   const TuningProblem* problem_;
@@ -88,6 +90,7 @@ class Workspace {
   std::vector<Slot> slots_;  ///< One for each operand.
   std::vector<Watch> watches_;
   bool damaged_ = false;
+  bool nothing_finite_ = false;  ///< Among the answers.
 };
 
 }  // namespace gpudyno::tune

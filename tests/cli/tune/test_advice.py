@@ -14,8 +14,10 @@ def test_a_size_that_the_source_needs_gets_advice_that_works(tuner):
     tuner.write(FILL, PROBLEM + "size.N = 64")
     reason = tuner.result(status=1)["measurements"][0]["reason"]
     assert reason.endswith("move it to [tune], as N = [64]")
-    tuner.write(FILL, PROBLEM + "tune.N = [64]")
+    tuner.write(FILL, PROBLEM + 'tune.N = [64]\ncheck = { max_ulp = "sqrt(N)", scale = "rms / N" }')
     assert tuner().returncode == 0
+    tuner.write(FILL, PROBLEM + 'tune = { N = [64], B = [1, 2] }\ncheck.max_ulp = "B"')
+    assert "cannot depend on B" in tuner().stderr
 
 
 def test_a_refused_flag_and_a_missing_folder_get_their_lines(tuner):
@@ -37,3 +39,10 @@ def test_a_transposed_file_is_not_blamed_on_the_kernel(tuner):
     for fitting in (answer, answer.ravel()):
         np.save(tuner.program.folder / "y.npy", fitting)
         assert tuner().returncode == 0
+
+
+def test_a_file_may_hold_complex_numbers_as_pairs(tuner):
+    complex_rows = PROBLEM.replace("f32 y[N // 16, 16]", "c32 y[4, 8]")
+    tuner.write(FILL, complex_rows + 'tune.N = [64]\ncheck.reference = "y.npy"')
+    np.save(tuner.program.folder / "y.npy", (64.0 - np.arange(64)).reshape(4, 16))
+    assert tuner().returncode == 0

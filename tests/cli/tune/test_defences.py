@@ -247,6 +247,7 @@ def test_one_configuration_is_not_held_up_by_a_baseline_that_hangs(tuner):
 
 
 CURVE = """
+#define MASKED(x) ((x) < 0 ? -1e9 : (x))
 KERNEL curve(GLOBAL float* y, GLOBAL const float* x) { y[INDEX] = F(x[INDEX] + SHIFT); }
 KERNEL exact(GLOBAL double* y, GLOBAL const float* x) { y[INDEX] = F((double)x[INDEX] + SHIFT); }
 """
@@ -272,13 +273,13 @@ def test_a_reference_with_no_finite_answer_is_refused(tuner, function, data):
     write_curve(tuner, function, data, EXACT)
     done = tuner()
     assert done.returncode == 2
-    assert re.search(r"problem.toml:\d+: .* all of y is NaN or infinite", done.stderr)
+    assert re.search(r"problem.toml:\d+: .* all of the output is NaN or infinite", done.stderr)
 
 
 def test_a_baseline_with_no_finite_answer_is_wrong(tuner):
     write_curve(tuner, "log", "uniform(-2, -1)", shifts=[0, 4])
     tuning, rows = tuner.by("SHIFT")
-    assert "all of y is NaN or infinite" in rows[0]["reason"]
+    assert "all of the output is NaN or infinite" in rows[0]["reason"]
     assert tuning["winner"]["params"] == {"SHIFT": 4}
     assert "weakness" not in tuning
 
@@ -287,8 +288,10 @@ def test_a_baseline_with_no_finite_answer_is_wrong(tuner):
     ("function", "data", "check", "weakness"),
     [
         ("log", "uniform(-9, 1)", "", "are NaN or infinite"),
-        ("exp", "normal(0, 8)", "", "zero would pass for"),
+        ("exp", "normal(0, 8)", "", "would pass if they were zero"),
         ("exp", "normal(0, 8)", "max_ulp = 4", None),
+        ("MASKED", "uniform(-9, 1)", "", "would pass if they were zero"),
+        ("sin", "normal(0, 1)", "atol = 0.03", None),
     ],
 )
 def test_a_check_that_is_blind_to_most_numbers_gets_a_warning(
@@ -297,6 +300,18 @@ def test_a_check_that_is_blind_to_most_numbers_gets_a_warning(
     write_curve(tuner, function, data, check)
     said = [one["message"] for one in tuner.result()["findings"] if one["code"] == "weak-check"]
     assert [weakness in one for one in said] == ([True] if weakness else [])
+
+
+def test_changes_too_small_to_check_get_a_warning_and_one_infinite_output_is_no_fault(tuner):
+    tuner.write(
+        """KERNEL k(GLOBAL float* none, GLOBAL float* y) {
+          none[0] = (y[INDEX] + 9) / 0.0f;
+          y[INDEX] += INDEX == 0 ? 1 : 1e-5f;
+        }""",
+        'kernel = "k"\nargs = ["out f32 none[1]", "inout f32 y[64]"]\nblock = 64\ngrid = 1',
+    )
+    weakness = tuner.result()["tunings"][0]["weakness"]
+    assert weakness.startswith("63 of the 64 numbers of y change so little")
 
 
 def test_counting_into_an_output_gets_the_fix(tuner):

@@ -78,7 +78,7 @@ def test_sizes_may_be_listed_with_commas(gpudyno):
         'source = "k.cu"\nkernel = "k"\nargs = ["out f32 y[8]"]\nblock = 8\ngrid = 1\n'
         'size = { m = 1, n = 1 }\ntune.B = "[m, n]"'
     )
-    listed = gpudyno("tune", "k.toml", "--list", "--size", "m=1<<3,n=max(4, 5)").stdout
+    listed = gpudyno("tune", "k.toml", "--list", "--size", "m=1<<5>>2,n=max(4, 5)").stdout
     assert listed.splitlines()[1:] == ["B=8", "B=5"]
 
 

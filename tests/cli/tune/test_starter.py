@@ -76,15 +76,16 @@ def test_one_size_and_two_dimensions_make_square_arrays(gpudyno):
     assert problem["block"] == ["BLOCK", "BLOCK"]
 
 
-def test_three_dimensions_make_a_volume(gpudyno):
-    (gpudyno.folder / "fill.cl").write_text("""
-        __kernel void fill(__global float* to, int nx, int ny, int nz) {
+@pytest.mark.parametrize("sizes", [("nx", "ny", "nz"), ("nz", "ny", "nx"), ("ny", "nz", "nx")])
+def test_three_dimensions_make_a_volume(gpudyno, sizes):
+    (gpudyno.folder / "fill.cl").write_text(f"""
+        __kernel void fill(__global float* to, int {", int ".join(sizes)}) {{
           int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
           if (x < nx && y < ny && z < nz) to[(z * ny + y) * nx + x] = x + y + z;
-        }""")
+        }}""")
     gpudyno("tune", "--init", "fill.cl")
     problem = tomllib.loads((gpudyno.folder / "fill.toml").read_text())
-    assert problem["args"][0] == "out f32 to[nx * ny * nz]"
+    assert problem["args"][0] == f"out f32 to[{' * '.join(sizes)}]"
     assert problem["grid"] == ["ceil_div(nx, BLOCK)", "ceil_div(ny, BLOCK)", "nz"]
     assert problem["size"] == {"nx": 256, "ny": 256, "nz": 256}
 

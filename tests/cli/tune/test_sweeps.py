@@ -46,7 +46,7 @@ def test_every_configuration_of_an_example_is_right(gpudyno, devices, examples, 
     smaller = ["--size", "n=2**18"] if backend == "opencl" else []
     result = gpudyno.result("tune", examples / f"{name}.toml", *smaller)
     (tuning,) = result["tunings"]
-    assert tuning["check"] == "verified"
+    assert (tuning["check"], tuning.get("weakness")) == ("verified", None)
     assert [one["status"] for one in result["measurements"]] == ["ok"] * tuning["configurations"]
     for one in result["measurements"]:
         assert one["limit"]["kind"] == "measured"
