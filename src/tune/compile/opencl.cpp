@@ -87,7 +87,9 @@ Compiled compile_opencl(const Recipe& recipe, Device& device) {
     compiled.binary = binary_of(program);
     read_log(compiled, recipe, false);
   } catch (const Error& error) {
-    if (error.kind() == Error::Kind::input) {
+    // NVIDIA's driver reports a bad option as a failed build.
+    if (error.kind() == Error::Kind::input ||
+        std::string_view(error.what()).find("in processing command line") != std::string::npos) {
       return {
           {.error = formatted("the OpenCL driver refuses one of '{}'; its flags are -cl-... and "
                               "-DNAME=VALUE, with no spaces",
