@@ -112,6 +112,8 @@ def test_swept_sizes_take_the_place_of_the_peaks(offload, machine):
 def test_the_sides_change_at_the_break_even_order(offload):
     order = offload("--product", 4096)["cuda:0"]["break_even_order"]
     assert offload("--product", int(order))["cuda:0"]["worth_it"]
+    assert "time both" in offload("--product", int(order))["shown"]
+    assert "time both" not in offload("--product", 2 * int(order))["shown"]
     assert not offload("--product", int(order) - 3)["cuda:0"]["worth_it"]
     assert offload("--product", 10)["cuda:0"]["bound_by"] == "overhead"
     described = ("--operations", 2 * 4096**3, "--up", "128MiB", "--down", "64MiB", "--growth", 1.5)

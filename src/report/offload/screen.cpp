@@ -132,6 +132,9 @@ std::string render_device(const Answer& answer, const Forecast& one, const Style
         wins ? formatted("Worth it: {} as fast as the CPU.", times(*one.speed_up))
              : formatted("Not worth it: the CPU is {} as fast.", times(1 / *one.speed_up)),
         2, wins ? Tone::good : Tone::warning);
+    // Forecasts are held to within a fifth of measured times.
+    if (*one.speed_up > 0.8 && *one.speed_up < 1.25)
+      text += style.wrap("That is closer than a forecast can tell: time both.", 2, Tone::warning);
     text += style.wrap(describe_break_evens(job, one), 2);
   }
   if (one.program_speed_up)
