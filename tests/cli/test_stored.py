@@ -42,3 +42,11 @@ def test_a_new_result_fits_the_schema_and_a_spoiled_one_does_not(gpudyno):
 
 def test_stored_winners_fit_the_schema():
     jsonschema.validate(json.loads((STORED / "winners-1.json").read_text()), schema("winners"))
+
+
+def test_a_stored_problem_file_keeps_its_space(gpudyno):
+    listed = gpudyno("tune", STORED / "problem-1.toml", "--list").stdout.splitlines()
+    assert listed[:2] == [
+        "9 valid configurations of 16",
+        "kernel=blend<float, TILE>,TILE=8,WAY=direct,TAPS=5",
+    ]
