@@ -10,7 +10,8 @@ gpudyno_library(tune
           starter/layout.cpp starter/macros.cpp starter/starter.cpp
           sweep/cache.cpp sweep/limits.cpp sweep/records.cpp sweep/standings.cpp sweep/sweep.cpp
           sweep/t4.cpp sweep/target.cpp sweep/trials.cpp sweep/winners.cpp
-          trial/checking.cpp trial/rig.cpp trial/toolbox.cpp trial/trial_job.cpp trial/workspace.cpp
+          trial/checking.cpp trial/rig.cpp trial/strictness.cpp trial/toolbox.cpp
+          trial/trial_job.cpp trial/workspace.cpp
   LINK gpudyno_runner gpudyno_winners)
 target_include_directories(gpudyno_tune SYSTEM PRIVATE ${GPUDYNO_TOML_HEADERS})
 # toml++ takes long to optimise, for nothing.

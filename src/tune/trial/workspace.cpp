@@ -1,4 +1,4 @@
-// Making a Workspace's data, and launching on it. checking.cpp has the rest.
+// Making a Workspace's data, and launching on it. checking.cpp and strictness.cpp have the rest.
 #include "tune/trial/workspace.hpp"
 
 #include <algorithm>

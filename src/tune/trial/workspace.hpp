@@ -51,6 +51,9 @@ class Workspace {
 
  private:
   static constexpr std::array<std::uint8_t, 2> whole_poisons{0xa5, 0x5a};
+  static constexpr const char* nothing_finite_advice =
+      "all of the output is NaN or infinite, which checks nothing; give the inputs a range that "
+      "suits the kernel, as in 'in f32 x[n] = uniform(0.1, 1)'";
 
   struct Guarded {
     Buffer buffer;
