@@ -1,12 +1,11 @@
 # A library, so that tests can link the same commands to a catalog of faulty benchmarks.
-gpudyno_library(cli
-  SOURCES command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
+gpudyno_library(cli COLD
+  SOURCES all_tools.cpp command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
           burn.cpp compare.cpp offload.cpp report.cpp
           on_every_host.cpp place.cpp
           spectrum.cpp spectrum_arguments.cpp
           tune.cpp
-  LINK gpudyno_analysis gpudyno_report gpudyno_runner CLI11::CLI11
-       gpudyno_spectrum_views gpudyno_tune)
+  LINK CLI11::CLI11 gpudyno_burn gpudyno_run gpudyno_spectrum_views gpudyno_tune gpudyno_tune_views)
 target_include_directories(gpudyno_cli PUBLIC ${PROJECT_SOURCE_DIR})
 # CLI11 takes long to optimise, for nothing.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

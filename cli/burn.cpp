@@ -1,10 +1,10 @@
-#include "runner/burn.hpp"
+#include "machine/burn/burn.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/criteria_options.hpp"
 #include "cli/on_every_host.hpp"
 #include "core/option_values.hpp"
-#include "report/burn_gauges.hpp"
+#include "machine/burn/gauges.hpp"
 
 namespace gpudyno {
 namespace {
@@ -53,10 +53,10 @@ void add_burn_command(CommandLine& line) {
       line.add("burn", "Load all devices at once, check every round, and watch their sensors",
                [arguments] { return run_burn(*arguments); });
   command.option("--device", "ID", arguments->request.devices,
-                 "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every card)");
+                 "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every GPU)");
   command.option("--for", "TIME", arguments->duration, "Such as 90s, 10m or 1.5h (default: 2m)");
   command.option("--memory", "SHARE", arguments->memory,
-                 "Of the free memory to test (default: 95% on a card, 25% of the host's)");
+                 "Of the free memory to test (default: 95% on a GPU, 25% of the host's)");
   command.option("--plant", "PLACE", arguments->plant,
                  "Flip one bit of a 'product' or of 'memory', to see that it is caught");
   arguments->criteria.declare(command);

@@ -76,7 +76,7 @@ void Command::footer(const std::string& text) const { app_->footer(text); }
 
 CommandLine::CommandLine()
     : app_(std::make_unique<CLI::App>(
-          "A dynamometer for GPUs: what your cards and CPU really deliver, checked.", "gpudyno")) {
+          "A dynamometer for GPUs: what your GPUs and CPU really deliver, checked.", "gpudyno")) {
   app_->formatter(std::make_shared<PlainHelp>());
   app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
   app_->set_version_flag("--version", "gpudyno " + version());

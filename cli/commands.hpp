@@ -1,8 +1,8 @@
 // One function, in a file of its own, for each command.
 #pragma once
 
-#include "benchmarks/catalog.hpp"
 #include "cli/command_line.hpp"
+#include "machine/benchmarks/catalog.hpp"
 
 namespace gpudyno {
 

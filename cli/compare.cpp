@@ -1,10 +1,12 @@
-#include "analysis/compare.hpp"
+#include "machine/verdict/compare.hpp"
 
+#include "cli/all_tools.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "core/option_values.hpp"
 #include "gpudyno/error.hpp"
-#include "report/compare/views.hpp"
+#include "machine/benchmarks/description.hpp"
+#include "machine/views/compare/views.hpp"
 #include "result/saved.hpp"
 
 namespace gpudyno {
@@ -29,8 +31,14 @@ Exit run_compare(CompareArguments& arguments) {
       refuse_value("--fail-below", *arguments.fail_below,
                    "a share over 0 and up to 1, such as 0.95 or 95%");
   }
+  arguments.outputs.json_kind = {"a comparison", [](std::string_view head) {
+                                   return contains(head, R"("command":"compare")");
+                                 }};
+  arguments.outputs.csv_kind = {
+      "a comparison", [](std::string_view head) { return head.starts_with("file,host,device,"); }};
   arguments.outputs.prepare(arguments.files);
-  const std::vector<Result> results = read_results(arguments.files);
+  std::vector<Result> results = read_results(arguments.files, is_about_operations);
+  for (std::size_t i = 1; floor && i < results.size(); ++i) judge(results[i]);
   const Comparison comparison = compare(results, arguments.files, floor);
   arguments.outputs.write(
       {.json = [&] { return comparison_to_json(comparison); },
@@ -50,9 +58,9 @@ void add_compare_command(CommandLine& line) {
   command.option("RESULT", "", arguments->files,
                  "Files that --json saved; the first is the baseline");
   command.require("RESULT");
-  command.option(
-      "--fail-below", "SHARE", arguments->fail_below,
-      "Exit with 1 if a figure is surely under this share of the baseline's: 0.95 or 95%");
+  command.option("--fail-below", "SHARE", arguments->fail_below,
+                 "Exit with 1 if a figure is under this share of the baseline's, and with 3 if it "
+                 "may be: 0.95 or 95%");
   arguments->outputs.declare(command);
   command.footer("Example:\n  gpudyno compare before.json after.json --fail-below 0.95");
 }

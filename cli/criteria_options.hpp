@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/criteria.hpp"
 #include "cli/command_line.hpp"
+#include "machine/verdict/criteria.hpp"
 
 namespace gpudyno {
 
@@ -15,7 +15,7 @@ struct CriteriaOptions {
 
   void declare(const Command& command) {
     command.option("--expect", "COUNTS", expected,
-                   "Fail with fewer cards a host, or fewer hosts: cards=8,hosts=64");
+                   "Fail with fewer GPUs a host, or fewer hosts: cards=8,hosts=64");
     command.option("--accept", "CODE", accepted, "Let the findings with this code pass");
   }
 

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "report/spec_sheet.hpp"
-#include "runner/run.hpp"
+#include "machine/run/run.hpp"
+#include "machine/views/spec_sheet.hpp"
 
 namespace gpudyno {
 

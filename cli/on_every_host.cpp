@@ -1,9 +1,8 @@
 #include "cli/on_every_host.hpp"
 
-#include "analysis/judge.hpp"
+#include "cli/all_tools.hpp"
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
-#include "report/terminal.hpp"
 
 namespace gpudyno {
 

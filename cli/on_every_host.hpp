@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "cli/outputs.hpp"
-#include "runner/cluster.hpp"
+#include "worker/cluster.hpp"
 
 namespace gpudyno {
 

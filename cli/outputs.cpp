@@ -5,35 +5,51 @@
 #include <filesystem>
 #include <set>
 
+#include "cli/all_tools.hpp"
 #include "core/format.hpp"
 #include "core/output_file.hpp"
 #include "gpudyno/error.hpp"
-#include "place/launcher.hpp"
-#include "report/csv.hpp"
-#include "report/html/report.hpp"
 #include "result/json.hpp"
-#include "runner/this_host.hpp"
+#include "view/csv.hpp"
+#include "worker/launcher.hpp"
+#include "worker/this_host.hpp"
 
 namespace gpudyno {
 namespace {
 
-struct OutputKind {
+struct OutputOption {
   const char* option;
   const char* help;  ///< Null if only one command has it, and declares it.
   std::optional<std::string> Outputs::* name;
   std::function<std::string()> Renderings::* render;
+  FileKind Outputs::* holds;
 };
 
-constexpr std::array output_kinds{
-    OutputKind{"--json", "Save the whole result. - is standard output, and {host} expands",
-               &Outputs::json, &Renderings::json},
-    OutputKind{"--csv", "Save a row for each measurement", &Outputs::csv, &Renderings::csv},
-    OutputKind{"--html", "Save a page with plots, which works offline", &Outputs::html,
-               &Renderings::html},
-    OutputKind{"--t4", nullptr, &Outputs::t4, &Renderings::t4},
+constexpr std::array output_options{
+    OutputOption{"--json", "Save the whole result. - is standard output, and {host} expands",
+                 &Outputs::json, &Renderings::json, &Outputs::json_kind},
+    OutputOption{"--csv", "Save a row for each measurement", &Outputs::csv, &Renderings::csv,
+                 &Outputs::csv_kind},
+    OutputOption{"--html", "Save a page with plots, which works offline", &Outputs::html,
+                 &Renderings::html, &Outputs::html_kind},
+    OutputOption{"--t4", nullptr, &Outputs::t4, &Renderings::t4, &Outputs::t4_kind},
 };
 
 }  // namespace
+
+const FileKind result_file{
+    "a result", [](std::string_view head) {
+      return head.starts_with('{') && !contains(head, R"("command":"compare")") &&
+             !contains(head, R"("command":"offload")") &&
+             (contains(head, R"("hosts":[)") || contains(head, R"("measurements":[)"));
+    }};
+const FileKind measurements_file{"a table of measurements", [](std::string_view head) {
+                                   return head.starts_with("host,device,device_name,");
+                                 }};
+const FileKind t4_file{"a T4 file", [](std::string_view head) {
+                         return contains(head, R"("schema_version":)") &&
+                                contains(head, R"("results":[)");
+                       }};
 
 void name_for_task(std::string& name, const Launch& launch) {
   if (name == "-" || name.starts_with("/dev/std") || name == "/dev/null" || launch.tasks() < 2)
@@ -56,18 +72,17 @@ void expand_host(std::string& name) {
 }
 
 void Outputs::declare(const Command& command) {
-  for (const OutputKind& kind : output_kinds) {
+  for (const OutputOption& kind : output_options) {
     if (kind.help != nullptr) command.option(kind.option, "FILE", this->*kind.name, kind.help);
   }
 }
 
 void Outputs::prepare(const std::vector<std::string>& inputs) {
   std::set<std::filesystem::path> taken;
-  for (const OutputKind& kind : output_kinds) {
+  for (const OutputOption& kind : output_options) {
     std::optional<std::string>& name = this->*kind.name;
     if (!name) continue;
     expand_host(*name);
-    require_writable(*name);
     std::error_code no_such_path;
     const auto path =
         std::filesystem::weakly_canonical(std::filesystem::absolute(*name), no_such_path);
@@ -81,6 +96,7 @@ void Outputs::prepare(const std::vector<std::string>& inputs) {
                     formatted("{} would overwrite the input '{}'", kind.option, input));
       }
     }
+    require_replaceable(*name, this->*kind.holds);
   }
 }
 
@@ -99,7 +115,7 @@ void Outputs::write(const Renderings& renderings) const {
   // A file that fails costs neither the other files nor the view.
   std::exception_ptr failure;
   bool standard_output_taken = false;
-  for (const OutputKind& kind : output_kinds) {
+  for (const OutputOption& kind : output_options) {
     const std::optional<std::string>& name = this->*kind.name;
     if (!name) continue;
     standard_output_taken = standard_output_taken || is_standard_output(*name);

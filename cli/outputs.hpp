@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "cli/command_line.hpp"
-#include "report/terminal_text.hpp"
+#include "core/file_kind.hpp"
 #include "result/result.hpp"
+#include "view/terminal_text.hpp"
 
 namespace gpudyno {
 
@@ -20,17 +21,26 @@ struct Renderings {
   std::function<std::string(const Style&)> terminal;
 };
 
+extern const FileKind result_file;
+extern const FileKind measurements_file;
+extern const FileKind t4_file;
+
 /// Where a Result goes besides the terminal.
 struct Outputs {
   std::optional<std::string> json;
   std::optional<std::string> csv;
   std::optional<std::string> html;
   std::optional<std::string> t4;  ///< Only `tune` declares it.
+  /// What each may replace.
+  FileKind json_kind = result_file;
+  FileKind csv_kind = measurements_file;
+  FileKind html_kind = page_file;
+  FileKind t4_kind = t4_file;
 
   void declare(const Command& command);
 
-  /// Expands {host}, and refuses what could not be written, or would destroy one of the `inputs`.
-  /// Call it before the work.
+  /// Expands {host}, and refuses what could not be written, or would destroy one of the `inputs` or
+  /// a file of another kind. Call it before the work.
   void prepare(const std::vector<std::string>& inputs = {});
 
   using View = std::function<std::string(const Result&, const Style&)>;

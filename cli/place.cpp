@@ -7,10 +7,11 @@
 #include "cli/outputs.hpp"
 #include "core/format.hpp"
 #include "core/output_file.hpp"
-#include "place/seating_text.hpp"
+#include "machine/benchmarks/description.hpp"
+#include "machine/placement/binding_text.hpp"
 #include "result/saved.hpp"
-#include "runner/inventory.hpp"
-#include "runner/this_host.hpp"
+#include "worker/inventory.hpp"
+#include "worker/this_host.hpp"
 
 namespace gpudyno {
 namespace {
@@ -23,40 +24,41 @@ struct PlaceArguments {
   bool has_command = false;
 };
 
-std::vector<Spec> cards_to_place(const std::vector<std::string>& wanted) {
+std::vector<Spec> gpus_to_place(const std::vector<std::string>& wanted) {
   Supervisor supervisor;
   const Inventory inventory = choose_devices(through(supervisor), wanted);
   if (!wanted.empty()) return inventory.devices;
-  std::vector<Spec> cards = distinct_cards(inventory.devices);
-  // The graphics inside a processor are not what a job beside NVIDIA cards wants.
-  if (std::ranges::any_of(cards, &Spec::is_cuda))
-    std::erase_if(cards, std::mem_fn(&Spec::is_opencl));
-  if (!cards.empty()) return cards;
-  std::string message = "there is no card to place a program near.";
+  std::vector<Spec> gpus = distinct_gpus(inventory.devices);
+  // The graphics inside a processor are not what a job beside NVIDIA GPUs wants.
+  if (std::ranges::any_of(gpus, &Spec::is_cuda)) std::erase_if(gpus, std::mem_fn(&Spec::is_opencl));
+  if (!gpus.empty()) return gpus;
+  std::string message = "there is no GPU to place a program near.";
   for (const Problem& problem : inventory.problems) message += " " + problem.message;
   throw Error(Error::Kind::unavailable,
               message + " With --device cpu, ranks get distinct cores all the same.");
 }
 
-std::string render_seats(const std::vector<Seat>& seats, const Launch& launch, const Style& style) {
+std::string render_bindings(const std::vector<Binding>& bindings, const Launch& launch,
+                            const Style& style) {
   std::string text;
   if (launch.launcher != Launch::Launcher::none) {
     text = formatted("Local rank {} under {}\n", launch.local_rank, launch.launcher_name());
   }
-  for (const Seat& seat : seats) {
-    text += style.paint(describe_seat(seat), Tone::strong) + "\n" +
-            style.wrap(seat.preference.reason, 2) + "  " + numactl_command(seat) + "\n";
+  for (const Binding& binding : bindings) {
+    text += style.paint(describe_binding(binding), Tone::strong) + "\n" +
+            style.wrap(binding.preference.reason, 2) + "  " + numactl_command(binding) + "\n";
   }
   if (launch.launcher != Launch::Launcher::none) return text;
-  return text + formatted("\nA rank for each card:\n  {}\n  {}\n", mpirun_command(seats),
-                          srun_command(seats));
+  return text + formatted("\nA rank for each GPU:\n  {}\n  {}\n", mpirun_command(bindings),
+                          srun_command(bindings));
 }
 
 /// The command takes this process over, so its signals and its exit status are simply ours.
-[[noreturn]] void become(std::vector<std::string> command, const Seat& seat, const Launch& launch) {
-  // A program under torchrun picks its card by LOCAL_RANK, and must go on seeing them all.
-  if (seat.card.is_cuda() && launch.launcher != Launch::Launcher::torchrun) {
-    setenv("CUDA_VISIBLE_DEVICES", seat.card.uuid.c_str(), 1);
+[[noreturn]] void become(std::vector<std::string> command, const Binding& binding,
+                         const Launch& launch) {
+  // A program under torchrun picks its GPU by LOCAL_RANK, and must go on seeing them all.
+  if (binding.gpu.is_cuda() && launch.launcher != Launch::Launcher::torchrun) {
+    setenv("CUDA_VISIBLE_DEVICES", binding.gpu.uuid.c_str(), 1);
   }
   std::vector<char*> words;
   words.reserve(command.size() + 1);
@@ -78,7 +80,7 @@ Exit place(PlaceArguments& arguments) {
   std::vector<Result> saved;
   if (arguments.from) {
     expand_host(*arguments.from);
-    saved = read_results({*arguments.from});
+    saved = read_results({*arguments.from}, is_about_operations);
   }
   const Launch launch = read_launch();
   const bool launched = launch.launcher != Launch::Launcher::none;
@@ -90,13 +92,13 @@ Exit place(PlaceArguments& arguments) {
       throw Error(Error::Kind::input, formatted("--json would overwrite '{}'", *arguments.from));
     }
   }
-  const std::vector<Spec> cards = cards_to_place(arguments.devices);
+  const std::vector<Spec> gpus = gpus_to_place(arguments.devices);
   const Topology topology(Topology::Pci::read);
   const Result* result = saved.empty() ? nullptr : saved.data();
-  const std::vector<Seat> seats =
+  const std::vector<Binding> bindings =
       launched || arguments.has_command
-          ? std::vector{seat_for(launch, topology, cards, host_name(), result)}
-          : seat_ranks(topology, cards, static_cast<int>(cards.size()), host_name(), result);
+          ? std::vector{binding_for(launch, topology, gpus, host_name(), result)}
+          : bind_ranks(topology, gpus, static_cast<int>(gpus.size()), host_name(), result);
 
   const std::size_t allowed = topology.allowed_threads().size();
   if (launched && std::cmp_less(allowed, topology.threads())) {
@@ -105,19 +107,23 @@ Exit place(PlaceArguments& arguments) {
         allowed, topology.threads(), launch.unbinding_option()));
   } else if (launched && !launch.local_ranks && !launch.ranks) {
     say("warning: the launcher does not say how many ranks there are, so some may share cores");
-  } else if (seats.front().shared) {
+  } else if (bindings.front().shared) {
     say("warning: there are more ranks than cores, so some share one");
   }
-  if (arguments.json)
-    write_whole_file(*arguments.json, seating_to_json(seats, launch, host_name()));
+  if (arguments.json) {
+    require_replaceable(*arguments.json, {"a placement", [](std::string_view head) {
+                                            return contains(head, R"("memory_nodes":)");
+                                          }});
+    write_whole_file(*arguments.json, bindings_to_json(bindings, launch, host_name()));
+  }
   if (!arguments.has_command) {
     if (!is_standard_output(arguments.json.value_or("")))
-      write_whole_file("-", render_seats(seats, launch, Style::of(stdout)));
+      write_whole_file("-", render_bindings(bindings, launch, Style::of(stdout)));
     return Exit::fine;
   }
-  if (!take_seat(topology, seats.front())) say("warning: the system refuses to bind memory");
-  say(describe_seat(seats.front()) + ". " + seats.front().preference.reason);
-  become(arguments.command, seats.front(), launch);
+  if (!apply_binding(topology, bindings.front())) say("warning: the system refuses to bind memory");
+  say(describe_binding(bindings.front()) + ". " + bindings.front().preference.reason);
+  become(arguments.command, bindings.front(), launch);
 }
 
 }  // namespace
@@ -132,10 +138,10 @@ void add_place_command(CommandLine& line, std::vector<std::string>& words) {
     words.erase(dashes, words.end());
   }
   const Command command =
-      line.add("place", "Show the cores that feed each card best, or run a command on them",
+      line.add("place", "Show the cores that feed each GPU best, or run a command on them",
                [arguments] { return place(*arguments); });
   command.option("--device", "ID", arguments->devices,
-                 "cuda:N, opencl:N, a UUID or cpu (default: the cards, by local rank)");
+                 "cuda:N, opencl:N, a UUID or cpu (default: the GPUs, by local rank)");
   command.option("--from", "RESULT", arguments->from,
                  "What 'gpudyno run cores --json' saved (default: go by the topology)");
   command.option("--json", "FILE", arguments->json, "Save the placement. - is standard output");

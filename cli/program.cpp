@@ -6,12 +6,12 @@
 #include "cli/commands.hpp"
 #include "cli/start_affinity.hpp"
 #include "core/interrupt.hpp"
-#include "report/terminal_text.hpp"
-#include "runner/burn_jobs.hpp"
-#include "runner/hybrid_orders.hpp"
-#include "runner/jobs.hpp"
-#include "runner/watch.hpp"
+#include "machine/burn/jobs.hpp"
+#include "machine/run/jobs.hpp"
+#include "machine/run/watch.hpp"
 #include "tune/jobs.hpp"
+#include "view/terminal_text.hpp"
+#include "worker/inventory.hpp"
 
 namespace gpudyno {
 namespace {
@@ -60,10 +60,10 @@ int run_program(const std::vector<std::string>& arguments, const Catalog& catalo
   restore_start_affinity();
   if (arguments.size() == 2 && arguments[0] == worker_flag) {
     Jobs jobs = run_jobs(catalog);
+    jobs.merge(discovery_jobs());
     jobs.merge(watch_jobs());
     jobs.merge(burn_jobs());
     jobs.merge(tune::tune_jobs());
-    jobs.emplace("hybrid", hybrid_job());
     return serve(jobs, arguments[1]);
   }
   const Exit exit = run_command(arguments, catalog);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/catalog.hpp"
+#include "machine/benchmarks/catalog.hpp"
 
 namespace gpudyno {
 

@@ -1,4 +1,4 @@
-#include "runner/run.hpp"
+#include "machine/run/run.hpp"
 
 #include <algorithm>
 
@@ -7,9 +7,9 @@
 #include "cli/on_every_host.hpp"
 #include "core/text.hpp"
 #include "gpudyno/error.hpp"
-#include "report/progress.hpp"
-#include "result/product_shape.hpp"
-#include "runner/selection.hpp"
+#include "machine/benchmarks/gemm/size.hpp"
+#include "machine/run/selection.hpp"
+#include "view/progress.hpp"
 
 namespace gpudyno {
 namespace {
@@ -52,17 +52,17 @@ Exit run_benchmarks(const Catalog& catalog, RunArguments& arguments) {
 void add_run_command(CommandLine& line, const Catalog& catalog) {
   const auto arguments = std::make_shared<RunArguments>();
   const Command command =
-      line.add("run", "Measure the CPU and the cards, and show each figure against its limit",
+      line.add("run", "Measure the CPU and the GPUs, and show each figure against its limit",
                [&catalog, arguments] { return run_benchmarks(catalog, *arguments); });
   RunRequest& request = arguments->request;
   command.option("NAME", "", request.names,
-                 "Groups or benchmarks to run with their sweeps (default: the headlines)");
+                 "Groups or benchmarks to run in full (default: the headlines)");
   command.option("--device", "ID", request.devices,
-                 "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every card)");
+                 "cpu, cuda:N, opencl:N or a UUID (default: the CPU and every GPU)");
   command.option("--size", "N|MxNxK", arguments->sizes,
-                 "For gemm: an order, or an M x K matrix times a K x N one (default: a sweep)");
+                 "For gemm: N x N matrices, or an M x K one times a K x N one (default: a series)");
   command.flag("--quick", request.quick, "Take a few seconds, with wider intervals");
-  command.flag("--full", request.full, "Run every benchmark and sweep");
+  command.flag("--full", request.full, "Run every benchmark in full");
   command.exclude("--quick", "--full");
   arguments->criteria.declare(command);
   arguments->outputs.declare(command);

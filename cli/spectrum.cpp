@@ -12,9 +12,9 @@
 #include "core/interrupt.hpp"
 #include "core/output_file.hpp"
 #include "core/units.hpp"
-#include "report/progress.hpp"
-#include "report/spectrum/page.hpp"
-#include "report/spectrum/summary.hpp"
+#include "spectrum/views/page.hpp"
+#include "spectrum/views/summary.hpp"
+#include "view/progress.hpp"
 
 namespace gpudyno {
 namespace {

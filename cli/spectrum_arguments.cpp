@@ -107,7 +107,7 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--device", "ID", plain_.device, "cpu, cuda:N or a UUID (default: the fastest)");
   command.option("--format", "TYPE", plain_.source.format,
                  "Of raw samples: cu8, cs8, cs16, cf32... (default: by extension)");
-  command.option("--rate", "HZ", rate_, "Samples a second, such as 2.4M");
+  command.option("--rate", "HZ", rate_, "Samples per second, such as 2.4M");
   command.option("--center", "HZ", center_, "The frequency of bin 0");
   command.option("--channel", "N", channel_, "Which of several channels, from 0");
   command.option("--start", "TIME", start_, "To skip, such as 1.5 or 200ms");

@@ -1,4 +1,4 @@
-#include "analysis/judge.hpp"
+#include "cli/all_tools.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "core/format.hpp"
@@ -6,13 +6,13 @@
 #include "core/output_file.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "report/progress.hpp"
-#include "report/terminal.hpp"
+#include "machine/run/limit.hpp"
 #include "tune/problem/files.hpp"
-#include "tune/starter/starter.hpp"
-#include "tune/sweep/records.hpp"
-#include "tune/sweep/target.hpp"
-#include "tune/sweep/winners.hpp"
+#include "tune/problem/starter/starter.hpp"
+#include "tune/run/records.hpp"
+#include "tune/run/target.hpp"
+#include "tune/winners/saving.hpp"
+#include "view/progress.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -47,7 +47,7 @@ Exit write_starter(const std::filesystem::path& source) {
 Exit print_space(const SweepPlan& plan) {
   OutputFile out("-");
   std::string text = formatted("{} of {}\n", count_of(plan.valid.size(), "valid configuration"),
-                               plan.problem.lattice.combinations());
+                               plan.problem.space.combinations());
   for (const Configuration one : plan.valid) {
     text += printable(spell_configuration(plan.problem, one)) + "\n";
     if (text.size() > 64 * KiB) out.write(std::exchange(text, ""));
@@ -128,7 +128,7 @@ Exit sweep_and_report(TuneArguments& arguments, const SweepPlan& plan, Superviso
 }
 
 Exit print_flags(const SweepPlan& plan, const Winner& winner) {
-  if (plan.problem.lattice.parameters()[0].choices.size() > 1) {
+  if (plan.problem.space.parameters()[0].choices.size() > 1) {
     say("the winning kernel is " + winner.variant);
   }
   std::vector<std::string> flags = winner.flags;
@@ -149,6 +149,9 @@ Exit tune_on_device(TuneArguments& arguments, SweepPlan& plan) {
   const auto device = choose_target(through(supervisor), plan.problem.language, arguments.device);
   if (!device) return Exit::interrupted;
   plan.device = *device;
+  plan.measure_limit = [&](const Spec& spec, const std::string& type) {
+    return measure_limit(supervisor, spec, type);
+  };
   plan.compiler = compiler_of(plan.device);
   if (!arguments.flags) return sweep_and_report(arguments, plan, supervisor, winners);
 
@@ -191,7 +194,7 @@ void add_tune_command(CommandLine& line) {
   command.option("PROBLEM", "", arguments->problem, "A TOML or T1 file; with --init, a kernel");
   command.require("PROBLEM");
   command.option("--device", "ID", arguments->device,
-                 "cuda:N, opencl:N or a UUID (default: the first card that runs the source)");
+                 "cuda:N, opencl:N or a UUID (default: the first GPU that runs the source)");
   command.option("--budget", "LIMIT", arguments->budget,
                  "Search for a time (60s), a number of tries (200) or a share (5%)");
   command.option("--size", "NAME=VALUE,...", arguments->sizes,

@@ -1,6 +1,6 @@
 # libgpudyno.so: the targets that implement include/gpudyno, with everything else hidden.
 
-set(public_targets gpudyno_feed gpudyno_place gpudyno_spectrum gpudyno_winners)
+set(public_targets gpudyno_staging gpudyno_placement gpudyno_spectrum gpudyno_winners)
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 
 # CMake wants a source file, and all of the code comes from the static libraries.

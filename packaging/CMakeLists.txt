@@ -71,7 +71,7 @@ set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The gpudyno developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "dynamometer for GPUs")
 set(CPACK_PACKAGE_DESCRIPTION
-  "Measures what cards and CPUs really deliver, checks every result and says what\nis wrong. Tunes kernels, and searches radio recordings with a fused FFT.")
+  "Measures what GPUs and CPUs really deliver, checks every result and says what\nis wrong. Tunes kernels, and searches radio recordings with a fused FFT.")
 set(CPACK_PACKAGE_FILE_NAME gpudyno-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -1,8 +1,8 @@
 // Files that describe the program, made from its own code so that they cannot fall behind.
 #pragma once
 
-#include "benchmarks/catalog.hpp"
 #include "cli/command_line.hpp"
+#include "machine/benchmarks/catalog.hpp"
 
 namespace gpudyno {
 

@@ -47,8 +47,8 @@ gpudyno \- a dynamometer for GPUs
 .SH SYNOPSIS
 \fBgpudyno\fR [\fICOMMAND\fR] [\fIOPTION\fR]...
 .SH DESCRIPTION
-gpudyno measures what the cards and the CPU really deliver, checks every result, and shows each
-figure beside its limit. With no command it does \fBrun\fR. It only reads a card's settings, and
+gpudyno measures what the GPUs and the CPU really deliver, checks every result, and shows each
+figure beside its limit. With no command it does \fBrun\fR. It only reads a GPU's settings, and
 needs no root.
 .SH COMMANDS
 )";

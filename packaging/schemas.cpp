@@ -1,7 +1,7 @@
 // The JSON Schemas come from the same field lists as the reader and the writer.
 #include "packaging/describe.hpp"
 #include "result/codec.hpp"
-#include "winners/fields.hpp"
+#include "tune/winners/fields.hpp"
 
 namespace gpudyno {
 namespace {
@@ -38,7 +38,10 @@ Json schema_of() {
   } else if constexpr (std::is_same_v<T, std::string>) {
     return {{"type", "string"}};
   } else if constexpr (NamedEnum<T>) {
-    return {{"enum", names(T{})}};
+    std::vector<std::string> spellings;
+    std::ranges::unique_copy(names(T{}), std::back_inserter(spellings),
+                             [](std::string_view a, std::string_view b) { return a == b; });
+    return {{"enum", spellings}};
   } else if constexpr (std::is_same_v<T, Value>) {
     return {{"type", Json::array({"number", "string"})}};
   } else if constexpr (codec::is_a<T, std::optional>) {

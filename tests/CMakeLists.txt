@@ -22,13 +22,13 @@ function(gpudyno_test name)
 endfunction()
 
 gpudyno_test(spectrum
-  SOURCES spectrum/card_test.cpp spectrum/plan_test.cpp spectrum/spectra_test.cpp
+  SOURCES spectrum/gpu_test.cpp spectrum/plan_test.cpp spectrum/spectra_test.cpp
           spectrum/spikes_test.cpp spectrum/support.cpp
           spectrum/drifts_test.cpp spectrum/pulses_test.cpp spectrum/sweeping.cpp
   LINK gpudyno_spectrum_reference)
 target_compile_definitions(spectrum_test PRIVATE
   GPUDYNO_SCIPY_SPECTROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/spectrum/scipy_spectrograms.txt")
-gpudyno_test(spectrum_group SOURCES benchmarks/spectrum_test.cpp LINK gpudyno_benchmarks)
+gpudyno_test(spectrum_group SOURCES machine/spectrum_test.cpp LINK gpudyno_benchmarks)
 add_test(NAME SharedLibrary.RunsTheExample COMMAND find_tone)
 set_tests_properties(SharedLibrary.RunsTheExample PROPERTIES
   PASS_REGULAR_EXPRESSION "row 3: 250000 Hz, 1365 times")
@@ -43,26 +43,27 @@ gpudyno_test(core
           core/statistics_test.cpp core/units_test.cpp
   LINK gpudyno_core)
 gpudyno_test(views
-  SOURCES analysis/notes_test.cpp analysis/probe_notes_test.cpp
-          report/csv_test.cpp report/terminal_test.cpp result/json_test.cpp
-  LINK gpudyno_analysis gpudyno_report)
+  SOURCES machine/notes_test.cpp machine/probe_notes_test.cpp
+          view/csv_test.cpp machine/terminal_test.cpp result/json_test.cpp
+  LINK gpudyno_judging)
 gpudyno_test(measuring
-  SOURCES benchmarks/groups_test.cpp benchmarks/probes_test.cpp
-          benchmarks/references_test.cpp device/device_test.cpp
+  SOURCES machine/groups_test.cpp machine/probes_test.cpp
+          machine/references_test.cpp device/device_test.cpp
           device/host_test.cpp measure/bench_test.cpp measure/seeded_data_test.cpp
-          runner/inventory_test.cpp runner/selection_test.cpp
-  LINK gpudyno_runner gpudyno_winners)
+          worker/inventory_test.cpp machine/selection_test.cpp
+  LINK gpudyno_run gpudyno_winners)
 
-gpudyno_test(feed
-  SOURCES feed/copy_test.cpp feed/cores_test.cpp feed/hybrid_test.cpp feed/machines.cpp
-          feed/placement_test.cpp
-  LINK gpudyno_runner gpudyno_report)
+gpudyno_test(staging
+  SOURCES device/copy_test.cpp machine/cores_test.cpp machine/hybrid_test.cpp machine/machines.cpp
+          machine/placement_test.cpp
+  LINK gpudyno_run)
 
 add_subdirectory(faulty)
 
 gpudyno_test(evidence
-  SOURCES device/machine_test.cpp result/saved_test.cpp runner/burn_log_test.cpp
-  LINK gpudyno_report gpudyno_runner)
+  SOURCES device/machine_test.cpp result/saved_test.cpp machine/burn_log_test.cpp
+          machine/repeat_test.cpp
+  LINK gpudyno_burn)
 target_compile_definitions(evidence_test PRIVATE
   GPUDYNO_EXAMPLE_RESULTS="${PROJECT_SOURCE_DIR}/examples/results")
 
@@ -78,6 +79,6 @@ target_compile_definitions(tune_test PRIVATE
   GPUDYNO_TUNE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/tune")
 
 gpudyno_test(gemm
-  SOURCES gemm/energy_test.cpp gemm/ladder_test.cpp gemm/speed_ups_test.cpp
-  LINK gpudyno_analysis gpudyno_benchmarks)
+  SOURCES measure/energy_test.cpp machine/gemm_test.cpp machine/speed_ups_test.cpp
+  LINK gpudyno_benchmarks)
 target_compile_definitions(tune_test PRIVATE GPUDYNO_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")

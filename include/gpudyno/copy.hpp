@@ -1,4 +1,4 @@
-// Copies between ordinary host memory and a CUDA card, near the speed of pinned memory.
+// Copies between ordinary host memory and a CUDA GPU, near the speed of pinned memory.
 // See docs/feeding.md.
 #pragma once
 

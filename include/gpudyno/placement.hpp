@@ -1,4 +1,4 @@
-// Puts a thread on the cores that feed a card best. See docs/feeding.md.
+// Puts a thread on the cores that feed a GPU best. See docs/feeding.md.
 #pragma once
 
 #include <string>
@@ -16,7 +16,7 @@ struct Placement {
   std::string reason;
 };
 
-/// `device` is "cuda:N", "opencl:N" or "cpu"; empty picks a CUDA card by the launcher's local rank.
+/// `device` is "cuda:N", "opencl:N" or "cpu"; empty picks a CUDA GPU by the launcher's local rank.
 /// `result` may name a file that `gpudyno run cores --json` saved. Only cores that the calling
 /// thread may use are chosen, and the ranks of a host get distinct ones. Throws Error.
 GPUDYNO_API Placement find_placement(const std::string& device = "",

@@ -83,7 +83,7 @@ struct LaneStatus {
 /// They do not depend on the sizes of the pieces. Every failure throws gpudyno::Error.
 class GPUDYNO_API Sweep {
  public:
-  /// On a card it works on `stream`, and waits for it before each call returns.
+  /// On a GPU it works on `stream`, and waits for it before each call returns.
   Sweep(const SweepOptions& options, SweepListener listener, Stream stream = nullptr);
   Sweep(Sweep&&) noexcept;
   Sweep& operator=(Sweep&&) noexcept;

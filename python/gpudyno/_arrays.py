@@ -1,6 +1,6 @@
 """The little that gpudyno needs of NumPy, PyTorch and CuPy. It imports neither of the last two.
 
-The card idles until a call has passed through here, so each fact is asked for once.
+The GPU idles until a call has passed through here, so each fact is asked for once.
 """
 
 import sys
@@ -83,7 +83,7 @@ def wrap_tensor(data: Any) -> Array:
         card = data.get_device()
         return TorchArray(data, card, sys.modules["torch"].cuda.current_stream(card).cuda_stream)
     if not data.is_cpu:
-        raise ValueError(f"the tensor is on {data.device}, and not on the CPU or a CUDA card")
+        raise ValueError(f"the tensor is on {data.device}, and not on the CPU or a CUDA GPU")
     return TorchArray(data)
 
 

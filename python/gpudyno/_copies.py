@@ -10,19 +10,19 @@ def matched(card: Any, host: Any) -> tuple[Array, Array]:
         raise ValueError("upload(card, host) and download(host, card) take one array in each place")
     first, second = ((name_of(array.dtype), tuple(array.shape)) for array in (card, host))
     if first != second:
-        raise ValueError(f"the card's array is {first} and the host's is {second}")
+        raise ValueError(f"the GPU's array is {first} and the host's is {second}")
     if not (on_card.contiguous and on_host.contiguous):
         raise ValueError("both arrays must be contiguous, in C order")
     return on_card, on_host
 
 
 def upload(card: Any, host: Any) -> None:
-    """Fills an array on a card from one in host memory, in the current stream's order."""
+    """Fills an array on a GPU from one in host memory, in the current stream's order."""
     to, source = matched(card, host)
     _native.upload(to.lend(), source.lend(), to.stream)
 
 
 def download(host: Any, card: Any) -> None:
-    """Fills an array in host memory from one on a card, in the current stream's order."""
+    """Fills an array in host memory from one on a GPU, in the current stream's order."""
     source, to = matched(card, host)
     _native.download(to.lend(), source.lend(), source.stream)

@@ -41,8 +41,8 @@ def spectra(
 ) -> Any:
     """Power spectra as float32 rows, in an array of the same library and place as `samples`.
 
-    On a card's array the work is queued on that library's current stream, and is not waited for.
-    `device="cuda:0"` sends samples in host memory through a card.
+    On a GPU's array the work is queued on that library's current stream, and is not waited for.
+    `device="cuda:0"` sends samples in host memory through a GPU.
     """
     source, transform = prepare(samples, device, length, window, overlap, integrate)
     user = (threading.get_ident(), source.stream)

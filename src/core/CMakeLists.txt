@@ -1,6 +1,6 @@
 gpudyno_library(core
-  SOURCES format.cpp interrupt.cpp option_values.cpp output_file.cpp rated.cpp sensors.cpp
-          shared_library.cpp statistics.cpp text.cpp units.cpp version.cpp
+  SOURCES file_kind.cpp format.cpp interrupt.cpp option_values.cpp output_file.cpp rated.cpp
+          sensors.cpp shared_library.cpp statistics.cpp text.cpp units.cpp version.cpp
   LINK ${CMAKE_DL_LIBS} Threads::Threads)
 # fmt's engine is compiled once, in format.cpp; every other file sees only its small core header.
 target_include_directories(gpudyno_core SYSTEM PUBLIC

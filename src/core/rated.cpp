@@ -5,7 +5,7 @@
 namespace gpudyno {
 
 ByType cuda_operations_per_clock(int major, int minor) {
-  // Twice the results a clock in NVIDIA's table of arithmetic throughput.
+  // Twice the results per clock in NVIDIA's table of arithmetic throughput.
   switch (major * 10 + minor) {
     case 50:
     case 52:
@@ -47,7 +47,7 @@ std::optional<double> link_bandwidth(Link link) {
 Rated rated_limits(const Spec& spec) {
   const auto peak = [&](std::optional<double> per_clock) -> std::optional<double> {
     if (!per_clock || !spec.clock_hz) return std::nullopt;
-    return spec.units * *per_clock * *spec.clock_hz;
+    return spec.sms * *per_clock * *spec.clock_hz;
   };
   const ByType& per_clock = spec.operations_per_clock;
   Rated rated{.operations = {.f32 = peak(per_clock.f32),

@@ -6,10 +6,10 @@
 
 namespace gpudyno {
 
-/// Operations a clock on one multiprocessor. Empty for a compute capability that is not listed.
+/// Operations per clock on one SM. Empty for a compute capability that is not listed.
 ByType cuda_operations_per_clock(int major, int minor);
 
-/// Bytes a second each way, before packet overhead.
+/// Bytes per second each way, before packet overhead.
 std::optional<double> link_bandwidth(Link link);
 
 /// The limits that follow from a spec's units, clocks, bus and link.

@@ -1,4 +1,4 @@
-// What a card's sensors showed. Whatever it does not report stays empty: unknown is not zero.
+// What a GPU's sensors showed. Whatever it does not report stays empty: unknown is not zero.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,11 @@
 
 namespace gpudyno {
 
-/// The reasons for which a card holds its clock down.
+/// What we are doing to a GPU. An idle link drops to generation 1, so it counts only in traffic.
+/// A capped clock counts only in arithmetic, which is all that it excuses.
+enum class Load : std::uint8_t { none, work, traffic, arithmetic };
+
+/// The reasons for which a GPU holds its clock down.
 namespace slowdown {
 inline constexpr const char* power_cap = "power-cap";
 inline constexpr const char* thermal = "thermal";
@@ -31,7 +35,7 @@ struct Reading {
 /// The means of what is known, and every reason that occurs.
 Reading mean_of(const std::vector<Reading>& readings);
 
-/// Everything seen while a command had the card under load.
+/// Everything seen while a command had the GPU under load.
 struct Sensors {
   double load_seconds = 0;
   std::optional<double> highest_clock_hz;
@@ -44,8 +48,8 @@ struct Sensors {
 
   std::optional<double> power_limit_watts;  ///< The highest: a laptop's moves.
   std::optional<double> default_power_limit_watts;
-  std::optional<Link> link;            ///< The best under traffic.
-  std::optional<int> card_generation;  ///< What the card could do in a better slot.
+  std::optional<Link> link;           ///< The best under traffic.
+  std::optional<int> gpu_generation;  ///< What the GPU could do in a better slot.
 
   std::optional<std::uint64_t> new_corrected_errors;
   std::optional<std::uint64_t> new_uncorrected_errors;

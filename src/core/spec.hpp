@@ -23,7 +23,7 @@ struct ByType {
   std::optional<double> i32;
 };
 
-/// What the hardware could do at best: bytes a second, and operations a second.
+/// What the hardware could do at best: bytes per second, and operations per second.
 struct Rated {
   std::optional<double> memory;
   std::optional<double> link;  ///< Each way.
@@ -39,13 +39,13 @@ struct Spec {
   std::string architecture;  ///< "sm_90", "AVX2", "OpenCL 3.0".
   std::string driver;
 
-  bool card = false;        ///< False for the CPU, also as seen through OpenCL.
+  bool gpu = false;         ///< False for the CPU, also as seen through OpenCL.
   bool integrated = false;  ///< Its memory is the host's.
-  int units = 0;            ///< Multiprocessors, compute units, or the cores in use.
+  int sms = 0;              ///< SMs, compute units, or the cores in use.
   int threads = 0;          ///< On "cpu" the threads in use; elsewhere the largest block.
   std::optional<double> clock_hz;
   bool clock_measured = false;  ///< The system gave no top clock, so it was timed.
-  ByType operations_per_clock;  ///< Of one unit.
+  ByType operations_per_clock;  ///< Of one SM.
 
   std::uint64_t memory_bytes = 0;
   std::optional<std::uint64_t> largest_buffer_bytes;
@@ -55,7 +55,7 @@ struct Spec {
   std::vector<std::uint64_t> cache_bytes;         ///< What one core sees, from level 1 out.
   std::optional<bool> ecc;
 
-  std::optional<Link> link;      ///< The best that card and slot can agree on.
+  std::optional<Link> link;      ///< The best that GPU and slot can agree on.
   std::optional<bool> watchdog;  ///< A display driver ends long kernels.
   Rated rated;
 

@@ -1,5 +1,5 @@
 gpudyno_library(device
-  SOURCES card_watch.cpp device.cpp devices.cpp energy.cpp machine.cpp nvml.cpp topology.cpp
+  SOURCES device.cpp device_id.cpp devices.cpp energy.cpp gpu_watch.cpp machine.cpp nvml.cpp topology.cpp
           cpu/cpu_device.cpp cpu/cpu_spec.cpp cpu/quota.cpp
           opencl/opencl_api.cpp opencl/opencl_device.cpp opencl/opencl_queue.cpp
           opencl/opencl_spec.cpp
@@ -7,3 +7,10 @@ gpudyno_library(device
   NO_CUDA cuda/no_cuda.cpp
   LINK gpudyno_core OpenMP::OpenMP_CXX PkgConfig::hwloc PkgConfig::highway)
 target_include_directories(gpudyno_device SYSTEM PUBLIC ${GPUDYNO_OPENCL_HEADERS})
+
+gpudyno_library(staging
+  SOURCES staging/copy_ways.cpp staging/staging_ring.cpp staging/thread_pool.cpp
+  SIMD staging/uncached_copy.cpp
+  CUDA staging/copy.cpp
+  NO_CUDA staging/no_cuda.cpp
+  LINK gpudyno_device)

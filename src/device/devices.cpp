@@ -1,9 +1,6 @@
 #include "device/devices.hpp"
 
-#include <algorithm>
-
 #include "core/format.hpp"
-#include "core/text.hpp"
 #include "device/cpu/cpu.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/opencl/opencl.hpp"
@@ -23,40 +20,23 @@ std::unique_ptr<Device> open_device(const Spec& spec) {
   return open_cpu(spec);
 }
 
-std::unique_ptr<Device> open_device(const std::string& id) {
-  const Spec wanted{.id = id};
-  if (!wanted.is_cpu() && !wanted.is_cuda() && !wanted.is_opencl()) {
-    throw Error(Error::Kind::input,
-                formatted("'{}' is not a device; write cpu, cuda:N or opencl:N", id));
+Spec find_device(const DeviceId& id) {
+  const Discovery found = discover(id.backend.empty() ? "cuda" : id.backend);
+  for (const Spec& spec : found.devices) {
+    if (id.names(spec)) return spec;
   }
-  const Discovery found = discover(id.substr(0, id.find(':')));
-  const auto spec = std::ranges::find(found.devices, id, &Spec::id);
-  if (spec != found.devices.end()) return open_device(*spec);
   const std::string cause = found.problem
                                 ? found.problem->message + " " + found.problem->advice
                                 : formatted("The last one is {}.", found.devices.back().id);
-  throw Error(Error::Kind::unavailable, formatted("there is no {}. {}", id, cause));
+  throw Error(Error::Kind::unavailable,
+              formatted("there is no {}{}. {}", id.backend.empty() ? "GPU with the UUID " : "",
+                        id.text(), cause));
 }
 
-int device_ordinal(const Spec& spec) { return std::stoi(spec.id.substr(spec.id.find(':') + 1)); }
-
-std::string format_uuid(const unsigned char* bytes) {
-  std::string text;
-  for (int i = 0; i < 16; ++i) {
-    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += formatted("{:02x}", bytes[i]);
-  }
-  return text;
+std::unique_ptr<Device> open_device(const std::string& id) {
+  return open_device(find_device(DeviceId::parse(id)));
 }
 
-std::string bare_uuid(const std::string& uuid) {
-  const std::string text = lower_case(uuid);
-  return text.starts_with("gpu-") || text.starts_with("mig-") ? text.substr(4) : text;
-}
-
-bool is_uuid(const std::string& text) {
-  const std::string bare = bare_uuid(text);
-  return bare.size() == 36 && bare.find_first_not_of("0123456789abcdef-") == std::string::npos;
-}
+int device_ordinal(const Spec& spec) { return DeviceId::parse(spec.id).ordinal; }
 
 }  // namespace gpudyno

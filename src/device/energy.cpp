@@ -30,16 +30,16 @@ EnergyCounter package_counter(const std::string& powercap) {
   };
 }
 
-EnergyCounter card_counter(const Spec& spec) {
-  const std::optional<NvmlCard> card = NvmlCard::find(spec);
-  if (!card) return {};
-  return [card] { return card->read_joules(); };
+EnergyCounter gpu_counter(const Spec& spec) {
+  const std::optional<NvmlGpu> gpu = NvmlGpu::find(spec);
+  if (!gpu) return {};
+  return [gpu] { return gpu->read_joules(); };
 }
 
 }  // namespace
 
 EnergyCounter energy_counter(const Spec& spec, const std::string& powercap) {
-  const EnergyCounter counter = spec.is_cpu() ? package_counter(powercap) : card_counter(spec);
+  const EnergyCounter counter = spec.is_cpu() ? package_counter(powercap) : gpu_counter(spec);
   return counter && counter() ? counter : EnergyCounter();
 }
 

@@ -22,7 +22,7 @@ std::string first_word_of(const std::filesystem::path& file) {
 
 }  // namespace
 
-std::vector<Problem> cards_without_driver(bool has_library, const std::filesystem::path& sysfs) {
+std::vector<Problem> gpus_without_driver(bool has_library, const std::filesystem::path& sysfs) {
   std::vector<Problem> problems;
   for (const std::filesystem::path& device : entries_of(sysfs / "bus/pci/devices")) {
     const bool nvidia = first_word_of(device / "vendor") == "0x10de";
@@ -34,7 +34,7 @@ std::vector<Problem> cards_without_driver(bool has_library, const std::filesyste
     if (driver == "nvidia") lack = "the driver's libcuda.so.1 is missing";
     problems.push_back(
         {"card-without-driver",
-         formatted("An NVIDIA card is on the bus at {}, but {}, so it was not measured.",
+         formatted("An NVIDIA GPU is on the bus at {}, but {}, so it was not measured.",
                    device.filename().string(), lack),
          "Install NVIDIA's driver and reboot. If it is installed, look in dmesg for NVRM errors; "
          "Secure Boot refuses an unsigned module. A container needs --gpus."});

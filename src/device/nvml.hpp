@@ -19,10 +19,10 @@ bool nvml_call(const char* symbol, Arguments... arguments) {
   return function != nullptr && function(arguments...) == 0;
 }
 
-class NvmlCard {
+class NvmlGpu {
  public:
   /// Empty without NVML, and for a device that it does not know.
-  static std::optional<NvmlCard> find(const Spec& spec);
+  static std::optional<NvmlGpu> find(const Spec& spec);
 
   template <typename... Arguments>
   bool call(const char* symbol, Arguments... arguments) const {
@@ -37,7 +37,7 @@ class NvmlCard {
     return answer;
   }
 
-  /// Since the driver loaded. The count moves about ten times a second, from Volta on.
+  /// Since the driver loaded. The count moves about ten times per second, from Volta on.
   [[nodiscard]] std::optional<double> read_joules() const;
 
   std::optional<Link> read_link(const char* generation_symbol, const char* width_symbol) const;
@@ -46,7 +46,7 @@ class NvmlCard {
   void* handle_ = nullptr;
 };
 
-/// Adds the link and the driver's version to the spec of an NVIDIA card, where NVML knows them.
+/// Adds the link and the driver's version to the spec of an NVIDIA GPU, where NVML knows them.
 void add_nvml_facts(Spec& spec);
 
 }  // namespace gpudyno

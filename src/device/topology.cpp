@@ -176,7 +176,7 @@ std::vector<Core> Topology::allowed_cores() const {
 std::vector<Core> Topology::cores_near(const std::string& pci_address) const {
   const std::vector<Core> allowed = allowed_cores();
   std::vector<Core> near;
-  // The card's own node may have no cores, or none that are allowed.
+  // The GPU's own node may have no cores, or none that are allowed.
   for (hwloc_obj_t above = hwloc_get_pcidev_by_busidstring(topology_.get(), pci_address.c_str());
        above != nullptr && near.empty(); above = above->parent) {
     std::ranges::copy_if(allowed, std::back_inserter(near), [&](const Core& core) {

@@ -13,7 +13,7 @@ namespace gpudyno {
 namespace {
 
 /// A case that has passed its check.
-struct Contender {
+struct TimedCase {
   const Case* declared;
   Sampler sampler;
   Measurement measurement;
@@ -21,52 +21,52 @@ struct Contender {
 };
 
 /// All go on until all have enough, so that any drift meets them alike.
-void race(std::vector<Contender>& contenders, const Effort& effort, Observer& observer) {
-  std::vector<std::size_t> order(contenders.size());
+void race(std::vector<TimedCase>& variants, const Effort& effort, Observer& observer) {
+  std::vector<std::size_t> order(variants.size());
   std::iota(order.begin(), order.end(), 0);
   std::mt19937 random(order.size());
   double spent = 0;
-  const auto enough = [&](const Contender& one) {
+  const auto enough = [&](const TimedCase& one) {
     return !one.declared->follows_clock && sampled_enough(one.seconds, effort);
   };
   const auto out_of_time = [&] {
-    return contenders.front().seconds.size() >= fewest_samples &&
-           spent >= effort.budget_seconds * static_cast<double>(contenders.size());
+    return variants.front().seconds.size() >= fewest_samples &&
+           spent >= effort.budget_seconds * static_cast<double>(variants.size());
   };
-  while (!std::ranges::all_of(contenders, enough) && !out_of_time()) {
+  while (!std::ranges::all_of(variants, enough) && !out_of_time()) {
     std::ranges::shuffle(order, random);
     for (const std::size_t index : order) {
-      Contender& contender = contenders[index];
-      observer.running(contender.declared);
-      spent += contender.seconds.emplace_back(contender.sampler.sample());
+      TimedCase& variant = variants[index];
+      observer.running(variant.declared);
+      spent += variant.seconds.emplace_back(variant.sampler.sample());
     }
   }
-  for (Contender& contender : contenders) {
-    const auto rounds = static_cast<double>(contender.sampler.rounds());
-    for (double& seconds : contender.seconds) seconds /= rounds;
-    contender.measurement.seconds = estimate_median(contender.seconds);
+  for (TimedCase& variant : variants) {
+    const auto rounds = static_cast<double>(variant.sampler.rounds());
+    for (double& seconds : variant.seconds) seconds /= rounds;
+    variant.measurement.seconds = estimate_median(variant.seconds);
   }
 }
 
-void add_joules(Contender& contender, const Spec& spec, Queue& queue) {
+void add_joules(TimedCase& variant, const Spec& spec, Queue& queue) {
   const EnergyCounter counter = energy_counter(spec);
   if (!counter) return;
   // The sensor sees only part of each interval, so the gaps where the host waits must be rare.
   constexpr double run_seconds = 0.04;
-  const std::uint64_t rounds = contender.sampler.rounds();
-  const double round_seconds = contender.measurement.seconds.value().median;
+  const std::uint64_t rounds = variant.sampler.rounds();
+  const double round_seconds = variant.measurement.seconds.value().median;
   const double bodies = std::ceil(run_seconds / std::max(1e-4, round_seconds * rounds));
-  const std::optional<double> joules = joules_a_run(counter, [&] {
-    for (int body = 0; body < bodies; ++body) contender.declared->body(rounds);
+  const std::optional<double> joules = joules_per_run(counter, [&] {
+    for (int body = 0; body < bodies; ++body) variant.declared->body(rounds);
     queue.finish();
   });
-  if (joules) contender.measurement.joules = *joules / (bodies * rounds);
+  if (joules) variant.measurement.joules = *joules / (bodies * rounds);
 }
 
-void set_limits_and_headlines(std::vector<Contender>& contenders) {
+void set_limits_and_headlines(std::vector<TimedCase>& variants) {
   std::optional<double> yardstick;
   Measurement* fastest = nullptr;
-  for (auto& [declared, sampler, measurement, seconds] : contenders) {
+  for (auto& [declared, sampler, measurement, seconds] : variants) {
     if (declared->yardstick) yardstick = measurement.figure();
     if (declared->headline != Headline::if_fastest) continue;
     if (fastest == nullptr ||
@@ -75,7 +75,7 @@ void set_limits_and_headlines(std::vector<Contender>& contenders) {
     }
   }
   if (fastest != nullptr) fastest->headline = true;
-  for (auto& [declared, sampler, measurement, seconds] : contenders) {
+  for (auto& [declared, sampler, measurement, seconds] : variants) {
     if (declared->rated_limit) {
       measurement.set_limit(*declared->rated_limit, LimitKind::rated);
     } else if (yardstick && !declared->yardstick) {
@@ -102,8 +102,8 @@ bool Bench::wants(const std::string& benchmark) const {
   return std::ranges::count(assignment_.benchmarks, benchmark) > 0;
 }
 
-bool Bench::sweeps(const std::string& benchmark) const {
-  return std::ranges::count(assignment_.sweeps, benchmark) > 0;
+bool Bench::series(const std::string& benchmark) const {
+  return std::ranges::count(assignment_.series, benchmark) > 0;
 }
 
 bool Bench::done(const Subject& subject) const {
@@ -116,24 +116,24 @@ void Bench::skip(const Subject& subject, const std::string& reason) {
       {.device = spec().id, .subject = subject, .status = Status::skipped, .reason = reason});
 }
 
-void Bench::measure(const std::vector<Case>& rivals, const Effort& effort) {
-  std::vector<Contender> contenders;
-  for (const Case& rival : rivals) {
-    if (done(rival.subject)) continue;
-    observer_->running(&rival);
-    Sampler sampler(*queue_, rival);
+void Bench::measure(const std::vector<Case>& cases, const Effort& effort) {
+  std::vector<TimedCase> variants;
+  for (const Case& variant : cases) {
+    if (done(variant.subject)) continue;
+    observer_->running(&variant);
+    Sampler sampler(*queue_, variant);
     Measurement measurement{.device = spec().id,
-                            .subject = rival.subject,
-                            .bytes = rival.bytes,
-                            .flops = rival.flops,
-                            .moved_bytes = rival.moved_bytes,
-                            .metric = rival.metric,
-                            .resources = rival.resources,
-                            .headline = rival.headline == Headline::yes,
-                            .library = rival.library};
+                            .subject = variant.subject,
+                            .bytes = variant.bytes,
+                            .flops = variant.flops,
+                            .moved_bytes = variant.moved_bytes,
+                            .metric = variant.metric,
+                            .resources = variant.resources,
+                            .headline = variant.headline == Headline::yes,
+                            .library = variant.library};
     try {
       sampler.calibrate(effort);
-      observer_->running(&rival);
+      observer_->running(&variant);
       const Check check = sampler.check();
       measurement.error = check.error;
       measurement.reason = check.fault;
@@ -147,20 +147,20 @@ void Bench::measure(const std::vector<Case>& rivals, const Effort& effort) {
       observer_->record(measurement);
       continue;
     }
-    observer_->running(&rival);
+    observer_->running(&variant);
     sampler.warm_up(effort);
-    contenders.push_back({&rival, sampler, measurement, {}});
+    variants.push_back({&variant, sampler, measurement, {}});
   }
 
-  race(contenders, effort, *observer_);
-  for (Contender& contender : contenders) {
-    if (!contender.declared->energy) continue;
-    observer_->running(contender.declared);
-    add_joules(contender, spec(), *queue_);
+  race(variants, effort, *observer_);
+  for (TimedCase& variant : variants) {
+    if (!variant.declared->energy) continue;
+    observer_->running(variant.declared);
+    add_joules(variant, spec(), *queue_);
   }
   observer_->running(nullptr);
-  set_limits_and_headlines(contenders);
-  for (const Contender& contender : contenders) observer_->record(contender.measurement);
+  set_limits_and_headlines(variants);
+  for (const TimedCase& variant : variants) observer_->record(variant.measurement);
 }
 
 }  // namespace gpudyno

@@ -15,11 +15,11 @@ namespace gpudyno {
 /// What to measure of one group on one device.
 struct Assignment {
   std::vector<std::string> benchmarks;
-  std::vector<std::string> sweeps;  ///< Those that run in full, not just for their headline.
+  std::vector<std::string> series;  ///< Those that run in full, not just for their headline.
   bool quick = false;
-  std::vector<Spec> cards;    ///< All that this run measures.
+  std::vector<Spec> gpus;     ///< All that this run measures.
   std::vector<Subject> done;  ///< Recorded before a fault ended an earlier worker.
-  /// The user's own sizes for the matrix product, as `m`, `n` and `k`.
+  /// The user's own sizes for the GEMM, as `m`, `n` and `k`.
   std::vector<Params> sizes;
 };
 
@@ -42,17 +42,17 @@ class Bench {
   SeededData& data();
 
   [[nodiscard]] bool wants(const std::string& benchmark) const;
-  [[nodiscard]] bool sweeps(const std::string& benchmark) const;
+  [[nodiscard]] bool series(const std::string& benchmark) const;
   [[nodiscard]] bool quick() const { return assignment_.quick; }
-  [[nodiscard]] const std::vector<Spec>& cards() const { return assignment_.cards; }
+  [[nodiscard]] const std::vector<Spec>& gpus() const { return assignment_.gpus; }
   [[nodiscard]] const std::vector<Params>& sizes() const { return assignment_.sizes; }
 
   /// Checks each case, then times the right ones in shuffled, interleaved rounds. A case that
   /// throws an unsupported, unavailable or out_of_memory Error is skipped with that reason.
   /// Any other exception leaves the device in doubt, and passes through.
-  void measure(const std::vector<Case>& rivals) { measure(rivals, effort_); }
+  void measure(const std::vector<Case>& cases) { measure(cases, effort_); }
   /// For a group that has its own budget of time.
-  void measure(const std::vector<Case>& rivals, const Effort& effort);
+  void measure(const std::vector<Case>& cases, const Effort& effort);
   void skip(const Subject& subject, const std::string& reason);
 
  private:

@@ -28,12 +28,12 @@ struct Case {
   std::optional<std::uint64_t> moved_bytes;
   std::optional<Resources> resources;
   std::optional<double> rated_limit;
-  /// Its rate is the measured limit of the rivals that have no rated one.
+  /// Its rate is the measured limit of the variants that have no rated one.
   bool yardstick = false;
   Headline headline = Headline::no;
   /// Also measure its joules, where the sensors allow. That takes some tenths of a second.
   bool energy = false;
-  /// Its rate follows a card's clock, which dips for up to 0.1 s at a time. A tight interval
+  /// Its rate follows a GPU's clock, which dips for up to 0.1 s at a time. A tight interval
   /// may lie within one dip, so it does not end the sampling.
   bool follows_clock = false;
   std::string library;  ///< The vendor's code that does the work, if any.

@@ -18,7 +18,7 @@ struct Drawn {
   double joules = 0;
 };
 
-/// A card's counter moves about ten times a second, so only the span between two steps is known.
+/// A GPU's counter moves about ten times per second, so only the span between two steps is known.
 std::optional<Drawn> drawn_between_steps(const EnergyCounter& counter) {
   constexpr Seconds shortest_span(0.15);
   constexpr Seconds patience(1);
@@ -47,7 +47,8 @@ double runs_until(Moment moment, const std::vector<Moment>& ends) {
 
 }  // namespace
 
-std::optional<double> joules_a_run(const EnergyCounter& counter, const std::function<void()>& run) {
+std::optional<double> joules_per_run(const EnergyCounter& counter,
+                                     const std::function<void()>& run) {
   std::vector<Moment> ends{Moment::clock::now()};
   auto watching = std::async(std::launch::async, drawn_between_steps, counter);
   do {

@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "core/format.hpp"
+#include "core/json_fwd.hpp"
 #include "gpudyno/error.hpp"
 #include "result/fields.hpp"
 #include "result/names.hpp"
 
 namespace gpudyno {
-
-using Json = nlohmann::ordered_json;
 
 template <typename T>
 Json encode(const T& value);

@@ -33,9 +33,9 @@ void fields(auto& visit, Spec& spec) {
   visit.nested("spec", [&](auto& inner) {
     inner("architecture", spec.architecture);
     inner("driver", spec.driver);
-    inner("card", spec.card);
+    inner("card", spec.gpu);
     inner("integrated", spec.integrated);
-    inner("units", spec.units);
+    inner("units", spec.sms);
     inner("threads", spec.threads);
     inner("clock_hz", spec.clock_hz);
     inner("clock_measured", spec.clock_measured);
@@ -71,7 +71,7 @@ void fields(auto& visit, Sensors& sensors) {
   visit("power_limit_watts", sensors.power_limit_watts);
   visit("default_power_limit_watts", sensors.default_power_limit_watts);
   visit("link", sensors.link);
-  visit("card_generation", sensors.card_generation);
+  visit("card_generation", sensors.gpu_generation);
   visit("new_corrected_errors", sensors.new_corrected_errors);
   visit("new_uncorrected_errors", sensors.new_uncorrected_errors);
   visit("new_replays", sensors.new_replays);
@@ -100,12 +100,19 @@ void fields(auto& visit, HostTopology& topology) {
   visit("quota_cores", topology.quota_cores);
 }
 
+void fields(auto& visit, Criteria& criteria) {
+  visit("cards", criteria.gpus);
+  visit("hosts", criteria.hosts);
+  visit("accepted", criteria.accepted);
+}
+
 void fields(auto& visit, Host& host) {
   visit.required("name", host.name);
   visit("topology", host.topology);
   visit("versions", host.versions);
   visit("problems", host.problems);
   visit("laptop", host.laptop);
+  visit("criteria", host.criteria);
 }
 
 void fields(auto& visit, Subject& subject) {
@@ -156,6 +163,7 @@ void fields(auto& visit, Measurement& measurement) {
   visit("headline", measurement.headline);
   visit("joules", measurement.joules);
   visit("library", measurement.library);
+  visit("attempts", measurement.attempts);
 }
 
 void fields(auto& visit, Tuning& tuning) {
@@ -216,19 +224,13 @@ void fields(auto& visit, Timeline& timeline) {
   visit("points", timeline.points);
 }
 
-void fields(auto& visit, Criteria& criteria) {
-  visit("cards", criteria.cards);
-  visit("hosts", criteria.hosts);
-  visit("accepted", criteria.accepted);
-}
-
 void fields(auto& visit, Result& result) {
   visit("version", result.version);
   visit("command", result.command);
   visit("started", result.started);
   visit("complete", result.complete);
   visit("verdict", result.verdict);
-  visit("sweeps", result.sweeps);
+  visit("sweeps", result.series);
   visit.required("hosts", result.hosts);
   visit.required("devices", result.devices);
   visit.required("measurements", result.measurements);

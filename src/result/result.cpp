@@ -56,12 +56,17 @@ std::string to_string(const Subject& subject) {
   return text;
 }
 
-std::vector<std::vector<const Measurement*>> measurements_by_device(const Result& result) {
+std::string describe_status(Status status) {
+  if (status == Status::wrong) return "WRONG";
+  return status == Status::failed ? "FAILED" : "N/A";
+}
+
+std::vector<Measurements> measurements_by_device(const Result& result) {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> positions;
   for (std::size_t i = 0; i < result.devices.size(); ++i) {
     positions[{result.devices[i].host, result.devices[i].spec.id}] = i;
   }
-  std::vector<std::vector<const Measurement*>> grouped(result.devices.size());
+  std::vector<Measurements> grouped(result.devices.size());
   for (const Measurement& measurement : result.measurements) {
     const auto found = positions.find({measurement.host, measurement.device});
     if (found != positions.end()) grouped[found->second].push_back(&measurement);

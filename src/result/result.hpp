@@ -19,7 +19,8 @@ inline constexpr int result_schema = 1;
 
 enum class Status : std::uint8_t { ok, wrong, failed, skipped };
 enum class Verdict : std::uint8_t { pass, fail, inconclusive };
-enum class Severity : std::uint8_t { info, warning, fault };
+/// A doubt makes the verdict inconclusive, and is shown and saved as a warning.
+enum class Severity : std::uint8_t { info, warning, doubt, fault };
 enum class LimitKind : std::uint8_t { rated, measured };
 /// The figure that a measurement is about, and that its limit bounds.
 enum class Metric : std::uint8_t { bandwidth, flops, latency };
@@ -44,7 +45,7 @@ struct Limit {
   double share = 0;
   double value = 0;
   LimitKind kind = LimitKind::rated;
-  /// The factor by which `value` was raised, because the card ran above its rated clock.
+  /// The factor by which `value` was raised, because the GPU ran above its rated clock.
   std::optional<double> boost;
 };
 
@@ -52,7 +53,7 @@ struct Limit {
 struct Resources {
   int registers = 0;
   std::uint64_t spill_bytes = 0;
-  std::optional<double> occupancy;  ///< The share of a unit's threads that these leave room for.
+  std::optional<double> occupancy;  ///< The share of an SM's threads that these leave room for.
 };
 
 struct Measurement {
@@ -72,15 +73,23 @@ struct Measurement {
   bool headline = false;         ///< It belongs on its device's first screen.
   std::optional<double> joules;  ///< What the whole device draws for `bytes` and `flops`.
   std::string library;           ///< The vendor's code that did the work, if any.
+  std::optional<int> attempts;   ///< If it was timed again because it would have been a fault.
 
   /// These three need `seconds`.
   [[nodiscard]] double bandwidth() const;
   [[nodiscard]] double flop_rate() const;
-  /// Bytes or operations a second, or seconds, as `metric` says.
+  /// Bytes or operations per second, or seconds, as `metric` says.
   [[nodiscard]] double figure() const;
   /// Sets `limit` with the share of it that figure() reaches.
   void set_limit(double value, LimitKind kind);
 };
+
+using Measurements = std::vector<const Measurement*>;
+
+/// A user's kernel: its failures and its speed say nothing of the GPU.
+inline bool is_candidate(const Measurement& one) {
+  return one.subject.benchmark.starts_with("tune.");
+}
 
 struct HostTopology {
   int packages = 0;
@@ -91,12 +100,23 @@ struct HostTopology {
   std::optional<double> quota_cores;  ///< A cgroup's limit on processor time.
 };
 
+/// What the user said of the machines. It is saved, so that judging afresh gives the same verdict.
+struct Criteria {
+  std::optional<int> gpus;  ///< On each host.
+  std::optional<int> hosts;
+  std::vector<std::string> accepted;
+
+  bool operator==(const Criteria&) const = default;
+};
+
 struct Host {
   std::string name;
   std::optional<HostTopology> topology;
   std::map<std::string, std::string> versions;
   std::vector<Problem> problems;  ///< Back ends that gave no device.
   std::optional<bool> laptop;
+  /// What was said of this host, in a merged result whose files differ in that.
+  std::optional<Criteria> criteria;
 };
 
 struct DeviceRecord {
@@ -108,19 +128,21 @@ struct DeviceRecord {
 };
 
 struct Finding {
-  std::string host;
-  std::string device;
   std::string code;
   Severity severity = Severity::info;
-  std::string message;
-  std::string advice;
+  std::string message;  ///< The evidence, and the likely cause.
+  std::string advice;   ///< The next step.
+  std::string host;
+  std::string device;
   bool accepted = false;  ///< It would have counted, but for --accept.
 };
+
+using Findings = std::vector<Finding>;
 
 /// The stretch of a burn that ends at `seconds`.
 struct TimelinePoint {
   double seconds = 0;
-  std::optional<double> flop_rate;  ///< Empty if a product was wrong.
+  std::optional<double> flop_rate;  ///< Empty if a GEMM was wrong.
   Reading reading;
 };
 
@@ -132,13 +154,6 @@ struct Timeline {
   std::uint64_t memory_bytes = 0;  ///< Under the pattern test.
   double memory_passes = 0;
   std::vector<TimelinePoint> points;
-};
-
-/// What the user said of the machines. It is saved, so that judging afresh gives the same verdict.
-struct Criteria {
-  std::optional<int> cards;  ///< On each host.
-  std::optional<int> hosts;
-  std::vector<std::string> accepted;
 };
 
 /// One sentence on what a group's figures mean.
@@ -164,8 +179,8 @@ struct Tuning {
   std::optional<Subject> winner;
   std::vector<Subject> ties;
   std::optional<double> gain;              ///< The baseline's time over the winner's.
-  std::optional<double> memory_limit;      ///< Measured, in bytes a second.
-  std::optional<double> arithmetic_limit;  ///< Measured, in operations a second.
+  std::optional<double> memory_limit;      ///< Measured, in bytes per second.
+  std::optional<double> arithmetic_limit;  ///< Measured, in operations per second.
   std::string flags;                       ///< The winner's macros, for a shell.
   std::string rerun;                       ///< The command that runs the winner alone.
 
@@ -180,7 +195,7 @@ struct Result {
   std::string started;  ///< ISO 8601, UTC.
   bool complete = true;
   Verdict verdict = Verdict::inconclusive;
-  std::vector<std::string> sweeps;  ///< The benchmarks that ran in full and are shown as tables.
+  std::vector<std::string> series;  ///< The benchmarks that ran in full and are shown as tables.
   std::vector<Host> hosts;
   std::vector<DeviceRecord> devices;
   std::vector<Measurement> measurements;
@@ -188,7 +203,7 @@ struct Result {
   std::vector<Timeline> timelines;
   Criteria criteria;
   std::vector<Note> notes;
-  std::vector<Finding> findings;
+  Findings findings;
 };
 
 /// An empty Result stamped with this version and the present time.
@@ -198,7 +213,10 @@ std::string to_string(const Value& value);
 /// "memory.copy vector bytes=1024"
 std::string to_string(const Subject& subject);
 
+/// What stands in place of a figure: "N/A", "WRONG" or "FAILED".
+std::string describe_status(Status status);
+
 /// Each device's measurements, in the order of `result.devices`.
-std::vector<std::vector<const Measurement*>> measurements_by_device(const Result& result);
+std::vector<Measurements> measurements_by_device(const Result& result);
 
 }  // namespace gpudyno

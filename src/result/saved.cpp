@@ -43,7 +43,6 @@ std::string read_result_text(const std::string& name) {
 
 /// Other writers spell a size as 2147483648.0, and it is the same case all the same.
 void settle_sizes(Subject& subject) {
-  if (subject.group() == "tune") return;  // A macro of 2.0 is not one of 2.
   for (auto& [name, value] : subject.params) {
     constexpr std::array sizes{"bytes", "threads", "m", "n", "k", "length", "samples"};
     const auto* number = std::get_if<double>(&value);
@@ -53,16 +52,11 @@ void settle_sizes(Subject& subject) {
   }
 }
 
-/// `metric` is optional, and these may count bytes beside the operations that they are about.
-bool is_about_operations(const Subject& subject) {
-  return subject.group() == "arithmetic" || subject.group() == "gemm";
-}
-
-void settle(Measurement& one, std::size_t index) {
+void settle(Measurement& one, std::size_t index, AboutOperations about_operations) {
   const auto require = [&](bool holds, const char* otherwise) {
     if (!holds) require_that(false, formatted("measurements[{}]{}", index, otherwise));
   };
-  settle_sizes(one.subject);
+  if (!is_candidate(one)) settle_sizes(one.subject);  // A macro of 2.0 is not one of 2.
   if (one.status != Status::ok) {
     if (one.reason.empty()) one.reason = "no reason was recorded";
     one.seconds.reset();
@@ -80,7 +74,7 @@ void settle(Measurement& one, std::size_t index) {
     const double scale = 2 * time.median / (time.low + time.high);
     time = {time.median, time.low * scale, time.high * scale, time.samples};
   }
-  if (one.metric == Metric::bandwidth && (one.bytes == 0 || is_about_operations(one.subject)))
+  if (one.metric == Metric::bandwidth && (one.bytes == 0 || about_operations(one)))
     one.metric = Metric::flops;
   if (one.metric == Metric::flops && one.flops == 0) one.metric = Metric::latency;
   if (!one.limit) return;
@@ -90,7 +84,7 @@ void settle(Measurement& one, std::size_t index) {
 
 }  // namespace
 
-void make_consistent(Result& result) {
+void make_consistent(Result& result, AboutOperations about_operations) {
   std::set<std::string_view> hosts;
   for (const Host& host : result.hosts) {
     require_that(hosts.insert(host.name).second,
@@ -102,7 +96,7 @@ void make_consistent(Result& result) {
     require_that(hosts.contains(device.host), name + " is on a host that is not listed");
     require_that(devices.emplace(device.host, device.spec.id).second, name + " is listed twice");
   }
-  const bool has_view = !result.sweeps.empty() || !result.tunings.empty() ||
+  const bool has_view = !result.series.empty() || !result.tunings.empty() ||
                         std::ranges::any_of(result.measurements, &Measurement::headline);
   for (std::size_t i = 0; i < result.measurements.size(); ++i) {
     Measurement& one = result.measurements[i];
@@ -110,12 +104,13 @@ void make_consistent(Result& result) {
       require_that(false, formatted("measurements[{}] is of '{}' on '{}', which is not listed", i,
                                     one.device, one.host));
     }
-    settle(one, i);
+    settle(one, i, about_operations);
     one.headline = one.headline || !has_view;
   }
 }
 
-std::vector<Result> read_results(const std::vector<std::string>& files) {
+std::vector<Result> read_results(const std::vector<std::string>& files,
+                                 AboutOperations about_operations) {
   require_that(std::ranges::count(files, "-") <= 1, "standard input can hold only one result");
   std::vector<Result> results(files.size());
   std::vector<std::exception_ptr> failures(files.size());
@@ -124,7 +119,7 @@ std::vector<Result> read_results(const std::vector<std::string>& files) {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
         results[i] = result_from_json(read_result_text(files[i]));
-        make_consistent(results[i]);
+        make_consistent(results[i], about_operations);
       } catch (const std::exception& error) {
         failures[i] = std::make_exception_ptr(
             Error(Error::Kind::input, formatted("cannot read '{}': {}", files[i], error.what())));

@@ -1,18 +1,41 @@
 gpudyno_library(spectrum
-  SOURCES plan.cpp setup.cpp windows.cpp
-          cpu/backend.cpp cpu/engine.cpp cpu/library_transform.cpp cpu/whiten.cpp
-          sweep/folds.cpp sweep/outbox.cpp sweep/pulse_stage.cpp sweep/rates.cpp
-          sweep/spike_stage.cpp sweep/stage.cpp sweep/sweep.cpp sweep/tape.cpp
-  SIMD cpu/fold.cpp cpu/row_steps.cpp cpu/simd_transform.cpp
-  CUDA cuda/backend.cpp cuda/cufft.cpp cuda/engine.cpp cuda/fused_transform.cpp
-       cuda/library_transform.cpp cuda/pipeline.cpp cuda/runtime.cpp
-       cuda/finish.cu cuda/fold.cu cuda/one_pass.cu cuda/two_pass.cu cuda/whiten.cu
-  NO_CUDA cuda/no_cuda.cpp
+  SOURCES fft/plan.cpp fft/setup.cpp fft/windows.cpp fft/cpu/engine.cpp
+          fft/cpu/library_transform.cpp detect/folds.cpp detect/hit_merger.cpp
+          detect/pulse_stage.cpp detect/rates.cpp detect/sliding_buffer.cpp detect/spike_stage.cpp
+          detect/stage.cpp detect/sweep.cpp detect/cpu/backend.cpp detect/cpu/whiten.cpp
+  SIMD    detect/cpu/fold.cpp fft/cpu/row_steps.cpp fft/cpu/simd_transform.cpp
+  CUDA    fft/cuda/cufft.cpp fft/cuda/engine.cpp fft/cuda/fused_transform.cpp
+          fft/cuda/library_transform.cpp fft/cuda/pipeline.cpp fft/cuda/runtime.cpp
+          detect/cuda/backend.cpp detect/cuda/fold.cu detect/cuda/whiten.cu fft/cuda/finish.cu
+          fft/cuda/one_pass.cu fft/cuda/two_pass.cu
+  NO_CUDA fft/cuda/no_cuda.cpp
   LINK gpudyno_device)
 target_include_directories(gpudyno_spectrum SYSTEM PRIVATE
   ${GPUDYNO_KISSFFT_HEADERS} ${GPUDYNO_BOOST_MATH_HEADERS})
 
-gpudyno_library(spectrum_reference SOURCES reference.cpp LINK gpudyno_spectrum)
+gpudyno_library(spectrum_reference SOURCES fft/reference.cpp LINK gpudyno_spectrum)
 
-add_subdirectory(formats)
-add_subdirectory(stream)
+gpudyno_library(spectrum_formats
+  SOURCES formats/bytes.cpp formats/detect.cpp formats/encoding.cpp formats/npy.cpp
+          formats/payload.cpp formats/recording.cpp formats/sah.cpp formats/sigmf.cpp
+          formats/tar.cpp formats/wav.cpp
+  LINK gpudyno_core nlohmann_json::nlohmann_json)
+# UBSan's checks of every pointer take much of the sanitizer build's time, so the preset leaves
+# them out. The readers of users' bytes keep them.
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=address,undefined")
+  target_compile_options(gpudyno_spectrum_formats PRIVATE -fsanitize=null,alignment,pointer-overflow)
+endif()
+
+gpudyno_library(spectrum_stream
+  SOURCES stream/analyse.cpp stream/axes.cpp stream/blocks.cpp stream/choose_device.cpp
+          stream/dropout.cpp stream/hits_file.cpp stream/job.cpp stream/non_finite.cpp
+          stream/output_names.cpp stream/overview.cpp stream/pipeline.cpp stream/ring.cpp
+          stream/sinks.cpp stream/spectra_file.cpp stream/spool.cpp stream/stream_context.cpp
+          stream/sweep_run.cpp stream/tally.cpp
+  LINK gpudyno_spectrum_formats gpudyno_spectrum gpudyno_staging)
+
+gpudyno_library(spectrum_views COLD
+  SOURCES views/page.cpp views/summary.cpp views/sweep_sections.cpp
+  LINK gpudyno_view gpudyno_spectrum_stream)
+gpudyno_embed(gpudyno_spectrum_views hits_js views/hits.js)
+gpudyno_embed(gpudyno_spectrum_views waterfall_js views/waterfall.js)

@@ -1,7 +1,7 @@
 // What a worker does for `tune`.
 #pragma once
 
-#include "runner/serve.hpp"
+#include "worker/serve.hpp"
 
 namespace gpudyno::tune {
 

@@ -1,3 +1,5 @@
+import os
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -25,14 +27,15 @@ def device(request, devices):
 @pytest.fixture(scope="session")
 def browser():
     debians = Path("/usr/lib/chromium/chromium")
-    api = pytest.importorskip("playwright.sync_api")
+    required = "GPUDYNO_REQUIRE_BROWSER" in os.environ
+    api = (import_module if required else pytest.importorskip)("playwright.sync_api")
     with api.sync_playwright() as playwright:
         try:
             chromium = playwright.chromium.launch(
                 executable_path=debians if debians.exists() else None
             )
         except api.Error as error:
-            if debians.exists():
+            if required or debians.exists():
                 raise
             pytest.skip(f"Chromium does not start: {error.message.splitlines()[0]}")
         yield chromium

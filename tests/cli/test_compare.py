@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 from recorded import (
     CARD,
@@ -49,22 +51,56 @@ def test_ratios_and_the_gate(gpudyno, factor, outcome, status):
     assert in_percent["fail_below"] == 0.95
 
 
-def test_noise_is_a_tie_and_no_regression(gpudyno):
-    after = scale_speed(recorded(), "memory.read", 0.8)
-    cases(after, "memory.read")[0]["seconds"]["low"] *= 0.7
-    assert pair(compared(gpudyno, recorded(), after), "memory.read")["outcome"] == "tie"
+@pytest.mark.parametrize(
+    ("benchmark", "factor", "noise", "status"),
+    [
+        ("memory.read", 1, 0.3, 0),
+        ("memory.read", 0.99, 0.3, 0),
+        ("memory.read", 1.05, 0.3, 0),
+        ("memory.read", 0.96, 0.3, 3),
+        ("memory.read", 0.93, 0.3, 3),
+        ("gemm", 0.97, 0, 0),
+        ("gemm", 0.93, 0, 3),
+    ],
+)
+def test_a_tie_passes_the_gate_unless_it_may_be_under_it(gpudyno, benchmark, factor, noise, status):
+    before = recorded()
+    if benchmark == "gemm":
+        cases(before, "powerspectrum")[0]["benchmark"] = "gemm.other"
+    after = scale_speed(copy.deepcopy(before), benchmark, factor)
+    for one in cases(after, benchmark):
+        one["seconds"]["low"] *= 1 - noise
+        one["seconds"]["high"] *= 1 + noise
+    pairs = compared(gpudyno, before, after, status=status)["comparisons"]
+    assert {(one["outcome"], one["regression"]) for one in pairs} == {("tie", False)}
+
+
+def test_a_result_that_fails_or_is_incomplete_does_not_pass_the_gate(gpudyno):
+    failing = recorded()
+    card(failing)["sensors"]["new_uncorrected_errors"] = 1
+    for after, status, cause in [
+        (failing, 1, "ecc-uncorrected"),
+        (recorded() | {"complete": False}, 3, "incomplete"),
+        (recorded() | {"criteria": {"cards": 2}}, 1, "missing-cards"),
+    ]:
+        done = gpudyno("compare", *save(gpudyno, recorded(), after), *GATE)
+        assert done.returncode == status
+        assert cause in done.stdout
+        compared(gpudyno, after, recorded())
+        compared(gpudyno, recorded(), after, options=())
+    compared(gpudyno, recorded(), failing | {"criteria": {"accepted": ["ecc-uncorrected"]}})
 
 
 def test_a_slower_figure_of_other_work_is_named_and_inconclusive(gpudyno):
-    after = scale_speed(recorded(), "memory.read", 0.5)
+    after = scale_speed(recorded(), "memory.read", 0.93)
     cases(after, "memory.read")[0]["params"]["bytes"] = 2**28
     one = pair(compared(gpudyno, recorded(), after, status=3), "memory.read")
     assert (one["work_differed"], one["regression"]) == (True, False)
     shown = " ".join(gpudyno("compare", "0.json", "1.json").stdout.split())
     assert "memory.read ran 'vector, 256 MiB' against 'vector, 2 GiB'" in shown
     gated = " ".join(gpudyno("compare", "0.json", "1.json", *GATE).stdout.split())
-    assert "runs at 0.500× the baseline, but as another case" in gated
-    assert "Inconclusive: 1 figure below 0.95×" in gated
+    assert "runs at 0.930× the baseline, but as another case" in gated
+    assert "Inconclusive: 1 figure may be below 0.95×" in gated
     compared(gpudyno, recorded(), after, options=())
     compared(gpudyno, after, recorded())
     compared(gpudyno, recorded(), scale_speed(after, "memory.copy", 0.5), status=1)
@@ -91,7 +127,7 @@ def test_a_wrong_answer_fails_the_gate_whatever_the_baseline_holds(gpudyno):
 
 
 @pytest.mark.parametrize("sign", [{"other_processes": 1}, {"busy_before": 0.9}, {"mps": True}])
-def test_a_shared_card_is_named_and_its_slowness_inconclusive(gpudyno, sign):
+def test_a_shared_gpu_is_named_and_its_slowness_inconclusive(gpudyno, sign):
     busy = recorded()
     card(busy)["sensors"] |= sign
     compared(gpudyno, recorded(), busy)
@@ -104,7 +140,7 @@ def test_a_shared_card_is_named_and_its_slowness_inconclusive(gpudyno, sign):
     compared(gpudyno, recorded(), busy, status=1)
 
 
-def test_a_card_that_is_gone_does_not_pass_the_gate(gpudyno):
+def test_a_gpu_that_is_gone_does_not_pass_the_gate(gpudyno):
     after = recorded()
     after["measurements"] = cases(after, "", "cpu")
     assert (
@@ -116,7 +152,9 @@ def test_a_card_that_is_gone_does_not_pass_the_gate(gpudyno):
 def test_each_host_is_held_against_itself_in_a_fleet(gpudyno):
     hosts = [scale_speed(on_host(recorded(), f"n{speed}"), "", speed) for speed in (1, 0.5, 0.2)]
     fleet = judge(gpudyno, *hosts)
-    assert {one["outcome"] for one in compared(gpudyno, fleet, *hosts)["comparisons"]} == {"tie"}
+    assert {
+        one["outcome"] for one in compared(gpudyno, fleet, *hosts, options=())["comparisons"]
+    } == {"tie"}
     compared(gpudyno, fleet, hosts[0], status=3)
 
 
@@ -124,13 +162,15 @@ def test_results_with_nothing_in_common_are_inconclusive(gpudyno):
     compared(gpudyno, recorded(), recorded("h100-burn"), options=(), status=3)
 
 
-def test_a_card_is_followed_by_its_uuid(gpudyno):
+def test_a_gpu_is_followed_by_its_uuid(gpudyno):
     before, after = with_cards(recorded(), 2), with_cards(recorded(), 2)
     scale_speed(before, "memory", 0.5, "cuda:1")
     scale_speed(after, "memory", 0.5, "cuda:0")
     first, second = card(after), card(after, "cuda:1")
     first["uuid"], second["uuid"] = second["uuid"], first["uuid"]
-    assert {one["outcome"] for one in compared(gpudyno, before, after)["comparisons"]} == {"tie"}
+    assert {
+        one["outcome"] for one in compared(gpudyno, before, after, options=())["comparisons"]
+    } == {"tie"}
 
 
 @pytest.mark.parametrize("width", [1200, 360])

@@ -117,7 +117,7 @@ def with_libraries(folder):
     [
         (None, None, "no-driver", "No NVIDIA driver is installed", 0),
         (11040, 0, "driver-too-old", "too old: it serves CUDA 11.4", 3),
-        (99000, 100, "no-visible-device", "shows no card", 0),
+        (99000, 100, "no-visible-device", "shows no GPU", 0),
         (99000, 803, "driver-failed", "did not start", 3),
         (99000, "crash", "driver-failed", "crashed", 3),
     ],
@@ -143,14 +143,14 @@ def test_each_driver_problem_has_its_own_message(
     assert words in finding(result, code)["message"]
     on_cpu = [one["status"] for one in result["measurements"] if one["device"] == "cpu"]
     assert on_cpu == ["ok", "ok"]
-    # A real card on the bus changes the verdict.
+    # A real GPU on the bus changes the verdict.
     if not Path("/dev/nvidiactl").exists():
         assert done.returncode == status
 
 
 @contextmanager
 def card_with_free(left):
-    """Takes all but `left` bytes of the first card."""
+    """Takes all but `left` bytes of the first GPU."""
     cuda = ctypes.CDLL("libcuda.so.1")
     context, memory, free, total = (ctypes.c_uint64() for _ in range(4))
     assert cuda.cuInit(0) == 0
@@ -166,7 +166,7 @@ def card_with_free(left):
 
 
 @pytest.mark.parametrize("device", ["cuda:0"], indirect=True)
-def test_a_run_fits_a_card_with_one_gibibyte_free(gpudyno, device):
+def test_a_run_fits_a_gpu_with_one_gibibyte_free(gpudyno, device):
     with card_with_free(2**30):
         result = json.loads(gpudyno("--device", device, "--json", "-").stdout)
     headlines = [one for one in result["measurements"] if one["headline"]]
@@ -175,7 +175,7 @@ def test_a_run_fits_a_card_with_one_gibibyte_free(gpudyno, device):
 
 
 @pytest.mark.parametrize("device", ["cuda:0"], indirect=True)
-def test_a_card_that_is_really_full_says_so(gpudyno, device):
+def test_a_gpu_that_is_really_full_says_so(gpudyno, device):
     with card_with_free(2**26):
         result = gpudyno.result("run", "memory.read", "--device", device, status=3)
     assert "too full" in finding(result, "device-full")["message"]

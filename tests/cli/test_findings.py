@@ -90,7 +90,7 @@ ALTERATIONS = [
 
 
 @pytest.mark.parametrize("name", ["h100", "h100-burn", "h200"])
-def test_a_healthy_card_passes_without_a_warning(gpudyno, name):
+def test_a_healthy_gpu_passes_without_a_warning(gpudyno, name):
     judged = judge(gpudyno, recorded(name))
     assert (complaints(judged), card(judged)["verdict"]) == ({}, "pass")
 
@@ -116,14 +116,14 @@ def test_one_alteration_gives_one_finding(gpudyno, code, severity, alter):
         assert judge(gpudyno, accepted)["verdict"] == "pass"
 
 
-def test_a_card_without_a_driver_is_inconclusive(gpudyno):
+def test_a_gpu_without_a_driver_is_inconclusive(gpudyno):
     result = recorded()
     host_problem("card-without-driver")(result)
     assert judge(gpudyno, result)["verdict"] == "inconclusive"
     assert judge(gpudyno, result, options=["--accept", "card-without-driver"])["verdict"] == "pass"
 
 
-def test_slowness_on_a_shared_card_is_inconclusive(gpudyno):
+def test_slowness_on_a_shared_gpu_is_inconclusive(gpudyno):
     result = scale_speed(recorded(), "memory", 0.5)
     sensors(other_processes=1)(result)
     judged = judge(gpudyno, result)
@@ -170,7 +170,7 @@ def test_a_healthy_laptop_passes(gpudyno, wsl):
     assert (judged["verdict"], complaints(judged)) == ("pass", {})
 
 
-def test_a_card_without_known_limits_is_not_called_slow(gpudyno):
+def test_a_gpu_without_known_limits_is_not_called_slow(gpudyno):
     result = scale_speed(recorded(), "", 0.1)
     del card(result)["spec"]["rated"]
     assert "slow-memory" in severities(judge(gpudyno, result))
@@ -193,7 +193,7 @@ def places(judged):
 
 
 @pytest.mark.parametrize("count", [2, 8])
-def test_a_card_that_is_slower_than_its_siblings(gpudyno, count):
+def test_a_gpu_that_is_slower_than_its_siblings(gpudyno, count):
     result = with_cards(recorded(), count)
     assert judge(gpudyno, result)["findings"] == []
     judged = judge(gpudyno, scale_speed(result, "memory", 0.905, "cuda:1"))
@@ -224,7 +224,7 @@ def test_a_pair_that_is_slower_than_the_others(gpudyno):
     assert "to cuda:3" in judged["findings"][0]["message"]
 
 
-def test_a_fleet_names_its_slow_host_and_card(gpudyno):
+def test_a_fleet_names_its_slow_host_and_gpu(gpudyno):
     hosts = [on_host(recorded(), f"n{number}") for number in range(20)]
     scale_speed(hosts[7], "memory", 0.905)
     scale_speed(hosts[12], "arithmetic", 0.5, "cpu")

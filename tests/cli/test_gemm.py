@@ -27,7 +27,7 @@ def test_a_size_runs_each_rung_against_the_cpu(gpudyno, device, tmp_path):
 
 def test_a_slow_serial_product_is_skipped_and_gives_no_speed_up(gpudyno):
     done = gpudyno("run", "gemm", "--size", "1400", "--quick", "--device", "cpu")
-    assert "N/A: one serial product would take more than 0.2 s" in done.stdout
+    assert "N/A: one serial GEMM would take more than 0.2 s" in done.stdout
     assert not re.search(r"GFLOP/s.*serial", done.stdout)
 
 

@@ -17,7 +17,7 @@ INSTRUCTION = re.compile(r"/\*([0-9a-f]{4,})\*/\s+(?:@!?U?P\w+\s+)?([A-Z][\w.]*)
 @cache
 def loops_of(image):
     """For each kernel, the instructions of each of its loops."""
-    path = BUILD / f"src/benchmarks/{image}.fatbin"
+    path = BUILD / f"src/machine/benchmarks/{image}.fatbin"
     tools = next(Path(sys.prefix).glob("lib/*/site-packages/nvidia/*/bin"), None)
     if tools is None or not path.exists() or path.stat().st_size == 0:
         pytest.skip("this needs a build with CUDA, and the disassembler of requirements.txt")

@@ -156,12 +156,12 @@ def test_what_was_not_measured_is_named_and_never_guessed(offload, machine):
     assert "transfer.upload pinned" in offload(*JOB, status=3)["shown"]
 
 
-def test_a_card_that_gave_a_wrong_answer_gets_a_warning(offload, machine):
+def test_a_gpu_that_gave_a_wrong_answer_gets_a_warning(offload, machine):
     assert "Warning" not in offload(*JOB)["shown"]
     wrong = {"status": "wrong", "reason": "a bit flipped"}
     machine["measurements"].append(measurement("cuda:0", "memory.write", "vector", 1) | wrong)
     shown = offload(*JOB)["shown"]
-    assert "cuda:0 Card Warning: the result has 1 wrong or failed measurement" in shown
+    assert "cuda:0 GPU Warning: the result has 1 wrong or failed measurement" in shown
     assert shown.count("a bit flipped") == 1
 
 

@@ -65,7 +65,7 @@ def test_a_rank_gets_its_share(gpudyno, launcher, env):
     assert found["placements"][0]["numactl"] == "numactl --physcpubind=8-11 --membind=1 PROGRAM"
 
 
-def test_ranks_take_the_cards_in_turn(gpudyno, card):
+def test_ranks_take_the_gpus_in_turn(gpudyno, card):
     cards = ["place", "--device", "cpu", "--device", card]
     for rank, expected in enumerate(["cpu", card, "cpu"]):
         env = {"LOCAL_RANK": str(rank), "LOCAL_WORLD_SIZE": "3"}
@@ -78,7 +78,7 @@ def test_the_shell_of_a_batch_job_is_no_rank(gpudyno):
     assert found["placements"][0]["cpus"] == list(range(16))
 
 
-def test_a_command_sees_only_its_card_except_under_torchrun(gpudyno, devices):
+def test_a_command_sees_only_its_gpu_except_under_torchrun(gpudyno, devices):
     uuid = next((found["uuid"] for found in devices if found["id"] == "cuda:0"), None)
     if uuid is None:
         pytest.skip("this machine has no cuda:0")

@@ -71,7 +71,7 @@ def test_unknown_fields_and_a_windows_editor_change_nothing(gpudyno, tmp_path):
     assert gpudyno.result("report", "edited.json") == judge(gpudyno, recorded())
 
 
-def test_a_run_and_a_burn_of_one_card_merge(gpudyno):
+def test_a_run_and_a_burn_of_one_gpu_merge(gpudyno):
     merged = judge(gpudyno, recorded(), recorded("h100-burn"))
     assert [len(merged[part]) for part in ("hosts", "devices", "timelines", "findings")] == [
         1,
@@ -91,7 +91,7 @@ def test_a_later_run_does_not_hide_a_wrong_result(gpudyno):
     assert len(merged["measurements"]) == len(earlier["measurements"])
 
 
-def test_tasks_that_each_saw_their_card_as_the_first_stay_apart(gpudyno):
+def test_tasks_that_each_saw_their_gpu_as_the_first_stay_apart(gpudyno):
     other = scale_speed(recorded(), "memory", 0.5)
     card(other)["uuid"] = "GPU-other"
     merged = judge(gpudyno, recorded(), other, options=["--expect", "cards=2"])
@@ -172,7 +172,7 @@ def test_a_result_with_only_the_basic_fields_is_judged_alike(gpudyno):
             )
 
 
-def test_a_fleets_table_counts_each_card_once_a_row(gpudyno):
+def test_a_fleets_table_counts_each_gpu_once_a_row(gpudyno):
     hosts = [on_host(recorded(), f"n{number}") for number in range(5)]
     shown = " ".join(gpudyno("report", *save(gpudyno, *hosts)).stdout.split())
     assert "spectrum.spectra fused 5 " in shown

@@ -106,10 +106,10 @@ def test_a_full_disk_costs_neither_the_view_nor_the_other_file(gpudyno, tmp_path
 def test_the_spec_sheet_shows_how_the_peak_comes_about(gpudyno, devices):
     spec = devices[0]["spec"]
     if "f32" not in spec.get("rated", {}):
-        pytest.skip("this CPU's operations a clock are not known")
+        pytest.skip("this CPU's operations per clock are not known")
     peak = spec["units"] * spec["operations_per_clock"]["f32"] * spec["clock_hz"]
     assert spec["rated"]["f32"] == pytest.approx(peak)
-    assert "operations a clock ×" in gpudyno("devices").stdout
+    assert "operations per clock ×" in gpudyno("devices").stdout
 
 
 def test_threads_follow_the_allowed_cores(gpudyno, devices):

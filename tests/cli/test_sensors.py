@@ -24,7 +24,7 @@ def watched(gpudyno, device, settings, *arguments):
 
 
 def codes_on_a_card(gpudyno, result):
-    """What those readings would mean on the recorded card."""
+    """What those readings would mean on the recorded GPU."""
     real = recorded()
     card(real)["sensors"] = result["devices"][0]["sensors"]
     return set(severities(judge(gpudyno, real)))
@@ -60,7 +60,7 @@ def test_a_burn_records_why_the_clock_is_held(gpudyno, device, settings, codes):
     point = result["timelines"][0]["points"][0]
     assert (point["watts"], point["celsius"]) == (650, 61)
     assert point["slowed_by"]
-    assert "a joule" in result["notes"][0]["text"]
+    assert "per joule" in result["notes"][0]["text"]
 
 
 def test_a_capped_clock_is_noted_only_for_arithmetic(gpudyno, device):
@@ -69,7 +69,7 @@ def test_a_capped_clock_is_noted_only_for_arithmetic(gpudyno, device):
         assert result["devices"][0]["sensors"].get("capped_clock_hz") == clock
 
 
-def test_a_busy_card_has_another_user(gpudyno, device):
+def test_a_busy_gpu_has_another_user(gpudyno, device):
     result = watched(gpudyno, device, "busy=99 processes=-1")
     assert codes_on_a_card(gpudyno, result) == {"other-process"}
 

@@ -7,7 +7,7 @@ namespace {
 
 double peak_gflops(int units, double operations, double gigahertz) {
   const Spec spec{
-      .units = units, .clock_hz = gigahertz * 1e9, .operations_per_clock = {.f32 = operations}};
+      .sms = units, .clock_hz = gigahertz * 1e9, .operations_per_clock = {.f32 = operations}};
   return *rated_limits(spec).operations.f32 / 1e9;
 }
 
@@ -18,7 +18,7 @@ TEST(Rated, MatchesPublishedPeaks) {
 }
 
 TEST(Rated, MatchesAnH100) {
-  const Rated rated = rated_limits({.units = 132,
+  const Rated rated = rated_limits({.sms = 132,
                                     .clock_hz = 1.98e9,
                                     .operations_per_clock = cuda_operations_per_clock(9, 0),
                                     .memory_clock_hz = 2.619e9,
@@ -31,7 +31,7 @@ TEST(Rated, MatchesAnH100) {
 }
 
 TEST(Rated, UnknownStaysUnknown) {
-  const Rated rated = rated_limits({.units = 100,
+  const Rated rated = rated_limits({.sms = 100,
                                     .clock_hz = 2e9,
                                     .operations_per_clock = cuda_operations_per_clock(14, 0),
                                     .link = Link{9, 16}});

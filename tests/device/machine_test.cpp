@@ -29,7 +29,7 @@ class Sysfs : public testing::Test {
   std::filesystem::path root = testing::TempDir() + "gpudyno-sysfs-" + std::to_string(getpid());
 };
 
-TEST_F(Sysfs, NamesTheCardsThatNoDriverServes) {
+TEST_F(Sysfs, NamesTheGpusThatNoDriverServes) {
   plug("0000:01:00.0", "0x10de", "0x030200", "nvidia");
   plug("0000:01:00.1", "0x10de", "0x040300", "");
   plug("0000:02:00.0", "0x10de", "0x030000", "nouveau");
@@ -39,10 +39,10 @@ TEST_F(Sysfs, NamesTheCardsThatNoDriverServes) {
   const auto says = [](const char* words) {
     return testing::Field(&Problem::message, testing::HasSubstr(words));
   };
-  EXPECT_THAT(cards_without_driver(true, root),
+  EXPECT_THAT(gpus_without_driver(true, root),
               testing::ElementsAre(says("02:00.0, but its driver is nouveau"),
                                    says("03:00.0, but no driver")));
-  EXPECT_THAT(cards_without_driver(false, root),
+  EXPECT_THAT(gpus_without_driver(false, root),
               testing::Contains(says("01:00.0, but the driver's libcuda")));
 }
 

@@ -24,7 +24,7 @@ void flawed(Block block, float* out, u64 count, u32 flaw) {
   }
 }
 
-/// Each flawed kernel runs between two sound rivals, on the same buffer.
+/// Each flawed kernel runs between two sound variants, on the same buffer.
 void run_flaws(Bench& bench) {
   const auto kernel =
       bench.device()

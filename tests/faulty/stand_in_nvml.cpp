@@ -1,4 +1,4 @@
-// A libnvidia-ml.so.1 with one healthy card. STAND_IN_NVML changes what it reports: "width=8
+// A libnvidia-ml.so.1 with one healthy GPU. STAND_IN_NVML changes what it reports: "width=8
 // reasons=64". A value of -1 is not supported, and "all=-1" makes that the default.
 #include <atomic>
 #include <cstdint>

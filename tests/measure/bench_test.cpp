@@ -55,9 +55,9 @@ class Protocol : public testing::Test {
     return taking(variant, [=] { return seconds; });
   }
 
-  std::vector<Measurement> measure(const std::vector<Case>& rivals, Assignment assignment = {}) {
+  std::vector<Measurement> measure(const std::vector<Case>& variants, Assignment assignment = {}) {
     Recorder recorder;
-    Bench(device, std::move(assignment), recorder).measure(rivals);
+    Bench(device, std::move(assignment), recorder).measure(variants);
     return recorder.measurements;
   }
 
@@ -99,18 +99,18 @@ TEST_F(Protocol, SamplesNoiseLongerButNotForEver) {
   EXPECT_LT(device.now, 0.5);
 }
 
-TEST_F(Protocol, DriftMeetsRivalsAlike) {
+TEST_F(Protocol, DriftMeetsVariantsAlike) {
   const auto slowing = [&] { return 5e-3 * (1 + device.now); };
   const auto both = measure({taking("first", slowing), taking("second", slowing)});
   EXPECT_TRUE(tied(*both[0].seconds, *both[1].seconds));
 }
 
 TEST_F(Protocol, AWrongResultGetsNoRateAndNoHeadline) {
-  std::vector<Case> rivals{taking("cheat", 1e-4), taking("fast", 1e-3), taking("slow", 2e-3)};
-  for (Case& rival : rivals) rival.headline = Headline::if_fastest;
-  rivals[0].check = [](std::uint64_t) { return Check{"off"}; };
-  rivals[2].yardstick = true;
-  const auto all = measure(rivals);
+  std::vector<Case> variants{taking("cheat", 1e-4), taking("fast", 1e-3), taking("slow", 2e-3)};
+  for (Case& variant : variants) variant.headline = Headline::if_fastest;
+  variants[0].check = [](std::uint64_t) { return Check{"off"}; };
+  variants[2].yardstick = true;
+  const auto all = measure(variants);
   EXPECT_EQ(all[0].status, Status::wrong);
   EXPECT_FALSE(all[0].seconds || all[0].limit || all[0].headline || all[2].headline);
   EXPECT_TRUE(all[1].headline);

@@ -42,9 +42,9 @@ TEST_P(SeededArrays, OneSpoiledElementIsFoundAnywhere) {
 TEST_P(SeededArrays, IndicesGoPast32Bits) {
   constexpr u64 count = (u64{1} << 32) + 1024;
   const Spec& spec = device->spec();
-  if (!spec.card || device->free_bytes() < 20 * GiB ||
+  if (!spec.gpu || device->free_bytes() < 20 * GiB ||
       spec.largest_buffer_bytes.value_or(UINT64_MAX) < count * sizeof(float)) {
-    GTEST_SKIP() << "it needs a card with 20 GiB free";
+    GTEST_SKIP() << "it needs a GPU with 20 GiB free";
   }
   SeededData data(*device, *queue);
   const Buffer buffer = device->allocate(count * sizeof(float));

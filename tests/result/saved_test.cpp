@@ -3,30 +3,32 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "analysis/judge.hpp"
-#include "analysis/merge.hpp"
 #include "gpudyno/error.hpp"
-#include "report/compare/views.hpp"
-#include "report/html/report.hpp"
-#include "report/terminal.hpp"
+#include "machine/benchmarks/description.hpp"
+#include "machine/verdict/judge.hpp"
+#include "machine/views/compare/views.hpp"
+#include "machine/views/report_page.hpp"
+#include "machine/views/terminal.hpp"
 #include "result/json.hpp"
+#include "result/merge.hpp"
 
 namespace gpudyno {
 namespace {
 
 std::vector<Result> recorded_results() {
   return read_results(
-      {GPUDYNO_EXAMPLE_RESULTS "/h100.json", GPUDYNO_EXAMPLE_RESULTS "/h100-burn.json"});
+      {GPUDYNO_EXAMPLE_RESULTS "/h100.json", GPUDYNO_EXAMPLE_RESULTS "/h100-burn.json"},
+      is_about_operations);
 }
 
 TEST(SavedResults, JudgingAgainChangesNothing) {
   Result result = merge_results(recorded_results());
   result.devices.back().sensors->highest_clock_hz = 2.4e9;
-  judge(result);
+  judge_machine(result);
   const std::string once = result_to_json(result);
   EXPECT_THAT(once, testing::HasSubstr("\"boost\""));
   result = merge_results({result_from_json(once)});
-  judge(result);
+  judge_machine(result);
   EXPECT_EQ(result_to_json(result), once);
 }
 
@@ -54,16 +56,17 @@ TEST(SavedResults, OddValuesAreRefusedOrShown) {
   EXPECT_TRUE(rc::check([&] {
     std::vector<Result> both{sound};
     try {
-      make_consistent(both.emplace_back(result_from_json(with_odd_values(text))));
+      make_consistent(both.emplace_back(result_from_json(with_odd_values(text))),
+                      is_about_operations);
     } catch (const Error& error) {
       RC_ASSERT(error.kind() == Error::Kind::input);
       return;
     }
     RC_ASSERT(!comparison_to_terminal(compare(both, {"a", "b"}, 0.9), {}).empty());
     Result odd = merge_results({both.back()});
-    judge(odd);
-    RC_ASSERT(render_terminal(odd, {}).find("Verdict") != std::string::npos);
-    RC_ASSERT(render_html(odd).find("Verdict") != std::string::npos);
+    judge_machine(odd);
+    RC_ASSERT(render_machine(odd, {}).find("Verdict") != std::string::npos);
+    RC_ASSERT(render_machine_page(odd).find("Verdict") != std::string::npos);
   }));
 }
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <random>
 
-#include "spectrum/engine.hpp"
+#include "spectrum/detect/rates.hpp"
+#include "spectrum/fft/engine.hpp"
 #include "spectrum/support.hpp"
-#include "spectrum/sweep/rates.hpp"
 #include "spectrum/sweeping.hpp"
 
 namespace gpudyno::spectrum {
@@ -77,7 +77,7 @@ TEST_P(Drifts, OfARangeAreThoseOfEachRateAlone) {
 }
 
 TEST_P(Drifts, OfRowsLongerThanThePlansMemoryAreKeptApart) {
-  if (GetParam() == "cpu") GTEST_SKIP() << "only a card has such a limit";
+  if (GetParam() == "cpu") GTEST_SKIP() << "only a GPU has such a limit";
   const ComplexFloats samples = gaussian_noise(34000);
   const Options options =
       here({.length = 32768, .overlap = 32767, .integrate = 600, .threshold = 0});

@@ -6,7 +6,7 @@
 #include <random>
 #include <sstream>
 
-#include "spectrum/reference.hpp"
+#include "spectrum/fft/reference.hpp"
 #include "spectrum/support.hpp"
 
 namespace gpudyno::spectrum {

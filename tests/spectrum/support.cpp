@@ -9,7 +9,7 @@
 
 #include "core/seeded.h"
 #include "device/devices.hpp"
-#include "spectrum/reference.hpp"
+#include "spectrum/fft/reference.hpp"
 
 namespace gpudyno::spectrum {
 namespace {

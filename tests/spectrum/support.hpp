@@ -11,7 +11,7 @@
 
 namespace gpudyno::spectrum {
 
-/// Runs a suite on "cpu", "cuda" and "portable", and skips the last two without a card.
+/// Runs a suite on "cpu", "cuda" and "portable", and skips the last two without a GPU.
 class OnEachPath : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpudyno/sweep.hpp"
-#include "spectrum/reference.hpp"
+#include "spectrum/fft/reference.hpp"
 
 namespace gpudyno::spectrum {
 

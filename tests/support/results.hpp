@@ -19,7 +19,7 @@ inline Measurement one_second_of(Subject subject, std::uint64_t bytes, std::uint
 inline Result result_with(std::vector<Measurement> measurements) {
   return {.command = "run",
           .hosts = {{.name = "node"}},
-          .devices = {{"node", {.id = "cuda:0", .name = "Card"}}},
+          .devices = {{"node", {.id = "cuda:0", .name = "GPU"}}},
           .measurements = std::move(measurements)};
 }
 

@@ -1,4 +1,4 @@
-#include "tune/expression/expression.hpp"
+#include "tune/problem/expression/expression.hpp"
 
 #include <gmock/gmock.h>
 

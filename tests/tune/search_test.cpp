@@ -8,7 +8,7 @@
 namespace gpudyno::tune {
 namespace {
 
-Lattice cube(int parameters, const std::string& values) {
+SearchSpace cube(int parameters, const std::string& values) {
   Scope scope;
   for (const char name : std::string("abcdefghi", parameters)) {
     scope.push_back({std::string(1, name), Expression(values, {}, "").evaluate({}).items()});
@@ -17,15 +17,15 @@ Lattice cube(int parameters, const std::string& values) {
 }
 
 TEST(Space, HoldsJustWhatMeetsEveryCondition) {
-  const Lattice lattice = cube(3, "range(7)");
-  const std::vector<Expression> conditions{{"c != 0", lattice.parameters(), ""},
-                                           {"a % c == 0", lattice.parameters(), ""}};
+  const SearchSpace space = cube(3, "range(7)");
+  const std::vector<Expression> conditions{{"c != 0", space.parameters(), ""},
+                                           {"a % c == 0", space.parameters(), ""}};
   std::vector<Configuration> expected;
-  for (Configuration one = 0; one < lattice.combinations(); ++one) {
-    const std::size_t c = lattice.digit(one, 2);
-    if (c != 0 && lattice.digit(one, 0) % c == 0) expected.push_back(one);
+  for (Configuration one = 0; one < space.combinations(); ++one) {
+    const std::size_t c = space.digit(one, 2);
+    if (c != 0 && space.digit(one, 0) % c == 0) expected.push_back(one);
   }
-  EXPECT_EQ(valid_configurations(lattice, {}, conditions, "here"), expected);
+  EXPECT_EQ(valid_configurations(space, {}, conditions, "here"), expected);
   EXPECT_THROW(valid_configurations(cube(5, "range(99)"), {}, {}, "here"), Error);
   EXPECT_THROW(cube(9, "range(99)"), Error);
 }
@@ -40,10 +40,10 @@ TEST(Budget, IsATimeACountOrAShare) {
 }
 
 TEST(Schedule, GivenTimeHandsOutEachOnceAndNothingThatWasResumed) {
-  const Lattice lattice = cube(3, "range(4)");
-  const auto valid = valid_configurations(lattice, {}, {}, "here");
+  const SearchSpace space = cube(3, "range(4)");
+  const auto valid = valid_configurations(space, {}, {}, "here");
   for (const Budget budget : {Budget{}, Budget{.seconds = 60}}) {
-    Schedule schedule(lattice, valid, budget, 1);
+    Schedule schedule(space, valid, budget, 1);
     std::vector<Configuration> seen{0, 9};
     for (const Configuration earlier : seen) schedule.learn(earlier, 1);
     while (const std::optional<Configuration> next = schedule.next()) {
@@ -55,15 +55,15 @@ TEST(Schedule, GivenTimeHandsOutEachOnceAndNothingThatWasResumed) {
 }
 
 TEST(Schedule, FindsTheOneBestOfThousandsInAHundredTries) {
-  const Lattice lattice = cube(4, "range(1, 8)");
-  const auto valid = valid_configurations(lattice, {}, {}, "here");
+  const SearchSpace space = cube(4, "range(1, 8)");
+  const auto valid = valid_configurations(space, {}, {}, "here");
   const auto seconds = [&](Configuration one) {
-    const auto digit = [&](int i) { return static_cast<double>(lattice.digit(one, i)); };
+    const auto digit = [&](int i) { return static_cast<double>(space.digit(one, i)); };
     return 1 + 0.2 * (std::abs(digit(0) - 5) + std::abs(digit(1) + digit(2) - 7) +
                       std::abs(digit(2) - 4) + std::abs(digit(3) - 2));
   };
   for (std::uint64_t seed = 0; seed < 3; ++seed) {
-    Schedule schedule(lattice, valid, {.tries = 100}, seed);
+    Schedule schedule(space, valid, {.tries = 100}, seed);
     std::vector<double> times;
     while (const std::optional<Configuration> next = schedule.next()) {
       schedule.learn(*next, times.emplace_back(seconds(*next)));

@@ -3,7 +3,7 @@
 
 #include "core/output_file.hpp"
 #include "gpudyno/tuned.hpp"
-#include "winners/store.hpp"
+#include "tune/winners/store.hpp"
 
 namespace gpudyno {
 namespace {

@@ -101,7 +101,7 @@ Spec describe_cpu() {
             .name = topology.model(),
             .architecture = vector_instructions(),
             .integrated = true,
-            .units = topology.cores_of(threads),
+            .sms = topology.cores_of(threads),
             .threads = static_cast<int>(threads.size()),
             .clock_hz = reported_clock(threads),
             .memory_bytes = topology.memory_bytes(),

@@ -32,7 +32,7 @@ struct CublasTypes {
   int compute;  ///< cublasComputeType_t
 };
 
-/// In the order of CublasProduct::Type.
+/// In the order of CublasGemm::Type.
 constexpr std::array<CublasTypes, 5> cublas_types{{{CUDA_R_64F, CUDA_R_64F, 70},
                                                    {CUDA_R_32F, CUDA_R_32F, 68},
                                                    {CUDA_R_32F, CUDA_R_32F, 77},
@@ -47,7 +47,7 @@ void check_cublas(int status, Error::Kind otherwise) {
   if (status == no_memory)
     throw Error(Error::Kind::out_of_memory, "cuBLAS found too little memory");
   if (status == wrong_architecture || status == not_supported) {
-    throw Error(Error::Kind::unsupported, "cuBLAS cannot do this on this card");
+    throw Error(Error::Kind::unsupported, "cuBLAS cannot do this on this GPU");
   }
   throw Error(otherwise, formatted("cuBLAS failed with status {}", status));
 }
@@ -62,7 +62,7 @@ Cublas open_cublas(const Device& device, const Queue& queue) {
   const std::shared_ptr<void> handle(created, api.destroy);
   check_cublas(api.set_stream(created, queue.native()), Error::Kind::unavailable);
 
-  return [&device, handle, gemm = api.gemm](const CublasProduct& p) {
+  return [&device, handle, gemm = api.gemm](const CublasGemm& p) {
     const auto multiply = [&](auto one) {
       constexpr int any_algorithm = -1;
       const decltype(one) kept = p.adding ? 1 : 0;
@@ -74,7 +74,7 @@ Cublas open_cublas(const Device& device, const Queue& queue) {
                   &kept, p.c.pointer(), types.out, whole_m, types.compute, any_algorithm);
     };
     const CudaScope current(device);
-    check_cublas(p.type == CublasProduct::Type::f64 ? multiply(1.0) : multiply(1.0F),
+    check_cublas(p.type == CublasGemm::Type::f64 ? multiply(1.0) : multiply(1.0F),
                  Error::Kind::failure);
   };
 }

@@ -9,7 +9,7 @@
 namespace gpudyno {
 
 /// c = a × b, where c is m × n and all are stored by columns.
-struct CublasProduct {
+struct CublasGemm {
   /// Of a and b. c and the sums are f32, or f64 for f64. `f32` never uses tensor cores.
   enum class Type : std::uint8_t { f64, f32, tf32, f16, bf16 };
 
@@ -27,8 +27,8 @@ struct CublasProduct {
   bool adding = false;  ///< c += a × b
 };
 
-/// Only queues the product. Throws an unsupported Error for a type that the card lacks.
-using Cublas = std::function<void(const CublasProduct&)>;
+/// Only queues the GEMM. Throws an unsupported Error for a type that the GPU lacks.
+using Cublas = std::function<void(const CublasGemm&)>;
 
 /// For a CUDA device and its queue, which must outlive it. Throws an unavailable Error that names
 /// the package if cuBLAS is missing or does not start.

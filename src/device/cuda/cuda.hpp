@@ -19,7 +19,7 @@ std::unique_ptr<Queue> borrow_cuda_stream(const Device& device, void* stream);
 /// the two works either way, through host memory if it must.
 bool enable_peer_access(const Device& device, const Device& peer);
 
-/// What one thread of a kernel takes, and the share of a multiprocessor that blocks of it fill.
+/// What one thread of a kernel takes, and the share of an SM that blocks of it fill.
 struct KernelFootprint {
   int registers = 0;
   int local_bytes = 0;

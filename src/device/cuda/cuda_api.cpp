@@ -19,11 +19,11 @@ namespace {
     case cudaErrorUnsupportedPtxVersion:
       throw Error(Error::Kind::unavailable,
                   message +
-                      ". This build has no machine code for the card: delete build/ and "
-                      "build again on this machine, or with CUDAARCHS naming the card");
+                      ". This build has no machine code for the GPU: delete build/ and "
+                      "build again on this machine, or with CUDAARCHS naming the GPU");
     case cudaErrorDevicesUnavailable:
       throw Error(Error::Kind::unavailable,
-                  message + ". Another process may hold the card in exclusive mode");
+                  message + ". Another process may hold the GPU in exclusive mode");
     default:
       throw Error(Error::Kind::failure, message);
   }
@@ -57,7 +57,7 @@ CudaScope::CudaScope(int ordinal) {
   CUcontext context = nullptr;
   check_cuda(current_context(&context), "asking for the current context");
   if (context != nullptr && previous_ == ordinal) return;
-  check_cuda(cudaSetDevice(ordinal), "opening the card");
+  check_cuda(cudaSetDevice(ordinal), "opening the GPU");
   changed_ = context != nullptr;
 }
 

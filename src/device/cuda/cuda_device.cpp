@@ -41,7 +41,7 @@ class CudaModule final : public Module {
     const CUresult status =
         cuda_driver().cuModuleGetFunction(&function, module_.get(), name.c_str());
     if (status == CUDA_ERROR_NOT_FOUND) {
-      throw Error(Error::Kind::unsupported, formatted("this card has no kernel {}", name));
+      throw Error(Error::Kind::unsupported, formatted("this GPU has no kernel {}", name));
     }
     check_cuda(status, "loading a kernel");
     return std::make_shared<CudaKernel>(module_, function);
@@ -66,7 +66,7 @@ class CudaModule final : public Module {
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(Spec spec) : spec_(std::move(spec)), ordinal_(device_ordinal(spec_)) {
-    // Creates the context now, so that a full card is met here.
+    // Creates the context now, so that a full GPU is met here.
     const CudaScope scope(ordinal_);
   }
 
@@ -83,7 +83,7 @@ class CudaDevice final : public Device {
   Buffer allocate(std::size_t bytes) override {
     const CudaScope scope(ordinal_);
     void* memory = nullptr;
-    check_cuda(cudaMalloc(&memory, bytes), "allocating " + format_bytes(bytes) + " on the card");
+    check_cuda(cudaMalloc(&memory, bytes), "allocating " + format_bytes(bytes) + " on the GPU");
     return {{memory, cudaFree}, bytes};
   }
 
@@ -142,9 +142,7 @@ KernelFootprint footprint_of(const Device& device, const Kernel& kernel, int blo
   };
   int blocks = 0;
   int room = 0;
-  check_cuda(
-      driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block_threads, 0),
-      action);
+  check_cuda(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block_threads, 0), action);
   check_cuda(cudaDeviceGetAttribute(&room, cudaDevAttrMaxThreadsPerMultiProcessor,
                                     device_ordinal(device.spec())),
              action);

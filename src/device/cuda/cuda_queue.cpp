@@ -77,7 +77,7 @@ class CudaQueue final : public Queue {
 
   void finish() override {
     const CudaScope scope(ordinal_);
-    check_cuda(cudaStreamSynchronize(stream_.get()), "the card's work");
+    check_cuda(cudaStreamSynchronize(stream_.get()), "the GPU's work");
   }
 
   std::optional<double> time(const std::function<void()>& enqueue, Gate gate) override {

@@ -14,13 +14,13 @@ std::string cuda_version_text(int version) {
   return formatted("CUDA {}.{}", version / 1000, version % 1000 / 10);
 }
 
-Problem no_visible_card() {
+Problem no_visible_gpu() {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   return {
-      "no-visible-device", "The NVIDIA driver is installed, but it shows no card.",
+      "no-visible-device", "The NVIDIA driver is installed, but it shows no GPU.",
       visible != nullptr
-          ? formatted("CUDA_VISIBLE_DEVICES is '{}': unset it or name a card.", visible)
-          : "Look at nvidia-smi. A container needs --gpus, and a batch job must ask for a card."};
+          ? formatted("CUDA_VISIBLE_DEVICES is '{}': unset it or name a GPU.", visible)
+          : "Look at nvidia-smi. A container needs --gpus, and a batch job must ask for a GPU."};
 }
 
 /// Asks the driver itself: the runtime gives the same error for a missing and an old driver.
@@ -30,7 +30,7 @@ std::optional<Problem> driver_problem() {
     library.emplace(std::initializer_list<const char*>{"libcuda.so.1"}, "the NVIDIA driver");
   } catch (const Error&) {
     return Problem{"no-driver", "No NVIDIA driver is installed: libcuda.so.1 is missing.",
-                   "If this machine has an NVIDIA card, install its driver (under WSL2, in "
+                   "If this machine has an NVIDIA GPU, install its driver (under WSL2, in "
                    "Windows). A container needs --gpus."};
   }
   int version = 0;
@@ -45,7 +45,7 @@ std::optional<Problem> driver_problem() {
   }
   const CUresult status = library->get<decltype(cuInit)>("cuInit")(0);
   if (status == CUDA_SUCCESS) return std::nullopt;
-  if (status == CUDA_ERROR_NO_DEVICE) return no_visible_card();
+  if (status == CUDA_ERROR_NO_DEVICE) return no_visible_gpu();
   return Problem{"driver-failed",
                  formatted("The NVIDIA driver did not start: {}.",
                            cudaGetErrorString(static_cast<cudaError_t>(status))),
@@ -53,38 +53,38 @@ std::optional<Problem> driver_problem() {
 }
 
 Spec describe_cuda(int ordinal) {
-  cudaDeviceProp card = {};
-  check_cuda(cudaGetDeviceProperties(&card, ordinal), "describing the card");
+  cudaDeviceProp gpu = {};
+  check_cuda(cudaGetDeviceProperties(&gpu, ordinal), "describing the GPU");
   const auto attribute = [&](cudaDeviceAttr which) {
     int value = 0;
-    check_cuda(cudaDeviceGetAttribute(&value, which, ordinal), "describing the card");
+    check_cuda(cudaDeviceGetAttribute(&value, which, ordinal), "describing the GPU");
     return value;
   };
   int driver = 0;
   check_cuda(cudaDriverGetVersion(&driver), "asking for the driver's version");
 
   Spec spec{.id = formatted("cuda:{}", ordinal),
-            .name = card.name,
-            .uuid = "GPU-" + format_uuid(reinterpret_cast<const unsigned char*>(card.uuid.bytes)),
-            .pci_address = formatted("{:04x}:{:02x}:{:02x}.0", card.pciDomainID, card.pciBusID,
-                                     card.pciDeviceID),
-            .architecture = formatted("sm_{}{}", card.major, card.minor),
+            .name = gpu.name,
+            .uuid = "GPU-" + format_uuid(reinterpret_cast<const unsigned char*>(gpu.uuid.bytes)),
+            .pci_address =
+                formatted("{:04x}:{:02x}:{:02x}.0", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID),
+            .architecture = formatted("sm_{}{}", gpu.major, gpu.minor),
             .driver = cuda_version_text(driver),
-            .card = true,
-            .integrated = card.integrated != 0,
-            .units = card.multiProcessorCount,
-            .threads = card.maxThreadsPerBlock,
-            .operations_per_clock = cuda_operations_per_clock(card.major, card.minor),
-            .memory_bytes = card.totalGlobalMem,
-            .last_cache_bytes = card.l2CacheSize,
-            .ecc = card.ECCEnabled != 0,
+            .gpu = true,
+            .integrated = gpu.integrated != 0,
+            .sms = gpu.multiProcessorCount,
+            .threads = gpu.maxThreadsPerBlock,
+            .operations_per_clock = cuda_operations_per_clock(gpu.major, gpu.minor),
+            .memory_bytes = gpu.totalGlobalMem,
+            .last_cache_bytes = gpu.l2CacheSize,
+            .ecc = gpu.ECCEnabled != 0,
             .watchdog = attribute(cudaDevAttrKernelExecTimeout) != 0};
   if (const int kilohertz = attribute(cudaDevAttrClockRate)) spec.clock_hz = 1e3 * kilohertz;
   // An integrated GPU reports clocks that are not its memory's.
   const int memory_kilohertz = attribute(cudaDevAttrMemoryClockRate);
-  if (!spec.integrated && memory_kilohertz > 0 && card.memoryBusWidth > 0) {
+  if (!spec.integrated && memory_kilohertz > 0 && gpu.memoryBusWidth > 0) {
     spec.memory_clock_hz = 1e3 * memory_kilohertz;
-    spec.memory_bus_bits = card.memoryBusWidth;
+    spec.memory_bus_bits = gpu.memoryBusWidth;
   }
   ByType& per_clock = spec.operations_per_clock;
   const int ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio);
@@ -100,9 +100,9 @@ Discovery discover_cuda() {
   Discovery found{.problem = driver_problem()};
   if (found.problem) return found;
   int count = 0;
-  check_cuda(cudaGetDeviceCount(&count), "counting the cards");
+  check_cuda(cudaGetDeviceCount(&count), "counting the GPUs");
   for (int ordinal = 0; ordinal < count; ++ordinal) found.devices.push_back(describe_cuda(ordinal));
-  if (count == 0) found.problem = no_visible_card();
+  if (count == 0) found.problem = no_visible_gpu();
   return found;
 }
 

@@ -4,7 +4,7 @@
 
 namespace gpudyno {
 
-/// Lives in pinned memory, where host and card both see it.
+/// Lives in pinned memory, where host and GPU both see it.
 struct GateFlags {
   volatile int opened;
   volatile int timed_out;

@@ -12,7 +12,7 @@ constexpr const char* built_without_cuda = "This gpudyno was built without CUDA.
 
 Discovery discover_cuda() {
   return {.problem = Problem{"no-cuda-build", built_without_cuda,
-                             "For NVIDIA cards, install the CUDA toolkit (under WSL2 the toolkit "
+                             "For NVIDIA GPUs, install the CUDA toolkit (under WSL2 the toolkit "
                              "alone, no driver), put nvcc on PATH and build again."}};
 }
 

@@ -37,16 +37,16 @@ Spec describe_opencl(cl_device_id device, std::size_t ordinal) {
             .name = device_text(device, CL_DEVICE_NAME),
             .architecture = device_text(device, CL_DEVICE_VERSION).substr(0, 10),
             .driver = device_text(device, CL_DRIVER_VERSION),
-            .card = !cpu,
+            .gpu = !cpu,
             .integrated = cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-            .units = number(CL_DEVICE_MAX_COMPUTE_UNITS),
+            .sms = number(CL_DEVICE_MAX_COMPUTE_UNITS),
             .threads = static_cast<int>(
                 device_fact<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE).value_or(1)),
             .memory_bytes = device_fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE).value_or(0),
             .largest_buffer_bytes = device_fact<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
             .ecc = number(CL_DEVICE_ERROR_CORRECTION_SUPPORT) != 0};
   if (const int megahertz = number(CL_DEVICE_MAX_CLOCK_FREQUENCY)) spec.clock_hz = 1e6 * megahertz;
-  // On cards this query gives some inner cache, not the last.
+  // On GPUs this query gives some inner cache, not the last.
   if (cpu) spec.last_cache_bytes = device_fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   if (const auto uuid = device_fact<std::array<cl_uchar, 16>>(device, device_uuid_query)) {
     spec.uuid = format_uuid(uuid->data());

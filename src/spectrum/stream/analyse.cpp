@@ -41,11 +41,13 @@ class Mailbox {
   std::vector<std::string> messages_;
 };
 
-std::vector<std::string> outputs_of(const Request& request, const Job& job) {
-  std::vector<std::string> names{request.spikes, request.pulses, request.page};
+std::vector<NamedOutput> outputs_of(const Request& request, const Job& job) {
+  std::vector<NamedOutput> names{{request.spikes, hits_file_kind},
+                                 {request.pulses, hits_file_kind},
+                                 {request.page, page_file}};
   for (const Options& lane : job.lanes)
-    names.push_back(name_for_length(request.spectra, lane.length));
-  std::erase(names, "");
+    names.push_back({name_for_length(request.spectra, lane.length), spectra_file_kind});
+  std::erase_if(names, [](const NamedOutput& one) { return one.name.empty(); });
   return names;
 }
 

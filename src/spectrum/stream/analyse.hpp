@@ -39,7 +39,7 @@ struct Request {
 /// All are called on the caller's thread only.
 struct Observer {
   Warn warn;
-  /// Samples done, and how many there are if that is known. Called at least ten times a second.
+  /// Samples done, and how many there are if that is known. Called at least ten times per second.
   std::function<void(std::uint64_t, std::optional<std::uint64_t>)> progress;
   /// Before a sweep over several rates, how many they are.
   std::function<void(const std::string&)> announce;

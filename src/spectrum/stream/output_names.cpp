@@ -3,12 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <utility>
 
 #include "core/format.hpp"
-#include "core/output_file.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno::spectrum {
@@ -28,6 +28,23 @@ std::string file_identity(const std::string& name, int standard_stream) {
 
 }  // namespace
 
+const FileKind hits_file_kind{"a list of hits", [](std::string_view head) {
+                                return head.starts_with("length,chirp,") ||
+                                       head.starts_with("lengthchirp") ||
+                                       head.starts_with(R"({"length":)");
+                              }};
+
+// A recording of 32-bit reals has one dimension, or two columns.
+const FileKind spectra_file_kind{
+    "a file of spectra", [](std::string_view head) {
+      constexpr std::string_view start = "{'descr':'<f4','fortran_order':False,'shape':(";
+      const std::size_t at = head.find(start);
+      if (!head.starts_with("\x93NUMPY") || at == std::string_view::npos) return false;
+      const std::string shape(head.substr(at + start.size(), 64));
+      const std::size_t comma = shape.find(',');
+      return comma != std::string::npos && std::strtoull(&shape[comma + 1], nullptr, 10) > 2;
+    }};
+
 std::string name_for_length(std::string name, std::size_t length) {
   constexpr std::string_view marker = "{length}";
   for (std::size_t at = name.find(marker); at != std::string::npos; at = name.find(marker, at)) {
@@ -37,11 +54,11 @@ std::string name_for_length(std::string name, std::size_t length) {
 }
 
 void check_outputs(const std::vector<std::string>& inputs,
-                   const std::vector<std::string>& outputs) {
+                   const std::vector<NamedOutput>& outputs) {
   std::map<std::string, std::string> taken;
   for (const std::string& name : inputs) taken[file_identity(name, STDIN_FILENO)] = "the recording";
   bool standard_output = false;
-  for (const std::string& name : outputs) {
+  for (const auto& [name, kind] : outputs) {
     if (name == "-" && std::exchange(standard_output, true)) {
       throw Error(Error::Kind::input, "only one output can go to standard output");
     }
@@ -51,7 +68,7 @@ void check_outputs(const std::vector<std::string>& inputs,
       throw Error(Error::Kind::input,
                   formatted("writing '{}' would overwrite {}", name, owner->second));
     }
-    require_writable(name);
+    require_replaceable(name, kind);
   }
 }
 

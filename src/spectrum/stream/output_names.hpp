@@ -3,13 +3,23 @@
 #include <string>
 #include <vector>
 
+#include "core/file_kind.hpp"
+
 namespace gpudyno::spectrum {
 
 /// Replaces each "{length}".
 std::string name_for_length(std::string name, std::size_t length);
 
-/// Throws an input Error if an output cannot be written, or is the same file as an input or as
-/// another output, under whatever name. "-" is standard input or output.
-void check_outputs(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
+struct NamedOutput {
+  std::string name;
+  FileKind kind;
+};
+
+extern const FileKind hits_file_kind;
+extern const FileKind spectra_file_kind;
+
+/// Throws an input Error if an output cannot be written, holds something else, or is the same file
+/// as an input or as another output, under whatever name. "-" is standard input or output.
+void check_outputs(const std::vector<std::string>& inputs, const std::vector<NamedOutput>& outputs);
 
 }  // namespace gpudyno::spectrum

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "core/units.hpp"
-#include "feed/uncached_copy.hpp"
+#include "device/staging/uncached_copy.hpp"
 #include "spectrum/stream/blocks.hpp"
 #include "spectrum/stream/ring.hpp"
-#include "spectrum/stream/station.hpp"
+#include "spectrum/stream/stream_context.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -21,9 +21,9 @@ constexpr std::size_t pipeline_memory = GiB;
 /// An estimate of a plan's tables and scratch.
 constexpr std::size_t plan_bytes_per_point = 96;
 /// A thread copies about 5 GB/s out of the page cache, so this many fill any link.
-constexpr std::size_t most_feeders = 16;
-/// Enough to keep the link busy while a block is computed. Each holds card memory for every lane.
-constexpr std::size_t most_card_stations = 3;
+constexpr std::size_t most_copiers = 16;
+/// Enough to keep the link busy while a block is computed. Each holds GPU memory for every lane.
+constexpr std::size_t most_gpu_contexts = 3;
 
 struct Slot {
   Span memory;                  // For the samples.
@@ -43,14 +43,14 @@ class Pipeline::State {
       : recording_(recording),
         device_(device),
         job_(std::move(job)),
-        on_card_(!device.spec().is_cpu()),
+        on_gpu_(!device.spec().is_cpu()),
         sample_bytes_(sample_bytes(recording.format())),
         blocks_(cut()) {
     count_workers();
     allocate();
   }
 
-  const Plan& plan(std::size_t lane) { return stations_.front().plan(lane); }
+  const Plan& plan(std::size_t lane) { return contexts_.front().plan(lane); }
 
   std::uint64_t run(const Consumer& consumer) {
     Ring ring(slots_.size());
@@ -62,7 +62,7 @@ class Pipeline::State {
     });
     threads.reserve(workers_);
     for (std::size_t i = 0; i < workers_; ++i) {
-      threads.emplace_back([&, i] { work(stations_[i % stations_.size()], ring, consumer); });
+      threads.emplace_back([&, i] { work(contexts_[i % contexts_.size()], ring, consumer); });
     }
 
     std::uint64_t done = 0;
@@ -70,7 +70,7 @@ class Pipeline::State {
       while (!ring.await_oldest(std::chrono::milliseconds(50))) consumer.tick(done);
       Slot& slot = slot_of(block);
       if (slot.error) std::rethrow_exception(slot.error);
-      if (piecewise_station_) add_pieces(*piecewise_station_, slot, block, consumer);
+      if (piecewise_context_) add_pieces(*piecewise_context_, slot, block, consumer);
       run_steps(slot.steps);
       done += std::min(slot.samples, blocks_.size());
       consumer.tick(done);
@@ -82,13 +82,13 @@ class Pipeline::State {
  private:
   Blocks cut() {
     for (Options& options : job_.lanes) options.threads = 1;
-    stations_.emplace_back(device_, job_.lanes);
+    contexts_.emplace_back(device_, job_.lanes);
     std::vector<Lane> lanes;
     lanes.reserve(job_.lanes.size());
     for (std::size_t i = 0; i < job_.lanes.size(); ++i) lanes.emplace_back(plan(i));
-    // A core's block stays in its cache; a card's outweighs the calls that move it. A pipe may be
+    // A core's block stays in its cache; a GPU's outweighs the calls that move it. A pipe may be
     // a live receiver, whose hits should not wait long.
-    const std::size_t suited = recording_.seekable() && on_card_ ? 2 * MiB : 256 * KiB;
+    const std::size_t suited = recording_.seekable() && on_gpu_ ? 2 * MiB : 256 * KiB;
     return {lanes, (job_.block_bytes > 0 ? job_.block_bytes : suited) / sample_bytes_,
             job_.with_spectra};
   }
@@ -117,17 +117,17 @@ class Pipeline::State {
           static_cast<int>(std::clamp<std::size_t>(pipeline_memory / 2 / bytes, 1, job_.threads));
     }
     if (std::ranges::any_of(blocks_.lanes(), &Lane::piecewise)) {
-      piecewise_station_ = std::make_unique<Station>(device_, piecewise);
+      piecewise_context_ = std::make_unique<StreamContext>(device_, piecewise);
     }
 
     const std::size_t useful =
-        on_card_ ? std::clamp<std::size_t>(job_.threads, 2, most_feeders) : job_.threads;
+        on_gpu_ ? std::clamp<std::size_t>(job_.threads, 2, most_copiers) : job_.threads;
     const std::size_t affordable = pipeline_memory / (2 * slot_bytes() + plan_bytes);
     const std::size_t needed = ceil_div(job_.most_samples, blocks_.size());
     workers_ = std::max<std::size_t>(1, std::min({useful, affordable, needed}));
-    const std::size_t stations =
-        on_card_ ? std::min(workers_, ceil_div(most_card_stations, job_.lanes.size())) : workers_;
-    while (stations_.size() < stations) stations_.emplace_back(device_, job_.lanes);
+    const std::size_t contexts =
+        on_gpu_ ? std::min(workers_, ceil_div(most_gpu_contexts, job_.lanes.size())) : workers_;
+    while (contexts_.size() < contexts) contexts_.emplace_back(device_, job_.lanes);
   }
 
   void allocate() {
@@ -152,7 +152,7 @@ class Pipeline::State {
 
   Slot& slot_of(std::uint64_t block) { return slots_[block % slots_.size()]; }
 
-  void work(Station& station, Ring& ring, const Consumer& consumer) {
+  void work(StreamContext& context, Ring& ring, const Consumer& consumer) {
     while (true) {
       // A pipe's blocks are read in the order in which they are claimed.
       std::unique_lock turn(pipe_mutex_, std::defer_lock);
@@ -163,7 +163,7 @@ class Pipeline::State {
       try {
         read(slot, *block);
         if (turn.owns_lock()) turn.unlock();
-        if (slot.samples > 0) compute(station, slot, *block, consumer);
+        if (slot.samples > 0) compute(context, slot, *block, consumer);
       } catch (...) {
         slot.error = std::current_exception();
         ring.close();
@@ -172,7 +172,7 @@ class Pipeline::State {
     }
   }
 
-  /// The system's copy would leave the block in this core's cache, from where the card fetches it
+  /// The system's copy would leave the block in this core's cache, from where the GPU fetches it
   /// slowly. So that copy goes to a small buffer, and one of ours on to memory.
   std::size_t read_uncached(std::uint64_t first, std::size_t count, char* into) {
     thread_local std::vector<char> piece(256 * KiB);
@@ -192,8 +192,8 @@ class Pipeline::State {
                                         job_.most_samples - std::min(job_.most_samples, first));
     char* const into = slot.memory.pointer<char>();
     if (recording_.seekable()) {
-      slot.samples = on_card_ ? read_uncached(job_.first_sample + first, wanted, into)
-                              : recording_.read(job_.first_sample + first, wanted, into);
+      slot.samples = on_gpu_ ? read_uncached(job_.first_sample + first, wanted, into)
+                             : recording_.read(job_.first_sample + first, wanted, into);
       return;
     }
     // A pipe gives nothing twice, so what earlier blocks read beyond their own is carried over.
@@ -207,8 +207,8 @@ class Pipeline::State {
                   into + slot.samples * sample_bytes_);
   }
 
-  const char* load(Station& station, const Slot& slot) const {
-    return station.load(slot.memory.first(slot.samples * sample_bytes_), slot.memory.bytes);
+  const char* load(StreamContext& context, const Slot& slot) const {
+    return context.load(slot.memory.first(slot.samples * sample_bytes_), slot.memory.bytes);
   }
 
   [[nodiscard]] RowBatch rows_of(const Slot& slot, std::size_t lane, std::uint64_t first,
@@ -219,28 +219,29 @@ class Pipeline::State {
             output.spikes.first(count * shape.spike_slots)};
   }
 
-  void compute(Station& station, Slot& slot, std::uint64_t block, const Consumer& consumer) {
+  void compute(StreamContext& context, Slot& slot, std::uint64_t block, const Consumer& consumer) {
     consumer.samples(job_.first_sample + block * blocks_.size(),
                      {slot.memory.pointer(), std::min(slot.samples, blocks_.size())}, slot.steps);
     std::vector<RowBatch> made;
     {
-      const std::lock_guard lock(station.mutex);
+      const std::lock_guard lock(context.mutex);
       const char* samples = nullptr;
       for (std::size_t i = 0; i < job_.lanes.size(); ++i) {
         const Share share = blocks_.share(blocks_.lanes()[i], block, slot.samples);
         if (blocks_.lanes()[i].piecewise || share.units == 0) continue;
-        if (samples == nullptr) samples = load(station, slot);
-        station.plan(i).run({samples + share.offset * sample_bytes_, share.samples},
-                            slot.outputs[i], station.stream());
+        if (samples == nullptr) samples = load(context, slot);
+        context.plan(i).run({samples + share.offset * sample_bytes_, share.samples},
+                            slot.outputs[i], context.stream());
         made.push_back(rows_of(slot, i, share.first_unit, share.units));
       }
-      station.finish();
+      context.finish();
     }
     for (const RowBatch& rows : made) consumer.rows(rows, slot.steps);
   }
 
-  void add_pieces(Station& station, Slot& slot, std::uint64_t block, const Consumer& consumer) {
-    const char* const samples = load(station, slot);
+  void add_pieces(StreamContext& context, Slot& slot, std::uint64_t block,
+                  const Consumer& consumer) {
+    const char* const samples = load(context, slot);
     for (std::size_t i = 0; i < job_.lanes.size(); ++i) {
       const Lane& lane = blocks_.lanes()[i];
       if (!lane.piecewise) continue;
@@ -248,18 +249,18 @@ class Pipeline::State {
       const Share share = blocks_.share(lane, block, slot.samples);
       for (std::size_t added = 0; added < share.units;) {
         const std::size_t passed = added * lane.step;
-        added += station.plan(i).add_to_row(
+        added += context.plan(i).add_to_row(
             {samples + (share.offset + passed) * sample_bytes_, share.samples - passed},
-            station.stream());
+            context.stream());
         const std::uint64_t total = share.first_unit + added;
         if (total % integrate != 0) continue;
-        station.plan(i).finish_row(slot.outputs[i], station.stream());
-        station.finish();
+        context.plan(i).finish_row(slot.outputs[i], context.stream());
+        context.finish();
         consumer.rows(rows_of(slot, i, total / integrate - 1, 1), slot.steps);
         run_steps(slot.steps);
       }
     }
-    station.finish();
+    context.finish();
   }
 
   static void run_steps(Steps& steps) {
@@ -270,10 +271,10 @@ class Pipeline::State {
   Recording& recording_;
   Device& device_;
   Job job_;
-  bool on_card_;
+  bool on_gpu_;
   std::size_t sample_bytes_;
-  std::deque<Station> stations_;
-  std::unique_ptr<Station> piecewise_station_;  // The calling thread's.
+  std::deque<StreamContext> contexts_;
+  std::unique_ptr<StreamContext> piecewise_context_;  // The calling thread's.
   Blocks blocks_;
   std::size_t workers_ = 1;
   Buffer host_memory_;

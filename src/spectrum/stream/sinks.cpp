@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "core/format.hpp"
+#include "spectrum/detect/hit_merger.hpp"
 #include "spectrum/stream/job.hpp"
 #include "spectrum/stream/output_names.hpp"
-#include "spectrum/sweep/outbox.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -57,10 +57,10 @@ Sinks::Sinks(const Request& request, const RecordingInfo& info, const Job& job) 
 void Sinks::take(const RowBatch& rows, Steps& steps) {
   LaneSinks& lane = lanes_[rows.lane];
   if (lane.overview) lane.overview->add(rows);
-  Harvest harvest(rows);
-  std::string lines = spikes_ ? spikes_->lines(lane.search.axes, harvest.hits) : "";
-  steps.emplace_back([this, &lane, rows, harvest = std::move(harvest), lines = std::move(lines)] {
-    lane.tally.add(harvest);
+  HitBatch batch(rows);
+  std::string lines = spikes_ ? spikes_->lines(lane.search.axes, batch.hits) : "";
+  steps.emplace_back([this, &lane, rows, batch = std::move(batch), lines = std::move(lines)] {
+    lane.tally.add(batch);
     if (lane.spectra) lane.spectra->write(rows.spectra);
     if (spikes_) spikes_->write(rows.lane, lines);
   });

@@ -5,9 +5,9 @@
 #include <future>
 
 #include "core/format.hpp"
+#include "spectrum/detect/rates.hpp"
 #include "spectrum/stream/dropout.hpp"
 #include "spectrum/stream/job.hpp"
-#include "spectrum/sweep/rates.hpp"
 
 namespace gpudyno::spectrum {
 namespace {

@@ -6,7 +6,7 @@
 
 namespace gpudyno::spectrum {
 
-Harvest::Harvest(const RowBatch& rows) : row_count(rows.count) {
+HitBatch::HitBatch(const RowBatch& rows) : row_count(rows.count) {
   const std::size_t slots = rows.spikes.size() / rows.count;
   for (std::size_t i = 0; i < rows.count; ++i) {
     const std::span<const Spike> row = rows.spikes.subspan(i * slots, slots);
@@ -35,9 +35,9 @@ const std::vector<Hit>& Ranking::best() {
   return best_;
 }
 
-void Tally::add(const Harvest& harvest) {
-  add_rows(harvest.row_count, harvest.spoiled_rows, harvest.first_spoiled_row);
-  spikes.add(harvest.hits);
+void Tally::add(const HitBatch& batch) {
+  add_rows(batch.row_count, batch.spoiled_rows, batch.first_spoiled_row);
+  spikes.add(batch.hits);
 }
 
 void Tally::add_rows(std::uint64_t rows, std::uint64_t spoiled, std::uint64_t first_spoiled) {

@@ -10,8 +10,8 @@
 namespace gpudyno::spectrum {
 
 /// What the spike slots of some rows hold.
-struct Harvest {
-  explicit Harvest(const RowBatch& rows);
+struct HitBatch {
+  explicit HitBatch(const RowBatch& rows);
 
   std::size_t row_count;
   std::vector<Hit> hits;
@@ -38,7 +38,7 @@ class Ranking {
 /// Counts one length's rows and spikes, in their order.
 class Tally {
  public:
-  void add(const Harvest& harvest);
+  void add(const HitBatch& batch);
   void add_rows(std::uint64_t rows, std::uint64_t spoiled, std::uint64_t first_spoiled);
   /// Fills in the counts and the strongest, and warns of spoiled rows.
   void finish(Search& search, const Warn& warn);

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "core/format.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 bool only_for_template(const TuningProblem& problem, const Sources& sources,
                        const std::string& name) {
   return sources.template_parameters.contains(name) &&
-         std::ranges::any_of(problem.lattice.parameters()[0].choices, [&](const Datum& kernel) {
+         std::ranges::any_of(problem.space.parameters()[0].choices, [&](const Datum& kernel) {
            const std::string spelling = kernel.spelling();
            return std::ranges::count(words_of(spelling), name) > 0;
          });
@@ -25,7 +25,7 @@ bool only_for_launch(const TuningProblem& problem, const Sources& sources, std::
   const auto reads = [&](const Expression& extent) {
     return std::ranges::count(extent.slots(), problem.sizes.size() + parameter) > 0;
   };
-  return !sources.may_use(problem.lattice.parameters()[parameter].name) &&
+  return !sources.may_use(problem.space.parameters()[parameter].name) &&
          (std::ranges::any_of(problem.shape.block, reads) ||
           std::ranges::any_of(problem.shape.grid, reads));
 }
@@ -61,10 +61,10 @@ std::string instantiated(const TuningProblem& problem, std::string_view kernel,
 std::vector<std::string> macro_flags(const TuningProblem& problem, const Sources& sources,
                                      Configuration configuration) {
   std::vector<std::string> flags;
-  for (std::size_t i = 1; i < problem.lattice.parameters().size(); ++i) {
-    const std::string& name = problem.lattice.parameters()[i].name;
+  for (std::size_t i = 1; i < problem.space.parameters().size(); ++i) {
+    const std::string& name = problem.space.parameters()[i].name;
     if (only_for_template(problem, sources, name)) continue;
-    flags.push_back(formatted("-D{}={}", name, problem.lattice.value(configuration, i).spelling()));
+    flags.push_back(formatted("-D{}={}", name, problem.space.value(configuration, i).spelling()));
   }
   return flags;
 }
@@ -79,19 +79,19 @@ Recipe recipe_for(const TuningProblem& problem, const Sources& sources,
   std::string included;
   for (const auto& [path, digest] : sources.files) included += digest;
   recipe.text = formatted("#define GPUDYNO_SOURCES_{}\n", digest_of(included));
-  for (std::size_t i = 1; i < problem.lattice.parameters().size(); ++i) {
-    const std::string& name = problem.lattice.parameters()[i].name;
+  for (std::size_t i = 1; i < problem.space.parameters().size(); ++i) {
+    const std::string& name = problem.space.parameters()[i].name;
     if (only_for_template(problem, sources, name) || only_for_launch(problem, sources, i)) continue;
     recipe.macros.push_back(name);
     recipe.text +=
-        formatted("#define {} {}\n", name, problem.lattice.value(configuration, i).spelling());
+        formatted("#define {} {}\n", name, problem.space.value(configuration, i).spelling());
   }
   std::string file = sources.path.filename();
   std::erase_if(file, [](char one) { return one == '"' || one == '\\' || one == '\n'; });
   recipe.text += formatted("#line 1 \"{}\"\n{}\n", file, sources.text);
 
   for (const std::string& kernel :
-       {problem.lattice.value(configuration, 0).spelling(), problem.reference}) {
+       {problem.space.value(configuration, 0).spelling(), problem.reference}) {
     if (!kernel.empty()) recipe.kernels.push_back(instantiated(problem, kernel, configuration));
   }
   for (const Operand& operand : problem.operands) {

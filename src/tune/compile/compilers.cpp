@@ -7,10 +7,10 @@
 #include "core/units.hpp"
 #include "device/devices.hpp"
 #include "device/topology.hpp"
-#include "runner/supervisor.hpp"
 #include "tune/jobs.hpp"
 #include "tune/messages.hpp"
 #include "tune/problem/files.hpp"
+#include "worker/supervisor.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -39,8 +39,8 @@ Build compile_in_worker(Supervisor& supervisor, const Json& request) {
 }
 
 std::size_t compiler_count(const Spec& device) {
-  // Each OpenCL compiler holds a context, and so some of the card's memory.
-  const std::size_t most = device.is_opencl() && device.card ? 4 : 64;
+  // Each OpenCL compiler holds a context, and so some of the GPU's memory.
+  const std::size_t most = device.is_opencl() && device.gpu ? 4 : 64;
   return std::clamp<std::size_t>(Topology().working_threads().size(), 1, most);
 }
 

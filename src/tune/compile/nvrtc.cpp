@@ -10,7 +10,7 @@
 #include "core/shared_library.hpp"
 #include "tune/compile/build.hpp"
 #include "tune/compile/standard_headers.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 #include "tune/problem/files.hpp"
 
 namespace gpudyno::tune {
@@ -185,8 +185,8 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
   Compiled compiled{.log = nvrtc().fetch(program, "ProgramLog")};
   std::erase(compiled.log, '\0');
   if (status == invalid_option) {
-    return {{.error = formatted("{} refuses a flag or the card: {}", nvrtc_name(),
-                                trimmed(compiled.log)),
+    return {{.error =
+                 formatted("{} refuses a flag or the GPU: {}", nvrtc_name(), trimmed(compiled.log)),
              .flags_refused = true}};
   }
   read_log(compiled, recipe, status != 0);

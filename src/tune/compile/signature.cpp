@@ -6,7 +6,7 @@
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "tune/compile/sources.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 
 namespace gpudyno::tune {
 namespace {

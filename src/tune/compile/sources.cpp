@@ -6,7 +6,7 @@
 #include "core/format.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/compile/signature.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 #include "tune/problem/files.hpp"
 
 namespace gpudyno::tune {
@@ -111,7 +111,7 @@ std::string without_comments(std::string_view code) {
 std::vector<std::string> idle_parameters(const TuningProblem& problem, const Sources& sources) {
   const std::vector<std::string_view> words = words_of(problem.file.text);
   std::vector<std::string> idle;
-  for (const auto& [name, choices] : std::span(problem.lattice.parameters()).subspan(1)) {
+  for (const auto& [name, choices] : std::span(problem.space.parameters()).subspan(1)) {
     if (choices.size() > 1 && !sources.may_use(name) && std::ranges::count(words, name) == 1) {
       idle.push_back(name);
     }
@@ -150,7 +150,7 @@ Sources read_sources(const TuningProblem& problem) {
     }
   }
   std::vector<std::string> macro_texts = sources.flags;
-  for (const Variable& parameter : std::span(problem.lattice.parameters()).subspan(1)) {
+  for (const Variable& parameter : std::span(problem.space.parameters()).subspan(1)) {
     for (const Datum& value : parameter.choices) {
       if (value.is_text()) macro_texts.push_back(value.spelling());
     }
@@ -160,7 +160,7 @@ Sources read_sources(const TuningProblem& problem) {
     for (const std::string_view word : words_of(text)) sources.words.emplace(word);
   }
 
-  for (const Datum& kernel : problem.lattice.parameters()[0].choices) {
+  for (const Datum& kernel : problem.space.parameters()[0].choices) {
     require_mention(sources, kernel.spelling(), problem.kernel_origin);
   }
   if (!problem.reference.empty())

@@ -6,7 +6,7 @@
 
 #include "core/units.hpp"
 #include "tune/problem/problem.hpp"
-#include "winners/store.hpp"
+#include "tune/winners/store.hpp"
 
 namespace gpudyno::tune {
 

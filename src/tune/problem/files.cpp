@@ -7,7 +7,7 @@
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 #include "tune/problem/whole_numbers.hpp"
 
 namespace gpudyno::tune {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "result/codec.hpp"
-#include "tune/expression/datum.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/datum.hpp"
+#include "tune/problem/expression/words.hpp"
 
 namespace gpudyno::tune {
 namespace {

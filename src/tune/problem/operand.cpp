@@ -7,7 +7,7 @@
 
 #include "core/format.hpp"
 #include "gpudyno/error.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 #include "tune/problem/files.hpp"
 
 namespace gpudyno::tune {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tune/expression/expression.hpp"
 #include "tune/problem/elements.h"
+#include "tune/problem/expression/expression.hpp"
 
 namespace gpudyno::tune {
 

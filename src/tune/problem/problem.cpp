@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/format.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 #include "tune/problem/files.hpp"
 #include "tune/problem/readers.hpp"
 #include "tune/problem/whole_numbers.hpp"
@@ -76,20 +76,20 @@ void check_launch(const TuningProblem& problem, const Bindings& bindings) {
 
 Scope TuningProblem::scope() const {
   Scope all = sizes;
-  all.insert(all.end(), lattice.parameters().begin(), lattice.parameters().end());
+  all.insert(all.end(), space.parameters().begin(), space.parameters().end());
   return all;
 }
 
 Bindings TuningProblem::bindings(Configuration configuration, std::size_t size_set) const {
   Bindings all = size_sets.at(size_set);
-  for (std::size_t i = 0; i < lattice.parameters().size(); ++i) {
-    all.push_back(lattice.value(configuration, i));
+  for (std::size_t i = 0; i < space.parameters().size(); ++i) {
+    all.push_back(space.value(configuration, i));
   }
   return all;
 }
 
 std::string TuningProblem::name() const {
-  const std::string first = lattice.value(0, 0).spelling();
+  const std::string first = space.value(0, 0).spelling();
   return first.substr(0, first.find('<'));
 }
 
@@ -109,9 +109,9 @@ std::vector<std::filesystem::path> TuningProblem::data_files() const {
 }
 
 Subject TuningProblem::subject(Configuration configuration) const {
-  Subject subject{"tune." + name(), lattice.value(configuration, 0).spelling()};
-  for (std::size_t i = 1; i < lattice.parameters().size(); ++i) {
-    subject.params[lattice.parameters()[i].name] = lattice.value(configuration, i).value();
+  Subject subject{"tune." + name(), space.value(configuration, 0).spelling()};
+  for (std::size_t i = 1; i < space.parameters().size(); ++i) {
+    subject.params[space.parameters()[i].name] = space.value(configuration, i).value();
   }
   return subject;
 }
@@ -173,7 +173,7 @@ void require_fixed(const TuningProblem& problem, const Expression& expression) {
   Bindings bindings = problem.bindings(0);
   for (const std::size_t slot : expression.slots()) {
     if (slot < problem.sizes.size() || slot >= bindings.size()) continue;
-    const auto& [name, choices] = problem.lattice.parameters()[slot - problem.sizes.size()];
+    const auto& [name, choices] = problem.space.parameters()[slot - problem.sizes.size()];
     if (choices.size() == 1) continue;
     bindings.emplace_back(1.0);  // For `rms`, which only a scale has.
     expression.refuse(
@@ -195,7 +195,7 @@ void require_new_name(const Scope& scope, const std::string& name, const std::st
     refuse_input(formatted("{}: the name {} is taken; choose another", origin, name));
   }
   // So that hundreds of long lists are not all made before the space is refused.
-  void(Lattice::combinations_of(scope, origin));
+  void(SearchSpace::combinations_of(scope, origin));
   if (scope.size() >= most_names) refuse_input(formatted("{}: over {} names", origin, most_names));
 }
 
@@ -224,11 +224,11 @@ TuningProblem parse_problem(const ProblemFile& file) {
 }
 
 std::vector<Configuration> list_configurations(const TuningProblem& problem) {
-  std::vector<Configuration> valid = valid_configurations(
-      problem.lattice, problem.size_sets.front(), problem.conditions, problem.space_origin);
+  std::vector<Configuration> valid = valid_configurations(problem.space, problem.size_sets.front(),
+                                                          problem.conditions, problem.space_origin);
   if (valid.empty()) {
     refuse_input(formatted("{}: none of the {} combinations meets every condition; loosen one",
-                           problem.conditions.front().origin(), problem.lattice.combinations()));
+                           problem.conditions.front().origin(), problem.space.combinations()));
   }
   constexpr std::size_t most_checked = 5000;
   const std::size_t stride = (1 + valid.size() * problem.size_sets.size() / most_checked) | 1U;
@@ -242,7 +242,7 @@ std::vector<Configuration> list_configurations(const TuningProblem& problem) {
 }
 
 Configuration parse_configuration(const TuningProblem& problem, std::string_view text) {
-  const Scope& parameters = problem.lattice.parameters();
+  const Scope& parameters = problem.space.parameters();
   Configuration configuration = 0;
   for (const std::string_view setting : split_at_commas(text)) {
     const std::size_t equals = setting.find('=');
@@ -261,18 +261,17 @@ Configuration parse_configuration(const TuningProblem& problem, std::string_view
                              name, excerpt(joined(known, ", "))));
     }
     configuration =
-        problem.lattice.with(configuration, found - parameters.begin(), value - known.begin());
+        problem.space.with(configuration, found - parameters.begin(), value - known.begin());
   }
   return configuration;
 }
 
 std::string spell_configuration(const TuningProblem& problem, Configuration configuration) {
-  const Scope& parameters = problem.lattice.parameters();
+  const Scope& parameters = problem.space.parameters();
   std::vector<std::string> settings;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (i == 0 && parameters.size() > 1 && parameters[0].choices.size() == 1) continue;
-    settings.push_back(parameters[i].name + "=" +
-                       problem.lattice.value(configuration, i).spelling());
+    settings.push_back(parameters[i].name + "=" + problem.space.value(configuration, i).spelling());
   }
   return joined(settings, ",");
 }

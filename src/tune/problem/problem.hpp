@@ -51,7 +51,7 @@ struct TuningProblem {
   Scope sizes;
   /// The sizes' values: first those that are timed, then those that are only checked.
   std::vector<Bindings> size_sets;
-  Lattice lattice{{}, ""};
+  SearchSpace space{{}, ""};
   std::string kernel_origin;
   std::string space_origin;
   std::vector<Expression> conditions;

@@ -6,7 +6,7 @@
 #include "core/option_values.hpp"
 #include "core/text.hpp"
 #include "gpudyno/error.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 #include "tune/problem/located_json.hpp"
 #include "tune/problem/readers.hpp"
 
@@ -133,8 +133,8 @@ class T1Reader {
       parameter.choices = std::move(ordered);
       scope_.push_back(std::move(parameter));
     }
-    problem_->lattice =
-        Lattice({scope_.begin() + std::ssize(problem_->sizes), scope_.end()}, space.origin());
+    problem_->space =
+        SearchSpace({scope_.begin() + std::ssize(problem_->sizes), scope_.end()}, space.origin());
     for (const Located& condition : space.items_at("Conditions")) {
       problem_->conditions.push_back(expression(condition.at("Expression")));
     }

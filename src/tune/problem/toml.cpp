@@ -7,7 +7,7 @@
 #include "core/option_values.hpp"
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 #include "tune/problem/files.hpp"
 #include "tune/problem/readers.hpp"
 
@@ -225,8 +225,8 @@ class TomlReader {
         scope_.push_back(make_parameter(name, values_of(*node), origin(*node)));
       }
     }
-    problem_->lattice = Lattice({scope_.begin() + std::ssize(problem_->sizes), scope_.end()},
-                                problem_->space_origin);
+    problem_->space = SearchSpace({scope_.begin() + std::ssize(problem_->sizes), scope_.end()},
+                                  problem_->space_origin);
     for (const toml::node* condition : items_of(root_.get("where"))) {
       problem_->conditions.push_back(expression(*condition, scope_));
     }

@@ -5,7 +5,7 @@
 
 #include "core/format.hpp"
 #include "core/option_values.hpp"
-#include "tune/expression/words.hpp"
+#include "tune/problem/expression/words.hpp"
 
 namespace gpudyno::tune {
 
@@ -35,12 +35,12 @@ Budget tightest_budget(const std::vector<std::string>& texts, std::uint64_t vali
   return tightest;
 }
 
-Schedule::Schedule(const Lattice& lattice, const std::vector<Configuration>& valid, Budget budget,
+Schedule::Schedule(const SearchSpace& space, const std::vector<Configuration>& valid, Budget budget,
                    std::uint64_t seed)
     : valid_(&valid),
       counted_(budget.tries.has_value()),
       most_tries_(std::min<std::uint64_t>(valid.size(), budget.tries.value_or(UINT64_MAX))) {
-  if (budget.seconds || most_tries_ < valid.size()) search_.emplace(lattice, valid, seed);
+  if (budget.seconds || most_tries_ < valid.size()) search_.emplace(space, valid, seed);
 }
 
 std::size_t Schedule::lookahead(std::size_t compilers) const {

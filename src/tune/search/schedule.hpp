@@ -25,7 +25,7 @@ Budget tightest_budget(const std::vector<std::string>& texts, std::uint64_t vali
 class Schedule {
  public:
   /// Both must outlive it. `valid` is in rising order.
-  Schedule(const Lattice& lattice, const std::vector<Configuration>& valid, Budget budget,
+  Schedule(const SearchSpace& space, const std::vector<Configuration>& valid, Budget budget,
            std::uint64_t seed);
 
   /// How many tries may wait for their times, given so many compilers.

@@ -49,11 +49,11 @@ Configuration Search::any_untaken() {
 /// The valid, untried configurations that differ in one parameter.
 void Search::add_neighbours(Configuration configuration, std::set<Configuration>& to) {
   constexpr std::size_t most_values = 64;
-  for (std::size_t parameter = 0; parameter < lattice_->parameters().size(); ++parameter) {
-    const std::size_t values = lattice_->parameters()[parameter].choices.size();
+  for (std::size_t parameter = 0; parameter < space_->parameters().size(); ++parameter) {
+    const std::size_t values = space_->parameters()[parameter].choices.size();
     for (std::size_t i = 0; i < std::min(values, most_values); ++i) {
       const Configuration other =
-          lattice_->with(configuration, parameter, values > most_values ? random_() % values : i);
+          space_->with(configuration, parameter, values > most_values ? random_() % values : i);
       if (!speeds_.contains(other) && std::ranges::binary_search(*valid_, other)) to.insert(other);
     }
   }
@@ -85,7 +85,7 @@ void Search::rebuild_model() {
   const std::size_t taken = pool.size();
   rebuild_at_ = taken + (large ? 2 * tries_in_flight : most_remembered);
   pool.insert(pool.end(), untried.begin(), untried.end());
-  model_.emplace(*lattice_, std::move(pool));
+  model_.emplace(*space_, std::move(pool));
   for (std::size_t position = 0; position < taken; ++position) model_->observe(position);
 }
 

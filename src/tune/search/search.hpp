@@ -18,8 +18,8 @@ inline constexpr std::size_t tries_in_flight = 8;
 class Search {
  public:
   /// Both must outlive it. `valid` is in rising order.
-  Search(const Lattice& lattice, const std::vector<Configuration>& valid, std::uint64_t seed)
-      : lattice_(&lattice), valid_(&valid), random_(seed) {}
+  Search(const SearchSpace& space, const std::vector<Configuration>& valid, std::uint64_t seed)
+      : space_(&space), valid_(&valid), random_(seed) {}
 
   /// Empty when nothing is left. Several proposals may wait for their times.
   std::optional<Configuration> propose();
@@ -33,7 +33,7 @@ class Search {
   void add_neighbours(Configuration configuration, std::set<Configuration>& to);
   void rebuild_model();
 
-  const Lattice* lattice_;
+  const SearchSpace* space_;
   const std::vector<Configuration>* valid_;
   std::mt19937_64 random_;
   /// Of all that are taken: empty while one waits, and zero if it failed.

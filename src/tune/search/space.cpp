@@ -44,10 +44,10 @@ std::vector<Stage> stages_of(std::size_t constants, std::size_t parameters,
 
 class Lister {
  public:
-  Lister(const Lattice& lattice, const Bindings& constants,
+  Lister(const SearchSpace& space, const Bindings& constants,
          const std::vector<Expression>& conditions, std::string origin)
-      : lattice_(&lattice),
-        stages_(stages_of(constants.size(), lattice.parameters().size(), conditions)),
+      : space_(&space),
+        stages_(stages_of(constants.size(), space.parameters().size(), conditions)),
         first_slot_(constants.size()),
         bindings_(constants),
         origin_(std::move(origin)) {
@@ -87,7 +87,7 @@ class Lister {
 
  private:
   [[nodiscard]] const std::vector<Datum>& choices_of(const Stage& stage) const {
-    return lattice_->parameters()[stage.parameter].choices;
+    return space_->parameters()[stage.parameter].choices;
   }
 
   bool admits(const Stage& stage, std::size_t digit) {
@@ -106,22 +106,22 @@ class Lister {
     const Stage& stage = stages_[level];
     for (std::size_t digit = 0; digit < choices_of(stage).size(); ++digit) {
       require_small(static_cast<double>(valid_.size()), static_cast<double>(steps_));
-      if (admits(stage, digit)) descend(level + 1, lattice_->with(chosen, stage.parameter, digit));
+      if (admits(stage, digit)) descend(level + 1, space_->with(chosen, stage.parameter, digit));
     }
   }
 
   void require_small(double configurations, double steps) const {
     if (configurations > most_configurations) {
       refuse_space(origin_, formatted("over {} of its {} combinations are valid",
-                                      most_configurations, lattice_->combinations()));
+                                      most_configurations, space_->combinations()));
     }
     if (steps > most_listing_steps) {
       refuse_space(origin_, formatted("trying the conditions on {} combinations takes too long",
-                                      lattice_->combinations()));
+                                      space_->combinations()));
     }
   }
 
-  const Lattice* lattice_;
+  const SearchSpace* space_;
   std::vector<Stage> stages_;
   std::size_t first_slot_;
   Bindings bindings_;
@@ -132,7 +132,7 @@ class Lister {
 
 }  // namespace
 
-std::uint64_t Lattice::combinations_of(const Scope& names, const std::string& origin) {
+std::uint64_t SearchSpace::combinations_of(const Scope& names, const std::string& origin) {
   std::uint64_t combinations = 1;
   for (const auto& [name, choices] : names) {
     if (choices.empty()) continue;
@@ -144,17 +144,17 @@ std::uint64_t Lattice::combinations_of(const Scope& names, const std::string& or
   return combinations;
 }
 
-Lattice::Lattice(Scope parameters, const std::string& origin)
+SearchSpace::SearchSpace(Scope parameters, const std::string& origin)
     : parameters_(std::move(parameters)), combinations_(combinations_of(parameters_, origin)) {
   std::uint64_t stride = combinations_;
   for (const Variable& parameter : parameters_)
     strides_.push_back(stride /= parameter.choices.size());
 }
 
-std::vector<Configuration> valid_configurations(const Lattice& lattice, const Bindings& constants,
+std::vector<Configuration> valid_configurations(const SearchSpace& space, const Bindings& constants,
                                                 const std::vector<Expression>& conditions,
                                                 const std::string& origin) {
-  Lister lister(lattice, constants, conditions, origin);
+  Lister lister(space, constants, conditions, origin);
   lister.forecast();
   return std::move(lister).list();
 }

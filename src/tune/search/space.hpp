@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tune/expression/expression.hpp"
+#include "tune/problem/expression/expression.hpp"
 
 namespace gpudyno::tune {
 
@@ -14,10 +14,10 @@ namespace gpudyno::tune {
 using Configuration = std::uint64_t;
 
 /// Every combination of the parameters' values.
-class Lattice {
+class SearchSpace {
  public:
   /// Throws an input Error, starting with `origin`, if there are 2^53 or more.
-  Lattice(Scope parameters, const std::string& origin);
+  SearchSpace(Scope parameters, const std::string& origin);
 
   /// Counts and throws alike. Names without choices do not count.
   static std::uint64_t combinations_of(const Scope& names, const std::string& origin);
@@ -46,7 +46,7 @@ class Lattice {
 /// The combinations that meet all conditions, in rising order. The conditions see `constants`,
 /// then the parameters, and each is tried only where those before it hold. Throws an input Error,
 /// starting with `origin`, for a space too large to list.
-std::vector<Configuration> valid_configurations(const Lattice& lattice, const Bindings& constants,
+std::vector<Configuration> valid_configurations(const SearchSpace& space, const Bindings& constants,
                                                 const std::vector<Expression>& conditions,
                                                 const std::string& origin);
 

@@ -25,13 +25,13 @@ double expected_improvement(double lead, double deviation) {
 
 }  // namespace
 
-Surrogate::Surrogate(const Lattice& lattice, std::vector<Configuration> pool)
+Surrogate::Surrogate(const SearchSpace& space, std::vector<Configuration> pool)
     : pool_(std::move(pool)), variances_(pool_.size(), 1) {
-  for (std::size_t parameter = 0; parameter < lattice.parameters().size(); ++parameter) {
-    const std::vector<Datum>& values = lattice.parameters()[parameter].choices;
+  for (std::size_t parameter = 0; parameter < space.parameters().size(); ++parameter) {
+    const std::vector<Datum>& values = space.parameters()[parameter].choices;
     if (values.size() == 1) continue;
     Axis& axis = axes_.emplace_back(Axis{places_of(values)});
-    for (const Configuration one : pool_) axis.digits.push_back(lattice.digit(one, parameter));
+    for (const Configuration one : pool_) axis.digits.push_back(space.digit(one, parameter));
   }
 }
 

@@ -12,7 +12,7 @@ namespace gpudyno::tune {
 /// alike in speed, and knows where it has not looked.
 class Surrogate {
  public:
-  Surrogate(const Lattice& lattice, std::vector<Configuration> pool);
+  Surrogate(const SearchSpace& space, std::vector<Configuration> pool);
 
   [[nodiscard]] const std::vector<Configuration>& pool() const { return pool_; }
   /// Positions in the pool, in the order of observe().

@@ -1,6 +1,6 @@
 #include "tune/jobs.hpp"
 #include "tune/messages.hpp"
-#include "tune/trial/rig.hpp"
+#include "tune/trial/harness.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -28,17 +28,18 @@ class ParentAnnouncer final : public Announcer {
 }  // namespace
 
 Job trial_job() {
-  const auto kept = std::make_shared<std::unique_ptr<Rig>>();
+  const auto kept = std::make_shared<std::unique_ptr<Harness>>();
   return [kept](const Json& request, const Tell& tell) {
     const auto order = decode<TrialOrder>(request);
-    if (!*kept) *kept = std::make_unique<Rig>(order);
-    Rig& rig = **kept;
+    if (!*kept) *kept = std::make_unique<Harness>(order);
+    Harness& harness = **kept;
     ParentAnnouncer announcer(tell, order.deadline_seconds);
     const std::vector<Outcome> outcomes =
-        order.final ? rig.race(order, announcer) : std::vector{rig.try_candidate(order, announcer)};
+        order.final ? harness.race(order, announcer)
+                    : std::vector{harness.try_candidate(order, announcer)};
     announcer.nobody();
     for (const Outcome& outcome : outcomes) tell({{"outcome", encode(outcome)}});
-    if (rig.spoiled()) throw Error(Error::Kind::failure, "a kernel wrote outside its buffers");
+    if (harness.spoiled()) throw Error(Error::Kind::failure, "a kernel wrote outside its buffers");
   };
 }
 

@@ -20,7 +20,7 @@ constexpr std::uint8_t output_guard = 0x9d;
 
 }  // namespace
 
-Workspace::Workspace(const TuningProblem& problem, std::size_t size_set, Toolbox& tools)
+Workspace::Workspace(const TuningProblem& problem, std::size_t size_set, UtilityKernels& tools)
     : problem_(&problem), size_set_(size_set), tools_(&tools) {
   for (const Operand& operand : problem.operands) {
     Slot& slot = slots_.emplace_back(Slot{&operand});

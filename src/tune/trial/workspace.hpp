@@ -7,7 +7,7 @@
 
 #include "measure/check.hpp"
 #include "tune/compile/build.hpp"
-#include "tune/trial/toolbox.hpp"
+#include "tune/trial/utility_kernels.hpp"
 
 namespace gpudyno::tune {
 
@@ -22,7 +22,7 @@ struct Loaded {
 class Workspace {
  public:
   /// Both must outlive it.
-  Workspace(const TuningProblem& problem, std::size_t size_set, Toolbox& tools);
+  Workspace(const TuningProblem& problem, std::size_t size_set, UtilityKernels& tools);
 
   /// Makes the inputs, and the answers unless a kernel is to compute them.
   void fill(u64 seed);
@@ -89,7 +89,7 @@ class Workspace {
 
   const TuningProblem* problem_;
   std::size_t size_set_;
-  Toolbox* tools_;
+  UtilityKernels* tools_;
   std::vector<Slot> slots_;  ///< One for each operand.
   std::vector<Watch> watches_;
   bool damaged_ = false;

@@ -154,7 +154,7 @@ def test_bad_usage(spectrum, recording, options, cause):
     assert cause in spectrum.refusal(recording, *options.split())
 
 
-def test_a_missing_card_is_not_replaced_by_the_cpu(spectrum, recording):
+def test_a_missing_gpu_is_not_replaced_by_the_cpu(spectrum, recording):
     assert "there is no cuda:99" in spectrum(recording, "--device", "cuda:99", status=3).stderr
     uuid = "12345678-1234-1234-1234-123456789ABC"
-    assert "no card with the UUID" in spectrum(recording, "--device", uuid, status=3).stderr
+    assert "no GPU with the UUID" in spectrum(recording, "--device", uuid, status=3).stderr

@@ -58,7 +58,7 @@ def _own_folders(monkeypatch, tmp_path, tmp_path_factory):
 
 @pytest.fixture(params=["cuda", "opencl"])
 def tuner(request, gpudyno, devices):
-    """On a back end's first card, or else its first device."""
+    """On a back end's first GPU, or else its first device."""
     found = [one for one in devices if one["id"].startswith(request.param)]
     if not found:
         pytest.skip(f"this machine has no {request.param} device")

@@ -1,0 +1,3 @@
+add_executable(gpudyno_negate negate.cpp)
+target_link_libraries(gpudyno_negate PRIVATE gpudyno_cli)
+gpudyno_portable_kernels(gpudyno_negate negate kernels.cl)

@@ -1,0 +1,60 @@
+#!/usr/bin/env python3
+"""Measures the figures of docs/figures.md again, and writes them into that page.
+
+Each block of the page names the program that prints it. A block whose program cannot measure stays
+as it is. Exits 1 if a target is missed, and 2 if a block could not be measured.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import time
+
+from harness import BUILD, CARD, ROOT, gpudyno
+
+PAGE = ROOT / "docs/figures.md"
+BLOCK = re.compile(r"^<!-- (?P<program>\S*scripts/figures/\S+) -->\n.*?^<!-- end -->$", re.M | re.S)
+
+
+def describe_machine() -> str:
+    devices = {one["id"]: one for one in gpudyno("devices")["devices"]}
+    cpu = f"{devices['cpu']['spec']['threads']} threads of {devices['cpu']['name']}"
+    if CARD not in devices:
+        return cpu
+    return f"{devices[CARD]['name']} (driver {devices[CARD]['spec']['driver']}) and {cpu}"
+
+
+def measure(program: str) -> tuple[int, str]:
+    """The status, and the table. An exception exits 1 too, and is no miss."""
+    command = [sys.executable, program]
+    if program.startswith("build/"):
+        command = [str(BUILD / program.removeprefix("build/"))]
+    start = time.monotonic()
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    print(f"{program}, {time.monotonic() - start:.0f} s\n{done.stdout}{done.stderr}", flush=True)
+    missed = done.returncode == 1 and "* |" in done.stdout and "Traceback" not in done.stderr
+    return (done.returncode if done.returncode == 0 or missed else 2), done.stdout
+
+
+def main() -> int:
+    blocks = {match["program"]: match[0] for match in BLOCK.finditer(PAGE.read_text())}
+    names = {re.sub(r".*/|\.py", "", program): program for program in blocks}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", nargs="*", help=f"only these, of: {', '.join(names)}")
+    chosen = parser.parse_args().name or names
+    if unknown := set(chosen) - set(names):
+        parser.error(f"there is no block {unknown.pop()}; choose from {', '.join(names)}")
+    machine = describe_machine()
+    worst = 0
+    for program in (names[name] for name in chosen):
+        status, table = measure(program)
+        worst = max(worst, status)
+        if status != 2:
+            block = f"<!-- {program} -->\n`{program}`, on {machine}:\n\n{table}\n<!-- end -->"
+            PAGE.write_text(PAGE.read_text().replace(blocks[program], block))
+    return worst
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,8 +1,0 @@
-// What the portable matrix products and their host code agree on.
-#ifndef GPUDYNO_BENCHMARKS_GEMM_SHAPE_H
-#define GPUDYNO_BENCHMARKS_GEMM_SHAPE_H
-
-// A block computes a square of this side, with a thread for each element.
-#define GEMM_TILE 16U
-
-#endif

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "benchmarks/catalog.hpp"
-
-namespace gpudyno {
-
-Group memory_group();
-
-}  // namespace gpudyno

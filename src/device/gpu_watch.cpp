@@ -1,0 +1,197 @@
+#include "device/gpu_watch.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <utility>
+
+namespace gpudyno {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Short enough to fall within each measurement.
+constexpr auto sampling_period = 25ms;
+
+constexpr int nvml_sm_clock = 1;
+constexpr int nvml_memory_clock = 2;
+constexpr int nvml_core_sensor = 0;
+constexpr int nvml_corrected = 0;
+constexpr int nvml_uncorrected = 1;
+constexpr int nvml_since_driver_load = 0;
+
+constexpr std::array<std::pair<std::uint64_t, const char*>, 5> slowdown_bits{{
+    {0x4, slowdown::power_cap},
+    {0x8, slowdown::hardware},
+    {0x20, slowdown::thermal},
+    {0x40, slowdown::hardware_thermal},
+    {0x80, slowdown::power_brake},
+}};
+
+/// Some virtual machines answer zero for what they cannot know.
+std::optional<double> in_units(std::optional<unsigned> count, double unit) {
+  if (count.value_or(0) == 0) return std::nullopt;
+  return *count * unit;
+}
+
+std::optional<double> read_celsius(const NvmlGpu& gpu) {
+  struct {
+    unsigned version;
+    int sensor;
+    int celsius;
+  } query{sizeof query | 1U << 24, nvml_core_sensor, 0};
+  if (gpu.call("nvmlDeviceGetTemperatureV", static_cast<void*>(&query))) return query.celsius;
+  return in_units(gpu.read("nvmlDeviceGetTemperature", nvml_core_sensor), 1);
+}
+
+std::optional<std::uint64_t> read_slowdowns(const NvmlGpu& gpu) {
+  const auto bits = gpu.read<std::uint64_t>("nvmlDeviceGetCurrentClocksEventReasons");
+  return bits ? bits : gpu.read<std::uint64_t>("nvmlDeviceGetCurrentClocksThrottleReasons");
+}
+
+std::optional<int> count_processes(const NvmlGpu& gpu, const char* symbol) {
+  // An entry has had 16, 24 and 32 bytes. Only their count is used.
+  std::vector<std::array<std::uint64_t, 4>> entries(1024);
+  auto count = static_cast<unsigned>(entries.size());
+  if (!gpu.call(symbol, &count, static_cast<void*>(entries.data()))) return std::nullopt;
+  return count;
+}
+
+std::optional<int> count_compute_processes(const NvmlGpu& gpu) {
+  return count_processes(gpu, "nvmlDeviceGetComputeRunningProcesses_v3");
+}
+
+/// The figure lags by up to a second, so a program that has just ended is waited out.
+std::optional<double> read_busy_share(const NvmlGpu& gpu) {
+  std::optional<double> least;
+  for (int look = 0; look < 15; ++look) {
+    const auto percents = gpu.read<std::array<unsigned, 2>>("nvmlDeviceGetUtilizationRates");
+    if (!percents) break;
+    keep_lowest<double>(least, percents->front() / 100.0);
+    if (*least < 0.5) break;
+    std::this_thread::sleep_for(100ms);
+  }
+  return least;
+}
+
+std::optional<std::uint64_t> growth(std::optional<std::uint64_t> before,
+                                    std::optional<std::uint64_t> after) {
+  if (!before || !after) return std::nullopt;
+  return *after - std::min(*before, *after);
+}
+
+}  // namespace
+
+GpuWatch::GpuWatch(NvmlGpu gpu) : gpu_(gpu), at_start_(read_counters()) {
+  sensors_.busy_before = read_busy_share(gpu_);
+  sensors_.other_processes = count_compute_processes(gpu_);
+  sensors_.gpu_generation = gpu_.read<int>("nvmlDeviceGetGpuMaxPcieLinkGeneration");
+  sensors_.default_power_limit_watts =
+      in_units(gpu_.read("nvmlDeviceGetPowerManagementDefaultLimit"), 1e-3);
+  unsigned mig = 0;
+  unsigned pending = 0;
+  if (gpu_.call("nvmlDeviceGetMigMode", &mig, &pending)) sensors_.mig = mig != 0;
+  thread_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
+}
+
+GpuWatch::Counters GpuWatch::read_counters() const {
+  const auto errors = [&](int kind) {
+    return gpu_.read<std::uint64_t>("nvmlDeviceGetTotalEccErrors", kind, nvml_since_driver_load);
+  };
+  return {errors(nvml_corrected), errors(nvml_uncorrected),
+          gpu_.read("nvmlDeviceGetPcieReplayCounter")};
+}
+
+void GpuWatch::follow(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const auto loaded = [&] { return load_ != Load::none; };
+  while (changed_.wait(lock, stop, loaded) && !stop.stop_requested()) {
+    auto last = std::chrono::steady_clock::now();
+    for (int count = 0;
+         !changed_.wait_for(lock, stop, sampling_period, [&] { return !loaded(); }) &&
+         !stop.stop_requested();
+         ++count) {
+      const auto now = std::chrono::steady_clock::now();
+      sample(std::chrono::duration<double>(now - std::exchange(last, now)).count());
+      if (count % 8 == 0) sample_what_changes_slowly();
+    }
+  }
+}
+
+void GpuWatch::sample(double seconds) {
+  const auto clock = [&](int which) {
+    return in_units(gpu_.read("nvmlDeviceGetClockInfo", which), 1e6);
+  };
+  Reading now{.clock_hz = clock(nvml_sm_clock),
+              .watts = in_units(gpu_.read("nvmlDeviceGetPowerUsage"), 1e-3),
+              .celsius = read_celsius(gpu_)};
+  if (const std::optional<std::uint64_t> bits = read_slowdowns(gpu_)) {
+    for (const auto& [bit, reason] : slowdown_bits) {
+      const bool active = (*bits & bit) != 0;
+      sensors_.slowed_seconds[reason] += active ? seconds : 0;
+      if (active) now.slowed_by.emplace_back(reason);
+    }
+  }
+  sensors_.load_seconds += seconds;
+  keep_highest(sensors_.highest_clock_hz, now.clock_hz);
+  keep_lowest(sensors_.lowest_clock_hz, now.clock_hz);
+  if (load_ == Load::arithmetic && std::ranges::count(now.slowed_by, slowdown::power_cap) > 0) {
+    keep_lowest(sensors_.capped_clock_hz, now.clock_hz);
+  }
+  keep_highest(sensors_.highest_memory_clock_hz, clock(nvml_memory_clock));
+  keep_highest(sensors_.highest_watts, now.watts);
+  keep_highest(sensors_.highest_celsius, now.celsius);
+  recent_.push_back(std::move(now));
+
+  if (load_ != Load::traffic) return;
+  if (const std::optional<Link> link =
+          gpu_.read_link("nvmlDeviceGetCurrPcieLinkGeneration", "nvmlDeviceGetCurrPcieLinkWidth")) {
+    const Link best = sensors_.link.value_or(*link);
+    sensors_.link = {std::max(best.generation, link->generation),
+                     std::max(best.width, link->width)};
+  }
+}
+
+void GpuWatch::sample_what_changes_slowly() {
+  keep_highest(sensors_.power_limit_watts,
+               in_units(gpu_.read("nvmlDeviceGetEnforcedPowerLimit"), 1e-3));
+  // One of them is ours. A process that was there at the start may only have been leaving.
+  if (const std::optional<int> count = count_compute_processes(gpu_)) {
+    others_under_load_ = std::max(others_under_load_, *count - 1);
+    sensors_.other_processes = others_under_load_;
+  }
+  if (const auto clients = count_processes(gpu_, "nvmlDeviceGetMPSComputeRunningProcesses_v3")) {
+    keep_highest<bool>(sensors_.mps, *clients > 0);
+  }
+}
+
+void GpuWatch::set_load(Load load) {
+  const std::scoped_lock lock(mutex_);
+  load_ = load;
+  changed_.notify_one();
+}
+
+Sensors GpuWatch::sensors() {
+  const Counters now = read_counters();
+  unsigned rows = 0;
+  unsigned pending = 0;
+  unsigned failed = 0;
+  const bool remaps = gpu_.call("nvmlDeviceGetRemappedRows", &rows, &rows, &pending, &failed);
+  // Before Ampere, GPUs retire pages instead.
+  const bool retires = !remaps && gpu_.call("nvmlDeviceGetRetiredPagesPendingStatus", &pending);
+
+  const std::scoped_lock lock(mutex_);
+  keep_highest(sensors_.new_corrected_errors, growth(at_start_.corrected, now.corrected));
+  keep_highest(sensors_.new_uncorrected_errors, growth(at_start_.uncorrected, now.uncorrected));
+  keep_highest(sensors_.new_replays, growth(at_start_.replays, now.replays));
+  if (remaps || retires) sensors_.remap_pending = pending != 0;
+  if (remaps) sensors_.remap_failed = failed != 0;
+  return sensors_;
+}
+
+Reading GpuWatch::take_reading() {
+  const std::scoped_lock lock(mutex_);
+  return mean_of(std::exchange(recent_, {}));
+}
+
+}  // namespace gpudyno

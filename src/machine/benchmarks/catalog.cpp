@@ -1,0 +1,14 @@
+#include "machine/benchmarks/catalog.hpp"
+
+namespace gpudyno {
+
+Catalog catalog() {
+  return {
+      memory_group(),        arithmetic_group(), transfer_group(), cores_group(),
+      powerspectrum_group(), spectrum_group(),   gemm_group(),     offload_group(),
+      access_group(),        atomics_group(),    warp_group(),     registers_group(),
+      precision_group(),     hybrid_group(),
+  };
+}
+
+}  // namespace gpudyno

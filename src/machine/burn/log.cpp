@@ -1,0 +1,90 @@
+#include "machine/burn/log.hpp"
+
+#include <utility>
+
+#include "core/format.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno {
+
+BurnLog::BurnLog(const DeviceRecord& device, BurnPlan plan)
+    : plan_(std::move(plan)),
+      timeline_{.host = device.host, .device = device.spec.id, .memory_bytes = plan_.memory_bytes} {
+}
+
+void BurnLog::add(const Batch& batch) {
+  const auto rounds = static_cast<double>(batch.rounds);
+  seconds_ += batch.seconds;
+  round_seconds_.push_back(batch.seconds / rounds);
+  step_seconds_.push_back(batch.step_seconds);
+  timeline_.rounds += batch.rounds;
+  timeline_.memory_passes = batch.memory_passes;
+  for (Stretch* stretch : {&unshown_, &unrecorded_}) {
+    stretch->seconds += batch.seconds;
+    stretch->flops += rounds * static_cast<double>(plan_.round_flops);
+    stretch->wrong = stretch->wrong || batch.wrong_rounds > 0;
+  }
+  if (wrong_rounds_ == 0) first_wrong_round_at_ = seconds_;
+  wrong_rounds_ += batch.wrong_rounds;
+  if (batch.wrong_byte && wrong_batches_++ == 0) {
+    first_wrong_byte_ = formatted("after {:.1f} s, at byte {} of {}", seconds_, *batch.wrong_byte,
+                                  format_bytes(plan_.memory_bytes));
+  }
+}
+
+TimelinePoint BurnLog::point_of(const Stretch& stretch) const {
+  TimelinePoint point{.seconds = seconds_, .reading = mean_of(stretch.readings)};
+  if (!stretch.wrong) point.flop_rate = stretch.flops / stretch.seconds;
+  return point;
+}
+
+std::optional<TimelinePoint> BurnLog::mark(const Reading& reading) {
+  if (unshown_.seconds == 0) return std::nullopt;
+  unshown_.readings.push_back(reading);
+  unrecorded_.readings.push_back(reading);
+  // Points grow longer as time passes, so that a day's burn leaves about 3,000.
+  if (unrecorded_.seconds >= seconds_ / 500) {
+    timeline_.points.push_back(point_of(std::exchange(unrecorded_, {})));
+  }
+  return point_of(std::exchange(unshown_, {}));
+}
+
+void BurnLog::finish(const std::optional<Fault>& fault, bool planted, Result& result) {
+  const auto record = [&](Measurement one, const std::vector<double>& seconds,
+                          const std::string& wrong) {
+    one.host = timeline_.host;
+    one.device = timeline_.device;
+    one.headline = true;
+    if (!wrong.empty()) {
+      one.status = Status::wrong;
+      one.reason = wrong + (planted ? " (--plant flipped a bit on purpose)" : "");
+    } else if (fault && fault->kind != Fault::Kind::interrupt) {
+      one.status = fault->is_failure() ? Status::failed : Status::skipped;
+      one.reason = fault->cause + (seconds.empty() ? "" : formatted(", after {:.1f} s", seconds_));
+    } else if (seconds.size() < fewest_samples) {
+      one.status = Status::skipped;
+      one.reason = "it was interrupted at its start";
+    } else {
+      one.seconds = estimate_median(seconds);
+    }
+    result.measurements.push_back(one);
+  };
+  record({.subject = plan_.product, .flops = plan_.round_flops, .metric = Metric::flops},
+         round_seconds_,
+         wrong_rounds_ == 0
+             ? ""
+             : formatted("{} of {} came out wrong, the first after {:.1f} s", wrong_rounds_,
+                         count_of(timeline_.rounds, "product"), first_wrong_round_at_));
+  record({.subject = {"burn.memory", "patterns"}, .bytes = 2 * plan_.step_bytes}, step_seconds_,
+         wrong_batches_ == 0
+             ? ""
+             : formatted("memory lost its pattern in {} of {}, first {}", wrong_batches_,
+                         count_of(step_seconds_.size(), "check"), first_wrong_byte_));
+  if (unrecorded_.seconds > 0 && (!unrecorded_.readings.empty() || timeline_.points.empty())) {
+    timeline_.points.push_back(point_of(unrecorded_));
+  }
+  if (!timeline_.points.empty()) result.timelines.push_back(timeline_);
+}
+
+}  // namespace gpudyno

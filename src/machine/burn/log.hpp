@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "machine/burn/jobs.hpp"
+
+namespace gpudyno {
+
+/// Turns one device's batches and readings into its timeline and its two measurements.
+class BurnLog {
+ public:
+  BurnLog(const DeviceRecord& device, BurnPlan plan);
+
+  void add(const Batch& batch);
+  /// Returns the point for what has come since the last call, if any batch has.
+  std::optional<TimelinePoint> mark(const Reading& reading);
+  [[nodiscard]] double seconds() const { return seconds_; }
+  [[nodiscard]] bool any_wrong() const { return wrong_rounds_ > 0 || wrong_batches_ > 0; }
+
+  /// `fault` is what ended the burn early, if anything did.
+  void finish(const std::optional<Fault>& fault, bool planted, Result& result);
+
+ private:
+  /// What has come since a point in time.
+  struct Stretch {
+    double seconds = 0;
+    double flops = 0;
+    bool wrong = false;
+    std::vector<Reading> readings;
+  };
+
+  [[nodiscard]] TimelinePoint point_of(const Stretch& stretch) const;
+
+  BurnPlan plan_;
+  Timeline timeline_;
+  Stretch unshown_;
+  Stretch unrecorded_;
+  double seconds_ = 0;
+  std::vector<double> round_seconds_;
+  std::vector<double> step_seconds_;
+  std::uint64_t wrong_rounds_ = 0;
+  std::uint64_t wrong_batches_ = 0;
+  double first_wrong_round_at_ = 0;
+  std::string first_wrong_byte_;
+};
+
+}  // namespace gpudyno

@@ -1,0 +1,20 @@
+// The rules, a file for each kind of evidence. docs/findings.md gives their thresholds.
+#pragma once
+
+#include "machine/verdict/evidence.hpp"
+
+namespace gpudyno {
+
+/// What a GPU's sensors and settings show, and what could not be checked for want of them.
+void judge_sensors(const Evidence& gpu, Findings& findings);
+
+/// A GPU's rates against what its rated limits promise.
+void judge_speed(const Evidence& gpu, Findings& findings);
+
+/// Each device against the others of its model, on any host. `findings` has an entry for each.
+void judge_siblings(const std::vector<Evidence>& devices, std::vector<Findings>& findings);
+
+/// Raises each rated limit to the highest clock that its GPU was seen at.
+void allow_for_boost(Result& result);
+
+}  // namespace gpudyno

@@ -1,0 +1,238 @@
+#include "result/merge.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "core/format.hpp"
+#include "gpudyno/error.hpp"
+
+namespace gpudyno {
+namespace {
+
+void merge_problems(std::vector<Problem>& kept, const std::vector<Problem>& more) {
+  std::set<std::string> known;
+  for (const Problem& problem : kept) known.insert(problem.code + problem.message);
+  for (const Problem& problem : more) {
+    if (known.insert(problem.code + problem.message).second) kept.push_back(problem);
+  }
+}
+
+/// Whatever either saw go wrong stays visible.
+void merge_sensors(Sensors& kept, const Sensors& more) {
+  kept.load_seconds += more.load_seconds;
+  for (const auto& [reason, seconds] : more.slowed_seconds) kept.slowed_seconds[reason] += seconds;
+  for (const auto member :
+       {&Sensors::highest_clock_hz, &Sensors::highest_memory_clock_hz, &Sensors::highest_watts,
+        &Sensors::highest_celsius, &Sensors::default_power_limit_watts, &Sensors::busy_before}) {
+    keep_highest(kept.*member, more.*member);
+  }
+  for (const auto member :
+       {&Sensors::lowest_clock_hz, &Sensors::capped_clock_hz, &Sensors::power_limit_watts}) {
+    keep_lowest(kept.*member, more.*member);
+  }
+  for (const auto member :
+       {&Sensors::new_corrected_errors, &Sensors::new_uncorrected_errors, &Sensors::new_replays}) {
+    if (more.*member) kept.*member = (kept.*member).value_or(0) + *(more.*member);
+  }
+  for (const auto member :
+       {&Sensors::remap_pending, &Sensors::remap_failed, &Sensors::mig, &Sensors::mps}) {
+    keep_highest(kept.*member, more.*member);
+  }
+  keep_highest(kept.gpu_generation, more.gpu_generation);
+  keep_highest(kept.other_processes, more.other_processes);
+  if (more.link) {
+    const Link other = kept.link.value_or(*more.link);
+    kept.link = {std::min(other.generation, more.link->generation),
+                 std::min(other.width, more.link->width)};
+  }
+}
+
+/// Which of two measurements with one identity says more.
+int gravity(Status status) {
+  if (status == Status::skipped) return 0;
+  return status == Status::ok ? 1 : 2;
+}
+
+/// What a device is known by on its host, whatever its number in one file.
+std::string device_identity(const Spec& spec) {
+  return spec.uuid.empty() ? spec.id : spec.id.substr(0, spec.id.find(':')) + spec.uuid;
+}
+
+class Merger {
+ public:
+  void add(Result part) {
+    if (merged_.command.empty()) {
+      merged_.version = part.version;
+      merged_.command = part.command;
+    }
+    if (merged_.started.empty()) merged_.started = part.started;
+    if (merged_.command != part.command) merged_.command = "report";
+    merged_.complete = merged_.complete && part.complete;
+    merged_.criteria = part.criteria;
+    for (const std::string& name : part.series) {
+      if (series_.insert(name).second) merged_.series.push_back(name);
+    }
+    for (const Host& host : part.hosts) add_host(host);
+    ids_.clear();
+    identities_.clear();
+    for (DeviceRecord& device : part.devices) add_device(std::move(device));
+    for (Measurement& one : part.measurements) add_measurement(std::move(one));
+    for (Timeline& burn : part.timelines) {
+      burn.device = new_id(burn.host, burn.device);
+      place(merged_.timelines, timelines_, {burn.host, burn.device}) = burn;
+    }
+    for (Tuning& tuning : part.tunings) {
+      tuning.device = new_id(tuning.host, tuning.device);
+      place(merged_.tunings, tunings_, {tuning.host, tuning.device + " " + tuning.benchmark}) =
+          tuning;
+    }
+  }
+
+  Result take() { return std::move(merged_); }
+
+ private:
+  using Key = std::pair<std::string, std::string>;
+  using Index = std::map<Key, std::size_t>;
+
+  /// The item with this key, which is added if there is none.
+  template <typename Item>
+  static Item& place(std::vector<Item>& items, Index& index, const Key& key) {
+    const auto [entry, added] = index.try_emplace(key, items.size());
+    if (added) items.emplace_back();
+    return items[entry->second];
+  }
+
+  [[nodiscard]] std::string new_id(const std::string& host, const std::string& id) const {
+    const auto found = ids_.find({host, id});
+    return found == ids_.end() ? id : found->second;
+  }
+
+  void add_host(Host host) {
+    Host& kept = place(merged_.hosts, hosts_, {host.name, ""});
+    merge_problems(host.problems, kept.problems);
+    if (kept.criteria) {
+      add_criteria(*kept.criteria, host.criteria.value_or(Criteria()));
+      host.criteria = kept.criteria;
+    }
+    kept = std::move(host);
+  }
+
+  std::string free_id(const std::string& host, const std::string& wanted) {
+    const std::string backend = wanted.substr(0, wanted.find(':'));
+    std::size_t& number = next_number_[{host, backend}];
+    std::string id = wanted;
+    while (!taken_.insert({host, id}).second) id = formatted("{}:{}", backend, number++);
+    return id;
+  }
+
+  void add_device(DeviceRecord device) {
+    Spec& spec = device.spec;
+    // A file may give two GPUs one UUID, and they are two all the same.
+    std::string identity = device_identity(spec);
+    if (!identities_.insert({device.host, identity}).second) identity += spec.id;
+    DeviceRecord& kept = place(merged_.devices, devices_, {device.host, identity});
+    const std::string id = kept.spec.id.empty() ? free_id(device.host, spec.id) : kept.spec.id;
+    ids_[{device.host, spec.id}] = id;
+    spec.id = id;
+    merge_problems(device.problems, kept.problems);
+    if (kept.sensors && device.sensors) merge_sensors(*device.sensors, *kept.sensors);
+    if (!device.sensors) device.sensors = kept.sensors;
+    kept = std::move(device);
+  }
+
+  void add_measurement(Measurement one) {
+    one.device = new_id(one.host, one.device);
+    if (const std::string peer = one.subject.text("to"); !peer.empty()) {
+      one.subject.params["to"] = new_id(one.host, peer);
+    }
+    const auto [entry, added] =
+        measurements_[{one.host, one.device}].try_emplace(one.subject, merged_.measurements.size());
+    if (added) {
+      merged_.measurements.push_back(std::move(one));
+    } else if (Measurement& kept = merged_.measurements[entry->second];
+               gravity(one.status) >= gravity(kept.status)) {
+      kept = std::move(one);
+    }
+  }
+
+  Result merged_;
+  std::set<std::string> series_;
+  Index hosts_;
+  Index devices_;
+  Index timelines_;
+  Index tunings_;
+  std::map<Key, std::map<Subject, std::size_t>> measurements_;
+  std::set<Key> taken_;
+  Index next_number_;
+  std::map<Key, std::string> ids_;  ///< From those of the present part to the merged ones.
+  std::set<Key> identities_;        ///< Of the present part's devices.
+};
+
+/// A tuning run is one whole, and its size is no part of its measurements' identity.
+void drop_earlier_tunings(std::vector<Result>& oldest_first) {
+  std::map<std::string, Params> later_sizes;
+  for (Result& part : std::views::reverse(oldest_first)) {
+    std::erase_if(part.tunings, [&](const Tuning& tuning) {
+      std::string device = tuning.device;
+      for (const DeviceRecord& one : part.devices) {
+        if (one.host == tuning.host && one.spec.id == tuning.device)
+          device = device_identity(one.spec);
+      }
+      const auto [later, added] = later_sizes.try_emplace(
+          joined({tuning.host, device, tuning.benchmark}, "\n"), tuning.size);
+      if (added) return false;
+      if (later->second != tuning.size) {
+        throw Error(
+            Error::Kind::input,
+            formatted("the files hold {} on {} at different sizes, and a result holds one; give "
+                      "them one at a time, or to 'gpudyno compare'",
+                      tuning.benchmark, tuning.device));
+      }
+      std::erase_if(part.measurements, [&](const Measurement& one) {
+        return one.host == tuning.host && one.device == tuning.device &&
+               one.subject.benchmark == tuning.benchmark;
+      });
+      return true;
+    });
+  }
+}
+
+/// What was said of one file's hosts must not excuse or accuse another's.
+void keep_criteria_apart(std::vector<Result>& results) {
+  if (std::ranges::adjacent_find(results, std::not_equal_to(), &Result::criteria) == results.end())
+    return;
+  for (Result& part : results) {
+    if (part.criteria == Criteria()) continue;
+    for (Host& host : part.hosts) host.criteria = criteria_for(host, part);
+    part.criteria = {};
+  }
+}
+
+}  // namespace
+
+Criteria criteria_for(const Host& host, const Result& result) {
+  Criteria criteria = host.criteria.value_or(Criteria());
+  add_criteria(criteria, result.criteria);
+  return criteria;
+}
+
+void add_criteria(Criteria& criteria, const Criteria& more) {
+  if (more.gpus) criteria.gpus = more.gpus;
+  if (more.hosts) criteria.hosts = more.hosts;
+  std::set<std::string> codes(criteria.accepted.begin(), criteria.accepted.end());
+  codes.insert(more.accepted.begin(), more.accepted.end());
+  criteria.accepted.assign(codes.begin(), codes.end());
+}
+
+Result merge_results(std::vector<Result> results) {
+  std::ranges::stable_sort(results, {}, &Result::started);
+  drop_earlier_tunings(results);
+  keep_criteria_apart(results);
+  Merger merger;
+  for (Result& part : results) merger.add(std::move(part));
+  return merger.take();
+}
+
+}  // namespace gpudyno

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "spectrum/sweep/fold_job.hpp"
-
-namespace gpudyno::spectrum::cpu {
-
-void fold(const FoldJob& job, int threads);
-
-}  // namespace gpudyno::spectrum::cpu

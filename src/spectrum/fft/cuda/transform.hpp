@@ -1,0 +1,68 @@
+// The ways from samples on a GPU to their power.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "spectrum/fft/cuda/kernels.hpp"
+#include "spectrum/fft/cuda/runtime.hpp"
+#include "spectrum/fft/setup.hpp"
+
+namespace gpudyno::spectrum::cuda {
+
+/// A sink's tile_leaders and tile_sums have room for this many tiles.
+inline constexpr std::size_t max_tiles = 65536;
+
+/// A row's transforms, cut into parts whose powers one kernel adds up.
+struct Grouping {
+  Grouping(std::size_t transforms, std::size_t largest_group)
+      : integrate(static_cast<unsigned>(transforms)),
+        group(static_cast<unsigned>(divide_up(transforms, divide_up(transforms, largest_group)))),
+        parts(static_cast<unsigned>(divide_up(transforms, group))) {}
+
+  unsigned integrate;
+  unsigned group;
+  unsigned parts;
+};
+
+class Transform {
+ public:
+  struct Limits {
+    std::size_t group;  ///< Transforms in a part.
+    std::size_t parts;  ///< Parts in a run.
+    bool finishes;      ///< If false, it writes only raw power, whatever the sink asks for.
+  };
+
+  Transform() = default;
+  Transform(const Transform&) = delete;
+  Transform& operator=(const Transform&) = delete;
+  Transform(Transform&&) = delete;
+  Transform& operator=(Transform&&) = delete;
+  virtual ~Transform() = default;
+
+  [[nodiscard]] virtual Limits limits() const = 0;
+  /// Gives the sink each part of each row, as a row of its own.
+  virtual void run(const Source& source, std::size_t rows, const Grouping& grouping,
+                   const Sink& sink, cudaStream_t stream) = 0;
+};
+
+/// The twiddles of Tables.
+std::vector<float2> twiddle_table(std::size_t length);
+
+/// With no window and no drift.
+inline Source source_of(Layout layout, const std::byte* samples, std::size_t hop) {
+  return {.samples = samples,
+          .hop_bytes = hop * sample_bytes(layout.format),
+          .sample_bytes = static_cast<unsigned>(sample_bytes(layout.format)),
+          .format = layout.format,
+          .swap_iq = layout.swap_iq,
+          .hop = static_cast<unsigned>(hop)};
+}
+
+/// For the lengths of Setup::fused: the fastest of our kernels that the current GPU can run.
+std::unique_ptr<Transform> make_fused_transform(const Setup& setup);
+/// For any length, through cuFFT.
+std::unique_ptr<Transform> make_library_transform(const Setup& setup);
+
+}  // namespace gpudyno::spectrum::cuda

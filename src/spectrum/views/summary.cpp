@@ -1,0 +1,203 @@
+#include "spectrum/views/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "core/format.hpp"
+#include "core/units.hpp"
+
+namespace gpudyno::spectrum {
+namespace {
+
+constexpr std::size_t hits_shown = 10;
+
+std::string with_commas(std::uint64_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, 1, ',');
+  return digits;
+}
+
+std::string exact_hertz(double hz) {
+  const double size = std::abs(hz);
+  if (size >= 1e6) return formatted("{:.12g} MHz", hz / 1e6);
+  return size >= 1e3 ? formatted("{:.9g} kHz", hz / 1e3) : formatted("{:.9g} Hz", hz);
+}
+
+/// With enough decimals to tell values `step` apart.
+std::string resolved(double value, double step) {
+  const int decimals = std::clamp(static_cast<int>(std::ceil(-std::log10(step))) + 1, 0, 12);
+  return formatted("{:.{}f}", value, decimals);
+}
+
+/// Builds a table column by column, so that each stands in one place with its heading.
+template <typename Item>
+class Columns {
+ public:
+  explicit Columns(const std::vector<Item>& items) : items_(items), rows_(items.size() + 1) {}
+
+  void add(const std::string& heading, const std::function<std::string(const Item&)>& text,
+           Tone tone = Tone::plain) {
+    rows_[0].push_back({heading, Tone::faint});
+    for (std::size_t i = 0; i < items_.size(); ++i) rows_[i + 1].push_back({text(items_[i]), tone});
+  }
+
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  const std::vector<Item>& items_;
+  std::vector<Row> rows_;
+};
+
+struct Placed : Hit {
+  const Axes* axes;
+};
+
+std::vector<Placed> best_of_all(const Outcome& outcome, std::vector<Hit> Search::* list,
+                                std::size_t most) {
+  std::vector<Placed> hits;
+  for (const Search& search : outcome.searches) {
+    for (const Hit& hit : search.*list) hits.push_back({hit, &search.axes});
+  }
+  std::ranges::stable_sort(hits, std::greater(), &Hit::strength);
+  hits.resize(std::min(hits.size(), most));
+  return hits;
+}
+
+/// The columns that say where a hit is.
+void add_places(Columns<Placed>& table, const Outcome& outcome) {
+  table.add("length", [](const Placed& hit) { return std::to_string(hit.axes->length); });
+  if (outcome.sweep.chirp != 0 || outcome.sweep.chirp_range > 0)
+    table.add("chirp, Hz/s", [](const Placed& hit) { return formatted("{:.7g}", hit.chirp); });
+  table.add("row", [](const Placed& hit) { return std::to_string(hit.row); });
+  table.add("bin", [](const Placed& hit) { return std::to_string(hit.bin); });
+  if (!outcome.info.rate) return;
+  table.add(outcome.info.tunings.empty() ? "offset, Hz" : "frequency, Hz", [&](const Placed& hit) {
+    return resolved(hit.axes->frequency(hit.row, hit.bin),
+                    outcome.searches.back().axes.bin_width());
+  });
+  table.add("time, s", [&](const Placed& hit) {
+    return resolved(hit.axes->time(hit.row), outcome.searches.front().axes.row_seconds());
+  });
+}
+
+std::string render_hits(const std::vector<Row>& rows, std::string_view kind, std::string_view title,
+                        std::string_view note, const Style& style) {
+  if (rows.empty()) return formatted("No {} passes the threshold.\n\n", kind);
+  return formatted("{} ({})\n{}\n", style.paint(std::string(title), Tone::strong), note,
+                   render_table(rows, all_right(rows), style));
+}
+
+std::string describe_speed(const Outcome& outcome) {
+  const auto bytes = static_cast<double>(outcome.bytes);
+  std::string text = formatted(
+      "{} in {} ({}) on {}, {}", format_bytes(outcome.bytes), format_seconds(outcome.seconds),
+      format_bandwidth(bytes / outcome.seconds), outcome.device, outcome.device_name);
+  if (outcome.device != "cpu") {
+    text += formatted("; starting it took {}", format_seconds(outcome.device_start_seconds));
+  }
+  if (outcome.search_seconds)
+    text += formatted("; the search took {}", format_seconds(*outcome.search_seconds));
+  return text + ".";
+}
+
+}  // namespace
+
+std::string describe_recording(const Outcome& outcome) {
+  const RecordingInfo& info = outcome.info;
+  const Axes& axes = outcome.searches.at(0).axes;
+  std::string text = info.kind + ", " + info.encoding.name();
+  if (info.channels > 1) text += formatted(", channel {} of {}", info.channel, info.channels);
+  text += formatted(", {} samples", with_commas(outcome.samples));
+  if (!info.rate) return text + "; --rate would add seconds and hertz";
+  text += formatted(" at {} ({}", exact_hertz(*info.rate),
+                    format_seconds(static_cast<double>(outcome.samples) / *info.rate));
+  text += axes.first_sample > 0 ? formatted(", from {:.9g} s on)", axes.time(0)) : ")";
+  return info.tunings.empty() ? text : text + ", tuned to " + exact_hertz(axes.center(0));
+}
+
+std::string describe_search(const Outcome& outcome) {
+  const Options& options = outcome.options;
+  const std::string_view window = window_names()[static_cast<std::size_t>(options.window)];
+  std::string text = options.window == Window::none ? "No window" : formatted("Window {}", window);
+  if (outcome.overlap_share) {
+    text += formatted(", overlap {:g}%", 100 * *outcome.overlap_share);
+  } else if (options.overlap > 0) {
+    text += formatted(", overlap {}", options.overlap);
+  }
+  if (options.integrate > 1) text += formatted(", {} transforms a row", options.integrate);
+  const SweepOptions& sweep = outcome.sweep;
+  if (sweep.whiten) text += ", whitened";
+  if (sweep.chirp != 0) text += formatted(", chirp {:.9g} Hz/s", sweep.chirp);
+  if (sweep.chirp_range > 0) text += formatted(", chirps within ±{:.9g} Hz/s", sweep.chirp_range);
+  if (sweep.merge) text += ", hits merged";
+  text += formatted(", threshold {:.5g}", options.threshold.value_or(0));
+  return sweep.pulses ? text + formatted(", pulse threshold {:.5g}", sweep.pulse_threshold) : text;
+}
+
+std::string all_right(const std::vector<Row>& rows) {
+  std::string alignment(rows.empty() ? 0 : rows.front().size(), 'r');
+  return alignment;
+}
+
+std::vector<Row> length_rows(const Outcome& outcome) {
+  Columns table(outcome.searches);
+  table.add("length", [](const Search& one) { return std::to_string(one.axes.length); });
+  table.add("rows", [](const Search& one) { return with_commas(one.rows); });
+  if (outcome.sweep.chirp_range > 0)
+    table.add("rates", [](const Search& one) { return with_commas(one.rates); });
+  table.add("spikes", [](const Search& one) { return with_commas(one.spikes); });
+  if (outcome.sweep.pulses) {
+    table.add("segment",
+              [](const Search& one) { return one.segment > 0 ? with_commas(one.segment) : "-"; });
+    table.add("pulses",
+              [](const Search& one) { return one.segment > 0 ? with_commas(one.pulses) : "-"; });
+  }
+  if (outcome.info.rate) {
+    table.add("bin width", [](const Search& one) { return format_si(one.axes.bin_width(), "Hz"); });
+    table.add("row step", [](const Search& one) { return format_seconds(one.axes.row_seconds()); });
+  }
+  return table.rows();
+}
+
+std::vector<Row> strongest_rows(const Outcome& outcome, std::size_t most) {
+  const std::vector<Placed> hits = best_of_all(outcome, &Search::strongest, most);
+  if (hits.empty()) return {};
+  Columns table(hits);
+  table.add(
+      "power", [](const Placed& hit) { return formatted("{:.3f}", hit.power); }, Tone::strong);
+  add_places(table, outcome);
+  return table.rows();
+}
+
+std::vector<Row> pulse_rows(const Outcome& outcome, std::size_t most) {
+  const std::vector<Placed> hits = best_of_all(outcome, &Search::best_pulses, most);
+  if (hits.empty()) return {};
+  Columns table(hits);
+  table.add(
+      "score", [](const Placed& hit) { return formatted("{:.3f}", hit.score); }, Tone::strong);
+  table.add("power", [](const Placed& hit) { return formatted("{:.3f}", hit.power); });
+  const bool timed = outcome.info.rate.has_value();
+  table.add(timed ? "period, s" : "period, rows", [&](const Placed& hit) {
+    return formatted("{:.6g}", hit.period_rows * (timed ? hit.axes->row_seconds() : 1));
+  });
+  add_places(table, outcome);
+  return table.rows();
+}
+
+std::string render_summary(const Outcome& outcome, const Style& style) {
+  const std::vector<Row> lengths = length_rows(outcome);
+  std::string hits = render_hits(strongest_rows(outcome, hits_shown), "spike", "Strongest spikes",
+                                 "power is over the row's mean", style);
+  if (outcome.sweep.pulses) {
+    hits += render_hits(pulse_rows(outcome, hits_shown), "pulse", "Best pulses",
+                        "score is power over its threshold", style);
+  }
+  return formatted("{}\n{}{}\n{}\n{}{}", style.paint(outcome.name, Tone::strong),
+                   style.wrap(describe_recording(outcome), 2),
+                   style.wrap(describe_search(outcome), 2),
+                   render_table(lengths, all_right(lengths), style), hits,
+                   style.wrap(describe_speed(outcome), 0, Tone::faint));
+}
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,128 @@
+#include "tune/run/records.hpp"
+
+#include <algorithm>
+
+#include "core/format.hpp"
+#include "tune/problem/expression/words.hpp"
+
+namespace gpudyno::tune {
+namespace {
+
+Status status_of(Ending ending) {
+  if (ending == Ending::correct) return Status::ok;
+  if (ending == Ending::correctness) return Status::wrong;
+  return ending == Ending::constraints ? Status::skipped : Status::failed;
+}
+
+/// Its metric is whichever of bytes and operations would take longer at the limits.
+Measurement measurement_of(const TuningProblem& problem, const Outcome& outcome,
+                           const Limits& limits) {
+  const Bindings bindings = problem.bindings(outcome.configuration);
+  Measurement one{.subject = problem.subject(outcome.configuration),
+                  .status = status_of(outcome.ending),
+                  .reason = outcome.reason,
+                  .bytes = problem.bytes_moved(bindings),
+                  .flops = problem.operations(bindings),
+                  .error = outcome.error,
+                  .resources = outcome.resources};
+  if (!outcome.correct()) return one;
+  one.seconds = estimate_median(outcome.seconds);
+  if (!limits.memory) return one;
+  if (limits.arithmetic &&
+      one.flop_rate() / *limits.arithmetic > one.bandwidth() / *limits.memory) {
+    one.metric = Metric::flops;
+  }
+  one.set_limit(one.metric == Metric::flops ? *limits.arithmetic : *limits.memory,
+                LimitKind::measured);
+  return one;
+}
+
+std::string rerun_command(const SweepPlan& plan, Configuration configuration) {
+  const ProblemFile& file = plan.problem.file;
+  std::vector<std::string> words{"gpudyno", "tune",
+                                 (file.path.starts_with('-') ? "./" : "") + file.path, "--device",
+                                 plan.device.id};
+  for (const std::string& size : file.sizes) words.insert(words.end(), {"--size", size});
+  words.insert(words.end(), {"--only", spell_configuration(plan.problem, configuration)});
+  return shell_words(words);
+}
+
+void add_finalists(Tuning& tuning, const SweepPlan& plan, const Swept& swept) {
+  // Differences this small come and go with the place of the data, however tight the intervals.
+  constexpr double too_close = 1.005;
+  const Configuration winner = swept.finalists.front();
+  const Estimate best = estimate_median(swept.standings.find(winner)->seconds);
+  tuning.winner = plan.problem.subject(winner);
+  tuning.weakness = swept.standings.find(winner)->weakness;
+  for (const Configuration other : std::span(swept.finalists).subspan(1)) {
+    const Estimate time = estimate_median(swept.standings.find(other)->seconds);
+    if (tied(best, time) || time.median <= too_close * best.median) {
+      tuning.ties.push_back(plan.problem.subject(other));
+    }
+  }
+  if (!plan.only) tuning.gain = swept.standings.baseline()->median() / best.median;
+  tuning.flags = shell_words(macro_flags(plan.problem, plan.sources, winner));
+  tuning.rerun = rerun_command(plan, winner);
+}
+
+}  // namespace
+
+void add_sweep(Result& result, const SweepPlan& plan, const Swept& swept) {
+  const TuningProblem& problem = plan.problem;
+  Tuning& tuning = result.tunings.emplace_back(
+      Tuning{.host = result.hosts.front().name,
+             .device = plan.device.id,
+             .benchmark = problem.subject(0).benchmark,
+             .size = problem.size_params(),
+             .configurations = plan.valid.size(),
+             .resumed = swept.resumed,
+             .check = problem.has_reference() ? "verified" : "agrees with the baseline",
+             .memory_limit = swept.limits.memory,
+             .arithmetic_limit = swept.limits.arithmetic});
+  result.hosts.front().versions["kernel compiler"] = plan.compiler;
+  if (const Outcome* baseline = swept.standings.baseline(); baseline != nullptr && !plan.only) {
+    tuning.baseline = problem.subject(baseline->configuration);
+  }
+  if (!swept.finalists.empty()) add_finalists(tuning, plan, swept);
+  for (const Outcome& outcome : swept.standings.all()) {
+    if (plan.only && outcome.configuration != plan.only) continue;
+    Measurement& one =
+        result.measurements.emplace_back(measurement_of(problem, outcome, swept.limits));
+    one.host = tuning.host;
+    one.device = tuning.device;
+    one.headline = one.subject == tuning.winner;
+  }
+}
+
+std::vector<std::string> unchecked_sizes(const TuningProblem& problem, const Swept& swept) {
+  std::vector<std::string> warnings;
+  if (problem.has_reference() || swept.finalists.empty()) return warnings;
+  for (std::size_t size_set = 1; size_set < problem.size_sets.size(); ++size_set) {
+    const auto admitted = [&](const Outcome& one) {
+      return one.correct() && problem.admits(problem.bindings(one.configuration, size_set));
+    };
+    if (admitted(*swept.standings.baseline()) ||
+        std::ranges::none_of(swept.standings.all(), admitted))
+      continue;
+    warnings.push_back(
+        formatted("nothing was checked at {}, where the baseline does not meet the conditions; "
+                  "add a reference, or put values first that do",
+                  problem.spell_size(size_set)));
+  }
+  return warnings;
+}
+
+std::string shell_words(std::vector<std::string> words) {
+  const auto harmless = [](char one) {
+    return is_name_character(one) || std::string_view("+,-./:=@%").find(one) != std::string::npos;
+  };
+  for (std::string& word : words) {
+    if (!word.empty() && std::ranges::all_of(word, harmless)) continue;
+    std::string quoted = "'";
+    for (const char one : word) quoted += one == '\'' ? "'\\''" : std::string(1, one);
+    word = quoted + "'";
+  }
+  return joined(words, " ");
+}
+
+}  // namespace gpudyno::tune

@@ -1,0 +1,41 @@
+#include "tune/run/trials.hpp"
+
+#include "tune/messages.hpp"
+
+namespace gpudyno::tune {
+
+std::vector<Outcome> Trials::run(const TrialOrder& order) {
+  while (true) {
+    std::vector<Outcome> outcomes;
+    Json running;
+    const std::optional<Fault> fault =
+        supervisor_->run("trial", encode(order), [&](const Json& message) {
+          if (message.contains("running")) running = message["running"];
+          if (message.contains("outcome")) outcomes.push_back(decode<Outcome>(message["outcome"]));
+        });
+    const bool used = std::exchange(worker_used_, !fault);
+    if (!fault || outcomes.size() == order.candidates.size()) return outcomes;
+    if (fault->kind == Fault::Kind::interrupt) return {};
+    if (fault->error == Error::Kind::input) refuse_input(fault->cause);
+
+    // On a CPU a kernel shares the worker's memory, so an earlier one may have laid the trap.
+    const bool hung = fault->kind == Fault::Kind::hang;
+    if (used && (!running.is_number() || (!order.device.gpu && !hung))) continue;
+    if (running.is_number()) {
+      // The baseline is first launched as the oracle, where any Error ends the job.
+      const bool beyond = fault->error == Error::Kind::unsupported;
+      const Ending ending = beyond ? Ending::constraints : Ending::runtime;
+      return {{running.get<Configuration>(), hung ? Ending::timeout : ending, fault->cause}};
+    }
+    if (running.is_string()) {
+      refuse_input(
+          formatted("{}: the reference {} does not run: {}. It gets one thread an output "
+                    "element unless [check] has a block and a grid",
+                    problem_->reference_origin, problem_->reference, fault->cause));
+    }
+    throw Error(fault->error,
+                formatted("the problem cannot be set up on {}: {}", order.device.id, fault->cause));
+  }
+}
+
+}  // namespace gpudyno::tune

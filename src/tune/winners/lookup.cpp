@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/format.hpp"
+#include "core/text.hpp"
+#include "device/devices.hpp"
+#include "gpudyno/tuned.hpp"
+#include "tune/winners/store.hpp"
+
+namespace gpudyno {
+namespace {
+
+TunedQuery with_device_named(TunedQuery query) {
+  const std::optional<DeviceId> id = DeviceId::try_parse(query.device);
+  if (!id || id->backend == "cpu") return query;
+  const Spec spec = find_device(*id);
+  query.device = spec.name;
+  query.architecture = architecture_of(spec);
+  return query;
+}
+
+/// One file holds the winners of all of a user's projects, whose kernels may share a name.
+bool is_of_same_problem(const TunedQuery& query, const Winner& winner) {
+  const auto has_flag = [&](const auto& flag) {
+    return std::ranges::count(winner.flags, flag) > 0;
+  };
+  const auto has_parameter = [&](const auto& one) { return winner.parameters.contains(one.first); };
+  return winner.kernel == query.kernel &&
+         (query.source.empty() || winner.source == query.source ||
+          winner.source.ends_with("/" + query.source)) &&
+         std::ranges::all_of(query.flags, has_flag) &&
+         std::ranges::all_of(query.defaults, has_parameter);
+}
+
+/// Sizes are compared by their ratios. Empty if the winner lacks one of them.
+std::optional<double> size_distance(const TunedQuery& query, const Winner& winner) {
+  double distance = 0;
+  for (const auto& [name, wanted] : query.size) {
+    if (!winner.size.contains(name)) return std::nullopt;
+    distance += std::abs(std::asinh(wanted) - std::asinh(winner.size.at(name)));
+  }
+  return distance;
+}
+
+}  // namespace
+
+Tuned find_tuned(const TunedQuery& query) {
+  const TunedQuery named = with_device_named(query);
+  Tuned tuned{.kernel = query.kernel, .parameters = query.defaults, .flags = query.flags};
+  for (const auto& [name, value] : query.defaults)
+    tuned.flags.push_back(formatted("-D{}={}", name, value));
+
+  double nearest = 0;
+  for (const Winner& winner :
+       read_winners(query.file.empty() ? usual_winners_file().string() : query.file)) {
+    const std::optional<double> distance = size_distance(query, winner);
+    const bool same_device = winner.device == named.device;
+    if (!is_of_same_problem(query, winner) || !distance ||
+        (!query.compiler.empty() && winner.compiler != query.compiler) ||
+        (!named.architecture.empty() ? winner.architecture != named.architecture : !same_device)) {
+      continue;
+    }
+    Tuned::Match match = *distance == 0 ? Tuned::Match::exact : Tuned::Match::nearest_size;
+    if (!same_device) match = Tuned::Match::same_architecture;
+    // Of equals, the newest stands.
+    if (std::pair(match, *distance) > std::pair(tuned.match, nearest) ||
+        has_changed(winner.files)) {
+      continue;
+    }
+    nearest = *distance;
+    tuned = {match, winner.variant, winner.parameters, winner.flags, {}, winner.size};
+    tuned.flags.insert(tuned.flags.end(), winner.macro_flags.begin(), winner.macro_flags.end());
+    std::copy_n(winner.block.begin(), std::min(winner.block.size(), tuned.block.size()),
+                tuned.block.begin());
+  }
+  return tuned;
+}
+
+const char* describe(Tuned::Match match) {
+  constexpr std::array spellings{"exact", "nearest size", "same architecture", "default"};
+  return spellings.at(static_cast<std::size_t>(match));
+}
+
+}  // namespace gpudyno

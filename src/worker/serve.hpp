@@ -1,0 +1,25 @@
+// The worker's side of a Supervisor.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/json_fwd.hpp"
+
+namespace gpudyno {
+
+/// A worker's first argument. Its second is the parent's process id.
+inline constexpr std::string_view worker_flag = "--worker";
+
+/// Sends an object to the parent, from any thread. The keys "finished", "threw" and "deadline"
+/// are the Supervisor's.
+using Tell = std::function<void(const Json& message)>;
+using Job = std::function<void(const Json& request, const Tell& tell)>;
+using Jobs = std::map<std::string, Job>;
+
+/// Does what the parent asks until it closes the channel. Returns the exit status.
+int serve(const Jobs& jobs, std::string_view parent);
+
+}  // namespace gpudyno
