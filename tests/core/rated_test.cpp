@@ -38,6 +38,32 @@ TEST(Rated, UnknownStaysUnknown) {
   EXPECT_FALSE(rated.operations.f32 || rated.operations.f64 || rated.memory || rated.link);
 }
 
+double tensor_teraflops(const char* architecture, int sms, double gigahertz, const char* type,
+                        double TensorRate::* which = &TensorRate::most) {
+  const TensorRate rate = tensor_rate({.architecture = architecture, .sms = sms}, type).value();
+  return rate.*which * sms * gigahertz / 1e3;
+}
+
+TEST(Rated, TensorRatesMatchDataSheets) {
+  EXPECT_NEAR(tensor_teraflops("sm_70", 80, 1.53, "f16"), 125, 1);    // V100
+  EXPECT_NEAR(tensor_teraflops("sm_75", 40, 1.59, "int8"), 130, 1);   // T4
+  EXPECT_NEAR(tensor_teraflops("sm_80", 108, 1.41, "tf32"), 156, 1);  // A100
+  EXPECT_NEAR(tensor_teraflops("sm_90", 132, 1.83, "bf16"), 989, 1);  // H100
+  EXPECT_NEAR(tensor_teraflops("sm_90", 132, 1.83, "fp8"), 1979, 1);
+  constexpr auto least = &TensorRate::least;
+  EXPECT_NEAR(tensor_teraflops("sm_89", 128, 2.52, "f16", least), 165, 1);  // RTX 4090
+  EXPECT_NEAR(tensor_teraflops("sm_90", 78, 1.85, "f16", least), 148, 1);   // H20
+  EXPECT_EQ(tensor_teraflops("sm_75", 22, 1.78, "f16", least), 0);          // GTX 1660
+}
+
+TEST(Rated, TensorRatesThatAreMissingOrInferredSaySo) {
+  EXPECT_FALSE(tensor_rate({.architecture = "sm_75"}, "bf16"));
+  EXPECT_FALSE(tensor_rate({.architecture = "sm_80"}, "fp8"));
+  EXPECT_FALSE(tensor_rate({.architecture = "sm_61"}, "f16"));
+  EXPECT_FALSE(tensor_rate({.architecture = "OpenCL 3.0"}, "f16"));
+  EXPECT_FALSE(tensor_rate({.architecture = "sm_100"}, "f16").value().confirmed);
+}
+
 TEST(Rated, ALinkScalesWithItsLanes) { EXPECT_EQ(link_bandwidth({4, 8}), 15.75e9); }
 
 }  // namespace
