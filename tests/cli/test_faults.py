@@ -88,7 +88,7 @@ def is_gone(worker):
     return False
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_keeps_what_was_measured(faulty, tmp_path, sent):
     parent, worker = start_stalling(faulty, "--json", "partial.json")
     os.killpg(parent.pid, sent)
