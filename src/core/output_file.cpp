@@ -59,6 +59,11 @@ void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
   if (lseek(descriptor_, 0, SEEK_END) < 0) fail();
 }
 
+void OutputFile::sync() {
+  // Some file systems cannot, and say so with EINVAL.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail();
+}
+
 void OutputFile::commit() {
   if (close(std::exchange(descriptor_, -1)) != 0) fail();
   if (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
@@ -80,6 +85,45 @@ void write_whole_file(const std::string& name, std::string_view contents) {
   OutputFile file(name);
   file.write(contents);
   file.commit();
+}
+
+void write_durable_file(const std::string& name, std::string_view contents) {
+  OutputFile file(name);
+  file.write(contents);
+  file.sync();
+  file.commit();
+  // The name is the folder's to keep.
+  std::error_code gone;
+  const int folder =
+      open(std::filesystem::canonical(name, gone).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
+bool is_replaceable_file(const std::string& name) {
+  // These may lead to a plain file, which the shell has opened.
+  for (const char* stream : {"/dev/std", "/dev/fd/", "/proc/"}) {
+    if (name.starts_with(stream)) return false;
+  }
+  std::error_code missing;
+  const std::filesystem::file_status status = std::filesystem::status(name, missing);
+  return name != "-" && (is_regular_file(status) || !exists(status));
+}
+
+std::optional<std::string> keep_earlier_file(const std::string& name) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (!is_replaceable_file(name) || fs::file_size(name, error) == 0 || error) return std::nullopt;
+  std::string kept = name + ".earlier";
+  for (int number = 2; fs::exists(fs::symlink_status(kept, error)); ++number) {
+    kept = formatted("{}.earlier-{}", name, number);
+  }
+  // A second name costs no room, and leaves the first in place until it is replaced.
+  fs::create_hard_link(fs::canonical(name), kept, error);
+  if (error) fs::copy_file(name, kept, error);
+  if (error) throw Error(Error::Kind::failure, unwritable(kept, error.value()).what());
+  return kept;
 }
 
 }  // namespace gpudyno

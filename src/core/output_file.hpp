@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,8 @@ class OutputFile {
   /// Whether overwrite() works, as for a header whose counts are known last.
   [[nodiscard]] bool seekable() const { return !temporary_.empty(); }
   void overwrite(std::uint64_t offset, std::string_view bytes);
+  /// Waits until what was written is on the disk.
+  void sync();
   void commit();
 
  private:
@@ -36,5 +39,15 @@ class OutputFile {
 void require_writable(const std::string& name);
 
 void write_whole_file(const std::string& name, std::string_view contents);
+
+/// The same, and it is on the disk when this returns: it outlasts a host that loses its power.
+void write_durable_file(const std::string& name, std::string_view contents);
+
+/// Whether `name` can be written again and again: it is no stream, pipe or device.
+bool is_replaceable_file(const std::string& name);
+
+/// For a file that a partial result is about to replace. Keeps what it holds as NAME.earlier, or
+/// under the next free number, and returns that name. Empty if there is nothing to keep.
+std::optional<std::string> keep_earlier_file(const std::string& name);
 
 }  // namespace gpudyno
