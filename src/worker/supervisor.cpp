@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -38,6 +39,27 @@ std::string describe_exit(int status) {
                    WTERMSIG(status) == SIGKILL ? ", perhaps for want of host memory" : "");
 }
 
+/// Users export these for their own programs. They change cuBLAS's precision, or make the driver
+/// wait where it would not, and a sound GPU would then seem wrong, slow or too fast.
+bool distorts_measuring(std::string_view entry) {
+  constexpr std::array starts{"NVIDIA_TF32_OVERRIDE=",
+                              "CUBLAS_",
+                              "CUBLASLT_",
+                              "CUDA_LAUNCH_BLOCKING=",
+                              "CUDA_DEVICE_MAX_CONNECTIONS=",
+                              "CUDA_FORCE_PTX_JIT="};
+  return std::ranges::any_of(starts, [&](const char* start) { return entry.starts_with(start); });
+}
+
+std::vector<char*> workers_environment() {
+  std::vector<char*> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!distorts_measuring(*entry)) entries.push_back(*entry);
+  }
+  entries.push_back(nullptr);
+  return entries;
+}
+
 }  // namespace
 
 Supervisor::~Supervisor() {
@@ -64,8 +86,8 @@ void Supervisor::start() {
   std::string flag(worker_flag);
   std::string parent = std::to_string(getpid());
   const std::array<char*, 4> arguments{name.data(), flag.data(), parent.data(), nullptr};
-  const int error =
-      posix_spawn(&worker_, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+  const int error = posix_spawn(&worker_, "/proc/self/exe", &actions, nullptr, arguments.data(),
+                                workers_environment().data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     worker_ = 0;
