@@ -7,14 +7,14 @@
 
 namespace gpudyno {
 
-SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const std::string& package) {
-  for (const char* name : names) {
-    handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+SharedLibrary::SharedLibrary(const std::vector<std::string>& names, const std::string& package) {
+  for (const std::string& name : names) {
+    handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
     name_ = name;
     if (handle_ != nullptr) return;
   }
   throw Error(Error::Kind::unavailable,
-              formatted("{} could not be loaded; it comes with {}", *names.begin(), package));
+              formatted("{} could not be loaded; it comes with {}", names.at(0), package));
 }
 
 void* SharedLibrary::address(const char* symbol, bool required) const {

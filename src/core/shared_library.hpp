@@ -1,7 +1,7 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
+#include <vector>
 
 namespace gpudyno {
 
@@ -9,7 +9,7 @@ namespace gpudyno {
 class SharedLibrary {
  public:
   /// Loads the first of `names` that exists, or throws an unavailable Error that names `package`.
-  SharedLibrary(std::initializer_list<const char*> names, const std::string& package);
+  SharedLibrary(const std::vector<std::string>& names, const std::string& package);
 
   /// Null if the library lacks the symbol. `Function` is a function type.
   template <typename Function>

@@ -7,6 +7,7 @@
 
 #include "core/format.hpp"
 #include "device/cuda/cuda_api.hpp"
+#include "device/cuda_libraries.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
@@ -17,9 +18,7 @@ struct CublasApi {
   using Gemm = int(void*, int, int, int, int, int, const void*, const void*, cudaDataType, int,
                    const void*, cudaDataType, int, const void*, void*, cudaDataType, int, int, int);
 
-  SharedLibrary library{
-      {"libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so"},
-      "the CUDA toolkit's cuBLAS (libcublas)"};
+  SharedLibrary library;
   int (*create)(void**) = library.get<int(void**)>("cublasCreate_v2");
   int (*destroy)(void*) = library.get<int(void*)>("cublasDestroy_v2");
   int (*set_stream)(void*, void*) = library.get<int(void*, void*)>("cublasSetStream_v2");
@@ -55,7 +54,7 @@ void check_cublas(int status, Error::Kind otherwise) {
 }  // namespace
 
 Cublas open_cublas(const Device& device, const Queue& queue) {
-  const CublasApi api;
+  const CublasApi api{load_cuda_library(CudaLibrary::cublas, device.spec().architecture)};
   const CudaScope scope(device);
   void* created = nullptr;
   check_cublas(api.create(&created), Error::Kind::unavailable);

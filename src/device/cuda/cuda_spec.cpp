@@ -27,7 +27,7 @@ Problem no_visible_gpu() {
 std::optional<Problem> driver_problem() {
   std::optional<SharedLibrary> library;
   try {
-    library.emplace(std::initializer_list<const char*>{"libcuda.so.1"}, "the NVIDIA driver");
+    library.emplace(std::vector<std::string>{"libcuda.so.1"}, "the NVIDIA driver");
   } catch (const Error&) {
     return Problem{"no-driver", "No NVIDIA driver is installed: libcuda.so.1 is missing.",
                    "If this machine has an NVIDIA GPU, install its driver (under WSL2, in "

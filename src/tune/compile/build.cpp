@@ -101,7 +101,7 @@ Recipe recipe_for(const TuningProblem& problem, const Sources& sources,
 }
 
 std::string compiler_of(const Spec& device) {
-  return device.is_cuda() ? nvrtc_name() : "OpenCL " + device.driver;
+  return device.is_cuda() ? nvrtc_name(device) : "OpenCL " + device.driver;
 }
 
 std::optional<Resources> resources_in_log(std::string_view log, const std::string& kernel) {

@@ -61,7 +61,7 @@ std::string compiler_of(const Spec& device);
 /// Neither needs more of the device than its spec. A bad flag is an input Error.
 Compiled compile_cuda(const Recipe& recipe, const Spec& device);
 Compiled compile_opencl(const Recipe& recipe, Device& device);
-std::string nvrtc_name();
+std::string nvrtc_name(const Spec& device);
 
 /// The registers and spills of a kernel, from what ptxas has printed.
 std::optional<Resources> resources_in_log(std::string_view log, const std::string& kernel);

@@ -7,7 +7,7 @@
 
 #include "core/format.hpp"
 #include "core/handle.hpp"
-#include "core/shared_library.hpp"
+#include "device/cuda_libraries.hpp"
 #include "tune/compile/build.hpp"
 #include "tune/compile/standard_headers.hpp"
 #include "tune/problem/expression/words.hpp"
@@ -22,9 +22,7 @@ struct Nvrtc {
   using Text = const char*;
   using Program = NvrtcProgram*;
 
-  SharedLibrary library{{"libnvrtc.so.13", "/usr/local/cuda/lib64/libnvrtc.so.13", "libnvrtc.so.12",
-                         "/usr/local/cuda/lib64/libnvrtc.so.12", "libnvrtc.so"},
-                        "the CUDA toolkit (the package cuda-nvrtc)"};
+  SharedLibrary library;
   template <typename... Parameters>
   using Function = int (*)(Parameters...);
   template <typename... Parameters>
@@ -57,16 +55,15 @@ struct Nvrtc {
   }
 };
 
-const Nvrtc& nvrtc() {
-  static const Nvrtc loaded;
-  return loaded;
+const Nvrtc& nvrtc_for(const Spec& device) {
+  return loaded_for<Nvrtc>(CudaLibrary::nvrtc, device.architecture);
 }
 
 /// The headers that belong to this NVRTC lie beside its library, if anywhere.
-std::vector<std::string> toolkit_folders() {
+std::vector<std::string> toolkit_folders(const Nvrtc& nvrtc) {
   namespace fs = std::filesystem;
   Dl_info library = {};
-  dladdr(reinterpret_cast<void*>(nvrtc().version), &library);
+  dladdr(reinterpret_cast<void*>(nvrtc.version), &library);
   const char* home = std::getenv("CUDA_HOME");
   for (const fs::path& root :
        {fs::path(library.dli_fname).parent_path() / "..",
@@ -79,7 +76,7 @@ std::vector<std::string> toolkit_folders() {
 std::vector<std::string> nvrtc_options(const Recipe& recipe, const Spec& device) {
   std::vector<std::string> options{"--ptxas-options=-v"};
   // Its own cache starts the driver in each process, and a hit has no report of registers.
-  if (nvrtc().release() >= std::pair(12, 9)) options.emplace_back("--no-cache");
+  if (nvrtc_for(device).release() >= std::pair(12, 9)) options.emplace_back("--no-cache");
   bool architecture_given = false;
   for (std::string flag : recipe.flags) {
     // nvcc's -O is for host code.
@@ -90,7 +87,7 @@ std::vector<std::string> nvrtc_options(const Recipe& recipe, const Spec& device)
     options.push_back(flag);
   }
   if (!architecture_given) options.push_back("-arch=" + device.architecture);
-  for (const auto& folders : {recipe.include_folders, toolkit_folders()}) {
+  for (const auto& folders : {recipe.include_folders, toolkit_folders(nvrtc_for(device))}) {
     for (const std::string& folder : folders) options.push_back("-I" + folder);
   }
   return options;
@@ -151,13 +148,14 @@ std::string advice_on_host_code(const std::string& error) {
 
 }  // namespace
 
-std::string nvrtc_name() {
-  const auto [major, minor] = nvrtc().release();
+std::string nvrtc_name(const Spec& device) {
+  const auto [major, minor] = nvrtc_for(device).release();
   return formatted("NVRTC {}.{}", major, minor);
 }
 
 Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
   constexpr int invalid_option = 5;
+  const Nvrtc& nvrtc = nvrtc_for(device);
   const std::string text = recipe.text + std::string(signature_probe);
   NvrtcProgram* program = nullptr;
   std::vector<Header> headers = standard_headers();
@@ -169,24 +167,24 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
     names.push_back(header.name.c_str());
     texts.push_back(header.text.c_str());
   }
-  nvrtc().create(&program, text.c_str(), recipe.source.c_str(), static_cast<int>(headers.size()),
-                 texts.data(), names.data());
-  const Handle<NvrtcProgram*> owner(program, [](NvrtcProgram* done) { nvrtc().destroy(&done); });
+  nvrtc.create(&program, text.c_str(), recipe.source.c_str(), static_cast<int>(headers.size()),
+               texts.data(), names.data());
+  const Handle<NvrtcProgram*> owner(program,
+                                    [&nvrtc](NvrtcProgram* done) { nvrtc.destroy(&done); });
   for (const std::string& kernel : recipe.kernels) {
-    nvrtc().add_name(program, kernel.c_str());
-    nvrtc().add_name(program, probe_of(kernel).c_str());
+    nvrtc.add_name(program, kernel.c_str());
+    nvrtc.add_name(program, probe_of(kernel).c_str());
   }
-  for (const std::string& symbol : recipe.symbols)
-    nvrtc().add_name(program, ("&" + symbol).c_str());
+  for (const std::string& symbol : recipe.symbols) nvrtc.add_name(program, ("&" + symbol).c_str());
 
   std::vector<const char*> pointers(options.size());
   std::ranges::transform(options, pointers.begin(), &std::string::c_str);
-  const int status = nvrtc().compile(program, static_cast<int>(pointers.size()), pointers.data());
-  Compiled compiled{.log = nvrtc().fetch(program, "ProgramLog")};
+  const int status = nvrtc.compile(program, static_cast<int>(pointers.size()), pointers.data());
+  Compiled compiled{.log = nvrtc.fetch(program, "ProgramLog")};
   std::erase(compiled.log, '\0');
   if (status == invalid_option) {
-    return {{.error =
-                 formatted("{} refuses a flag or the GPU: {}", nvrtc_name(), trimmed(compiled.log)),
+    return {{.error = formatted("{} refuses a flag or the GPU: {}", nvrtc_name(device),
+                                trimmed(compiled.log)),
              .flags_refused = true}};
   }
   read_log(compiled, recipe, status != 0);
@@ -197,7 +195,7 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
 
   const auto lowered = [&](const std::string& name) -> std::string {
     const char* found = nullptr;
-    return nvrtc().lowered_name(program, name.c_str(), &found) == 0 ? found : name;
+    return nvrtc.lowered_name(program, name.c_str(), &found) == 0 ? found : name;
   };
   for (const std::string& kernel : recipe.kernels) {
     const std::string name = lowered(kernel);
@@ -206,7 +204,7 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
   }
   for (const std::string& symbol : recipe.symbols)
     compiled.build.symbols.push_back(lowered("&" + symbol));
-  compiled.binary = nvrtc().fetch(program, "CUBIN");
+  compiled.binary = nvrtc.fetch(program, "CUBIN");
   if (compiled.binary.empty())
     return {{.error = "the flags give no machine code; write -arch=sm_NN, or nothing",
              .flags_refused = true}};

@@ -1,13 +1,24 @@
 #include "spectrum/fft/cuda/cufft.hpp"
 
 #include "core/format.hpp"
+#include "device/cuda/cuda_api.hpp"
+#include "device/cuda_libraries.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno::spectrum::cuda {
 
 const Cufft& cufft() {
-  static const Cufft functions;
-  return functions;
+  int ordinal = 0;
+  check_cuda(cudaGetDevice(&ordinal), "asking for the current device");
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    check_cuda(cudaDeviceGetAttribute(&value, which, ordinal), "describing the GPU");
+    return value;
+  };
+  const std::string architecture =
+      formatted("sm_{}{}", attribute(cudaDevAttrComputeCapabilityMajor),
+                attribute(cudaDevAttrComputeCapabilityMinor));
+  return loaded_for<Cufft>(CudaLibrary::cufft, architecture);
 }
 
 void check_cufft(cufftResult status, std::string_view action) {
@@ -19,7 +30,7 @@ void check_cufft(cufftResult status, std::string_view action) {
               formatted("{} failed with cuFFT error {}", action, static_cast<int>(status)));
 }
 
-CufftPlan::CufftPlan() { check_cufft(cufft().cufftCreate(&handle_), "starting cuFFT"); }
+CufftPlan::CufftPlan() { check_cufft(api_->cufftCreate(&handle_), "starting cuFFT"); }
 
 // Delegating makes the destructor run if planning throws.
 CufftPlan::CufftPlan(std::size_t length, std::size_t batch,
@@ -27,16 +38,16 @@ CufftPlan::CufftPlan(std::size_t length, std::size_t batch,
     : CufftPlan() {
   if (configure) configure(handle_);
   std::size_t work_bytes = 0;
-  check_cufft(cufft().cufftMakePlan1d(handle_, static_cast<int>(length), CUFFT_C2C,
-                                      static_cast<int>(batch), &work_bytes),
+  check_cufft(api_->cufftMakePlan1d(handle_, static_cast<int>(length), CUFFT_C2C,
+                                    static_cast<int>(batch), &work_bytes),
               "planning a transform");
 }
 
-CufftPlan::~CufftPlan() { cufft().cufftDestroy(handle_); }
+CufftPlan::~CufftPlan() { api_->cufftDestroy(handle_); }
 
 void CufftPlan::run(float2* from, float2* to, cudaStream_t stream) const {
-  check_cufft(cufft().cufftSetStream(handle_, stream), "choosing a stream");
-  check_cufft(cufft().cufftExecC2C(handle_, from, to, CUFFT_FORWARD), "a transform");
+  check_cufft(api_->cufftSetStream(handle_, stream), "choosing a stream");
+  check_cufft(api_->cufftExecC2C(handle_, from, to, CUFFT_FORWARD), "a transform");
 }
 
 }  // namespace gpudyno::spectrum::cuda

@@ -12,8 +12,7 @@
 namespace gpudyno::spectrum::cuda {
 
 struct Cufft {
-  SharedLibrary library{{"libcufft.so.12", "libcufft.so.11", "/usr/local/cuda/lib64/libcufft.so"},
-                        "NVIDIA's CUDA toolkit (package libcufft)"};
+  SharedLibrary library;
   GPUDYNO_LOADED(cufftCreate);
   GPUDYNO_LOADED(cufftMakePlan1d);
   GPUDYNO_LOADED(cufftSetStream);
@@ -21,7 +20,7 @@ struct Cufft {
   GPUDYNO_LOADED(cufftDestroy);
 };
 
-/// Throws an unavailable Error if the library is missing.
+/// The release that suits the current device. Throws an unavailable Error if it is missing.
 const Cufft& cufft();
 void check_cufft(cufftResult status, std::string_view action);
 
@@ -42,6 +41,7 @@ class CufftPlan {
  private:
   CufftPlan();
 
+  const Cufft* api_ = &cufft();
   cufftHandle handle_ = 0;
 };
 
