@@ -2,7 +2,7 @@
 gpudyno_library(cli COLD
   SOURCES all_tools.cpp command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
           burn.cpp compare.cpp offload.cpp report.cpp
-          on_every_host.cpp place.cpp
+          checkpoints.cpp on_every_host.cpp place.cpp
           spectrum.cpp spectrum_arguments.cpp
           tune.cpp
   LINK CLI11::CLI11 gpudyno_burn gpudyno_run gpudyno_spectrum_views gpudyno_tune gpudyno_tune_views)

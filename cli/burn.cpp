@@ -20,7 +20,7 @@ struct BurnArguments {
 
 Plant parse_plant(const std::optional<std::string>& place) {
   if (!place) return Plant::nowhere;
-  return parse_choice("--plant", *place, {"product", "memory"}) == "product" ? Plant::product
+  return parse_choice("--plant", *place, {"product", "memory"}) == "product" ? Plant::gemm
                                                                              : Plant::memory;
 }
 
@@ -40,9 +40,14 @@ Exit run_burn(BurnArguments& arguments) {
     gauges.clear();
     return result;
   };
-  return on_every_host(arguments.outputs, arguments.criteria.parse(), [&](Cluster& cluster) {
-    return cluster.measure("burn", request.devices, Cluster::Sharing::at_once, burn);
-  });
+  // The last seconds before a host dies are those that people want to read.
+  constexpr std::chrono::seconds saving_period(2);
+  return on_every_host(arguments.outputs, arguments.criteria.parse(), saving_period,
+                       [&](Cluster& cluster, const SaveProgress& save) {
+                         request.save = save;
+                         return cluster.measure("burn", request.devices, Cluster::Sharing::at_once,
+                                                burn);
+                       });
 }
 
 }  // namespace
@@ -58,7 +63,7 @@ void add_burn_command(CommandLine& line) {
   command.option("--memory", "SHARE", arguments->memory,
                  "Of the free memory to test (default: 95% on a GPU, 25% of the host's)");
   command.option("--plant", "PLACE", arguments->plant,
-                 "Flip one bit of a 'product' or of 'memory', to see that it is caught");
+                 "Flip one bit of a GEMM's 'product' or of 'memory', to see that it is caught");
   arguments->criteria.declare(command);
   arguments->outputs.declare(command);
   command.footer(

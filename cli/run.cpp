@@ -39,12 +39,16 @@ void add_sizes(RunRequest& request, const std::vector<std::string>& sizes) {
 Exit run_benchmarks(const Catalog& catalog, RunArguments& arguments) {
   for (std::string& name : arguments.request.names) name = lower_case(name);
   add_sizes(arguments.request, arguments.sizes);
-  return on_every_host(arguments.outputs, arguments.criteria.parse(), [&](Cluster& cluster) {
-    Progress progress;
-    return measure_hosts(
-        cluster, catalog, arguments.request,
-        [&](double share, const std::string& label) { progress.show(share, label); });
-  });
+  constexpr std::chrono::seconds saving_period(5);
+  return on_every_host(arguments.outputs, arguments.criteria.parse(), saving_period,
+                       [&](Cluster& cluster, const SaveProgress& save) {
+                         arguments.request.save = save;
+                         Progress progress;
+                         return measure_hosts(cluster, catalog, arguments.request,
+                                              [&](double share, const std::string& label) {
+                                                progress.show(share, label);
+                                              });
+                       });
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ add_subdirectory(faulty)
 
 gpudyno_test(evidence
   SOURCES device/machine_test.cpp result/saved_test.cpp machine/burn_log_test.cpp
-          machine/repeat_test.cpp
+          device/node_test.cpp machine/repeat_test.cpp
   LINK gpudyno_burn)
 target_compile_definitions(evidence_test PRIVATE
   GPUDYNO_EXAMPLE_RESULTS="${PROJECT_SOURCE_DIR}/examples/results")

@@ -1,6 +1,10 @@
 #include "core/sensors.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <set>
+
+#include "core/rated.hpp"
 
 namespace gpudyno {
 
@@ -21,6 +25,13 @@ Reading mean_of(const std::vector<Reading>& readings) {
   }
   mean.slowed_by.assign(reasons.begin(), reasons.end());
   return mean;
+}
+
+double narrowest_of(const std::vector<Hop>& hops) {
+  double narrowest = std::numeric_limits<double>::infinity();
+  for (const Hop& hop : hops)
+    narrowest = std::min(narrowest, link_bandwidth(hop.link).value_or(narrowest));
+  return narrowest;
 }
 
 }  // namespace gpudyno

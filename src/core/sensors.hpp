@@ -22,7 +22,15 @@ inline constexpr const char* thermal = "thermal";
 inline constexpr const char* hardware = "hardware";
 inline constexpr const char* hardware_thermal = "hardware-thermal";
 inline constexpr const char* power_brake = "power-brake";
+inline constexpr const char* board_limit = "board-limit";
+/// The highest voltage that the chip is allowed: what holds a sound GPU at the top of its boost.
+inline constexpr const char* reliability = "reliability";
 }  // namespace slowdown
+
+/// Whether a reason holds a sound GPU under full load too.
+inline bool is_usual_slowdown(const std::string& reason) {
+  return reason == slowdown::power_cap || reason == slowdown::reliability;
+}
 
 /// One moment, or the mean of a stretch of time.
 struct Reading {
@@ -34,6 +42,18 @@ struct Reading {
 
 /// The means of what is known, and every reason that occurs.
 Reading mean_of(const std::vector<Reading>& readings);
+
+/// One PCIe link on the way from a GPU to its root port, and what each of its ends can do.
+struct Hop {
+  std::string device;  ///< The address of the lower end: the GPU, or a switch.
+  std::string port;
+  Link link;  ///< The best under traffic.
+  Link device_best;
+  Link port_best;
+};
+
+/// The bytes per second that the narrowest of them carries. Infinite if there are none.
+double narrowest_of(const std::vector<Hop>& hops);
 
 /// Everything seen while a command had the GPU under load.
 struct Sensors {
@@ -50,7 +70,12 @@ struct Sensors {
   std::optional<double> default_power_limit_watts;
   std::optional<Link> link;           ///< The best under traffic.
   std::optional<int> gpu_generation;  ///< What the GPU could do in a better slot.
+  std::vector<Hop> hops;              ///< The GPU's own first. Empty where Linux does not tell.
+  std::optional<int> nvlinks_up;
 
+  std::optional<bool> lost;  ///< These two are set only once NVML has said so.
+  std::optional<bool> reset_required;
+  std::optional<std::uint64_t> earlier_uncorrected_errors;  ///< Since the driver loaded.
   std::optional<std::uint64_t> new_corrected_errors;
   std::optional<std::uint64_t> new_uncorrected_errors;
   std::optional<std::uint64_t> new_replays;

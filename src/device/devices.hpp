@@ -14,6 +14,7 @@ namespace gpudyno {
 struct Discovery {
   std::vector<Spec> devices;
   std::optional<Problem> problem;  ///< Why there is no device.
+  std::vector<Problem> absent;     ///< GPUs that it should have found.
 };
 
 /// `backend` is "cpu", "cuda" or "opencl". Starts the driver, but creates no context.

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <utility>
 
+#include "device/pcie_path.hpp"
+
 namespace gpudyno {
 namespace {
 
@@ -20,12 +22,14 @@ constexpr int nvml_corrected = 0;
 constexpr int nvml_uncorrected = 1;
 constexpr int nvml_since_driver_load = 0;
 
-constexpr std::array<std::pair<std::uint64_t, const char*>, 5> slowdown_bits{{
+constexpr std::array<std::pair<std::uint64_t, const char*>, 7> slowdown_bits{{
     {0x4, slowdown::power_cap},
     {0x8, slowdown::hardware},
     {0x20, slowdown::thermal},
     {0x40, slowdown::hardware_thermal},
     {0x80, slowdown::power_brake},
+    {0x200, slowdown::board_limit},
+    {0x400, slowdown::reliability},
 }};
 
 /// Some virtual machines answer zero for what they cannot know.
@@ -80,17 +84,22 @@ std::optional<std::uint64_t> growth(std::optional<std::uint64_t> before,
   return *after - std::min(*before, *after);
 }
 
+Link better_of(Link a, Link b) {
+  return {std::max(a.generation, b.generation), std::max(a.width, b.width)};
+}
+
 }  // namespace
 
-GpuWatch::GpuWatch(NvmlGpu gpu) : gpu_(gpu), at_start_(read_counters()) {
+GpuWatch::GpuWatch(NvmlGpu gpu, std::string pci_address)
+    : gpu_(std::move(gpu)), pci_address_(std::move(pci_address)), at_start_(read_counters()) {
+  sensors_.earlier_uncorrected_errors = at_start_.uncorrected;
+  sensors_.nvlinks_up = gpu_.count_nvlinks_up();
   sensors_.busy_before = read_busy_share(gpu_);
   sensors_.other_processes = count_compute_processes(gpu_);
   sensors_.gpu_generation = gpu_.read<int>("nvmlDeviceGetGpuMaxPcieLinkGeneration");
   sensors_.default_power_limit_watts =
       in_units(gpu_.read("nvmlDeviceGetPowerManagementDefaultLimit"), 1e-3);
-  unsigned mig = 0;
-  unsigned pending = 0;
-  if (gpu_.call("nvmlDeviceGetMigMode", &mig, &pending)) sensors_.mig = mig != 0;
+  sensors_.mig = gpu_.read_mig_mode();
   thread_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
 }
 
@@ -142,14 +151,22 @@ void GpuWatch::sample(double seconds) {
   keep_highest(sensors_.highest_watts, now.watts);
   keep_highest(sensors_.highest_celsius, now.celsius);
   recent_.push_back(std::move(now));
+  if (load_ == Load::traffic) sample_links();
+}
 
-  if (load_ != Load::traffic) return;
+void GpuWatch::sample_links() {
   if (const std::optional<Link> link =
           gpu_.read_link("nvmlDeviceGetCurrPcieLinkGeneration", "nvmlDeviceGetCurrPcieLinkWidth")) {
-    const Link best = sensors_.link.value_or(*link);
-    sensors_.link = {std::max(best.generation, link->generation),
-                     std::max(best.width, link->width)};
+    sensors_.link = better_of(*link, sensors_.link.value_or(*link));
   }
+  std::vector<Hop> hops = read_hops(pci_address_);
+  if (hops.size() < sensors_.hops.size()) return;
+  for (std::size_t i = 0; i < sensors_.hops.size(); ++i) {
+    // An idle GPU lowers even the speed that it claims to be capable of.
+    hops[i].link = better_of(hops[i].link, sensors_.hops[i].link);
+    hops[i].device_best = better_of(hops[i].device_best, sensors_.hops[i].device_best);
+  }
+  sensors_.hops = std::move(hops);
 }
 
 void GpuWatch::sample_what_changes_slowly() {
@@ -186,6 +203,8 @@ Sensors GpuWatch::sensors() {
   keep_highest(sensors_.new_replays, growth(at_start_.replays, now.replays));
   if (remaps || retires) sensors_.remap_pending = pending != 0;
   if (remaps) sensors_.remap_failed = failed != 0;
+  if (gpu_.is_lost()) sensors_.lost = true;
+  if (gpu_.needs_reset()) sensors_.reset_required = true;
   return sensors_;
 }
 

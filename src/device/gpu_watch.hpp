@@ -16,7 +16,7 @@ class GpuWatch {
  public:
   /// Make it before a context of ours is on the GPU: in a container process ids mean nothing, so
   /// others are known only by their count.
-  explicit GpuWatch(NvmlGpu gpu);
+  GpuWatch(NvmlGpu gpu, std::string pci_address);
 
   void set_load(Load load);
   /// All that was seen so far.
@@ -34,9 +34,11 @@ class GpuWatch {
   [[nodiscard]] Counters read_counters() const;
   void follow(const std::stop_token& stop);
   void sample(double seconds);
+  void sample_links();
   void sample_what_changes_slowly();
 
   NvmlGpu gpu_;
+  std::string pci_address_;
   Counters at_start_;
   std::mutex mutex_;
   std::condition_variable_any changed_;

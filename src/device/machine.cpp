@@ -1,26 +1,9 @@
 #include "device/machine.hpp"
 
-#include <fstream>
-#include <set>
-
 #include "core/format.hpp"
+#include "device/sysfs.hpp"
 
 namespace gpudyno {
-namespace {
-
-/// In order. None if the folder is missing, as it may be in a container.
-std::set<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
-  std::error_code missing;
-  return {std::filesystem::directory_iterator(folder, missing), {}};
-}
-
-std::string first_word_of(const std::filesystem::path& file) {
-  std::string word;
-  std::ifstream(file) >> word;
-  return word;
-}
-
-}  // namespace
 
 std::vector<Problem> gpus_without_driver(bool has_library, const std::filesystem::path& sysfs) {
   std::vector<Problem> problems;

@@ -5,7 +5,8 @@ set(described description.cpp arithmetic/description.cpp cores/description.cpp c
   powerspectrum/description.cpp probes/description.cpp probes/lessons.cpp spectrum/description.cpp
   transfer/description.cpp)
 gpudyno_library(judging COLD
-  SOURCES verdict/compare.cpp verdict/criteria.cpp verdict/evidence.cpp verdict/judge.cpp
+  SOURCES verdict/compare.cpp verdict/criteria.cpp verdict/evidence.cpp verdict/fabric.cpp
+          verdict/floors.cpp verdict/judge.cpp verdict/link.cpp verdict/pairs.cpp burn/endurance.cpp
           verdict/notes.cpp verdict/sensors.cpp verdict/siblings.cpp verdict/speed.cpp
           burn/sustained.cpp offload/amdahl.cpp offload/forecast.cpp offload/job.cpp
           offload/json.cpp offload/rates.cpp offload/screen.cpp views/figures.cpp views/groups.cpp

@@ -59,6 +59,14 @@ void fields(auto& visit, Problem& problem) {
   visit("advice", problem.advice);
 }
 
+void fields(auto& visit, Hop& hop) {
+  visit("device", hop.device);
+  visit("port", hop.port);
+  visit.required("link", hop.link);
+  visit.required("device_best", hop.device_best);
+  visit.required("port_best", hop.port_best);
+}
+
 void fields(auto& visit, Sensors& sensors) {
   visit("load_seconds", sensors.load_seconds);
   visit("highest_clock_hz", sensors.highest_clock_hz);
@@ -72,6 +80,11 @@ void fields(auto& visit, Sensors& sensors) {
   visit("default_power_limit_watts", sensors.default_power_limit_watts);
   visit("link", sensors.link);
   visit("card_generation", sensors.gpu_generation);
+  visit("hops", sensors.hops);
+  visit("nvlinks_up", sensors.nvlinks_up);
+  visit("lost", sensors.lost);
+  visit("reset_required", sensors.reset_required);
+  visit("earlier_uncorrected_errors", sensors.earlier_uncorrected_errors);
   visit("new_corrected_errors", sensors.new_corrected_errors);
   visit("new_uncorrected_errors", sensors.new_uncorrected_errors);
   visit("new_replays", sensors.new_replays);

@@ -36,12 +36,15 @@ void merge_sensors(Sensors& kept, const Sensors& more) {
        {&Sensors::new_corrected_errors, &Sensors::new_uncorrected_errors, &Sensors::new_replays}) {
     if (more.*member) kept.*member = (kept.*member).value_or(0) + *(more.*member);
   }
-  for (const auto member :
-       {&Sensors::remap_pending, &Sensors::remap_failed, &Sensors::mig, &Sensors::mps}) {
+  for (const auto member : {&Sensors::remap_pending, &Sensors::remap_failed, &Sensors::mig,
+                            &Sensors::mps, &Sensors::lost, &Sensors::reset_required}) {
     keep_highest(kept.*member, more.*member);
   }
   keep_highest(kept.gpu_generation, more.gpu_generation);
   keep_highest(kept.other_processes, more.other_processes);
+  keep_highest(kept.earlier_uncorrected_errors, more.earlier_uncorrected_errors);
+  keep_lowest(kept.nvlinks_up, more.nvlinks_up);
+  if (kept.hops.empty() || narrowest_of(more.hops) < narrowest_of(kept.hops)) kept.hops = more.hops;
   if (more.link) {
     const Link other = kept.link.value_or(*more.link);
     kept.link = {std::min(other.generation, more.link->generation),

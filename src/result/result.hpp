@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -205,6 +206,9 @@ struct Result {
   std::vector<Note> notes;
   Findings findings;
 };
+
+/// Offered often while a command runs. It calls its argument when it wants the Result so far.
+using SaveProgress = std::function<void(const std::function<Result()>& so_far)>;
 
 /// An empty Result stamped with this version and the present time.
 Result start_result(const std::string& command);

@@ -15,6 +15,7 @@ namespace gpudyno {
 void fields(auto& visit, Discovery& discovery) {
   visit("devices", discovery.devices);
   visit("problem", discovery.problem);
+  visit("absent", discovery.absent);
 }
 
 namespace {
@@ -64,6 +65,7 @@ Inventory gather(const Discoveries& discoveries) {
   for (const auto& [backend, found] : discoveries) {
     all.devices.insert(all.devices.end(), found.devices.begin(), found.devices.end());
     if (found.problem) all.problems.push_back(*found.problem);
+    all.problems.insert(all.problems.end(), found.absent.begin(), found.absent.end());
   }
   adopt_cuda_specs(all.devices);
   return all;

@@ -5,8 +5,12 @@ import os
 import shutil
 import subprocess
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
 
 import pytest
+from program import Program
 
 LOCAL_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -160,3 +164,17 @@ def test_hybrid(request, gpudyno, device, hosts):
         request.getfixturevalue("mpirun")(gpudyno, run, ranks) if hosts else gpudyno.result(*run)
     )
     check_hybrid(result, len(hosts) or 1)
+
+
+def test_each_rank_of_a_burn_saves_until_the_leader_has_written(
+    gpudyno: Program, mpirun: Callable[..., Any]
+) -> None:
+    arguments = ["burn", "--device", "cpu", "--for", "3", "--memory", "0.001"]
+    seen: set[str] = set()
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(mpirun, gpudyno, arguments, ["GPUDYNO_HOST=a", "GPUDYNO_HOST=b"])
+        while not wait([job], timeout=0.05).done:
+            seen |= {path.name for path in gpudyno.folder.glob("*.partial")}
+    assert job.result()["complete"]
+    assert seen == {"all.json.a.0.partial", "all.json.b.1.partial"}
+    assert not list(gpudyno.folder.glob("*.partial*"))

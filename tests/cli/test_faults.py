@@ -101,6 +101,44 @@ def test_an_interrupt_keeps_what_was_measured(faulty, tmp_path, sent):
     assert is_gone(worker)
 
 
+def test_an_early_interrupt_keeps_the_earlier_result(faulty: Program, tmp_path: Path) -> None:
+    assert faulty("run", "flaw.none", "--device", "cpu", "--json", "r.json").returncode == 0
+    whole = (tmp_path / "r.json").read_text()
+    parent, _ = start_stalling(faulty, "--json", "r.json")
+    parent.terminate()
+    parent.communicate(timeout=5)
+    assert (tmp_path / "r.json.earlier").read_text() == whole
+
+
+def test_workers_lack_the_variables_that_distort_measuring(
+    faulty: Program, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    dropped = {"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_DOUBLE_PRECISION", "CUDA_LAUNCH_BLOCKING"}
+    for name in (*dropped, "CUDA_VISIBLE_DEVICES"):
+        monkeypatch.setenv(name, "1")
+    parent, worker = start_stalling(faulty)
+    with parent:
+        entries = (worker.parent / "environ").read_text().split("\0")
+        parent.kill()
+    assert "CUDA_VISIBLE_DEVICES=1" in entries
+    assert not dropped & {entry.split("=")[0] for entry in entries}
+
+
+@pytest.mark.parametrize("device", ["opencl:0"], indirect=True)
+def test_an_opencl_accelerator_is_no_gpu(gpudyno: Program, device: str) -> None:
+    def is_gpu(device_type: int) -> bool:
+        layer = f"{gpudyno.path.parent}/tests/libretyping_layer.so"
+        env = {"OPENCL_LAYERS": layer, "STAND_IN_DEVICE_TYPE": str(device_type)}
+        listed = gpudyno.result("devices", env=env | {"CUDA_VISIBLE_DEVICES": ""})["devices"]
+        return any(one["spec"]["card"] for one in listed if one["id"] == device)
+
+    gpu, accelerator, custom = 4, 8, 16
+    if not is_gpu(gpu):
+        pytest.skip("this OpenCL loader takes no layers")
+    assert not is_gpu(accelerator)
+    assert not is_gpu(custom)
+
+
 def test_no_worker_outlives_a_killed_parent(faulty):
     parent, worker = start_stalling(faulty)
     with parent:

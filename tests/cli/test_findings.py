@@ -3,6 +3,7 @@
 import itertools
 
 import pytest
+from program import Program
 from recorded import (
     CARD,
     card,
@@ -60,13 +61,16 @@ ALTERATIONS = [
         for name in ("", "read", "write", "copy", "triad")
     ],
     ("slow-arithmetic", "fault", speed("arithmetic", 0.8)),
-    ("slow-transfer", "fault", speed("transfer.upload", 0.5)),
+    ("slow-gemm", "fault", speed("gemm", 0.4)),
+    ("slow-transfer", "warning", speed("transfer.upload", 0.5)),
+    ("slow-transfer", "fault", speed("transfer", 0.1)),
     ("over-limit", "fault", speed("memory.read", 1.1)),
     ("over-limit", "fault", speed("arithmetic", 1.06)),
-    ("degraded-link", "fault", sensors(link={"generation": 5, "width": 8})),
+    ("degraded-link", "warning", sensors(link={"generation": 5, "width": 8})),
+    ("degraded-link", "fault", sensors(link={"generation": 5, "width": 4})),
     ("degraded-link", "fault", sensors(link={"generation": 4, "width": 16})),
     ("slow-slot", "warning", old_slot(4)),
-    ("slow-slot", "fault", old_slot(3)),
+    ("slow-slot", "fault", old_slot(1)),
     ("pcie-replays", "warning", sensors(new_replays=3)),
     ("pcie-replays", "fault", sensors(new_replays=500)),
     ("thermal-slowdown", "warning", slowed_by("thermal")),
@@ -78,6 +82,9 @@ ALTERATIONS = [
     ("low-clock", "warning", sensors(highest_memory_clock_hz=1.593e9)),
     ("ecc-corrected", "warning", sensors(new_corrected_errors=2)),
     ("ecc-uncorrected", "fault", sensors(new_uncorrected_errors=1)),
+    ("ecc-uncorrected", "fault", sensors(earlier_uncorrected_errors=1)),
+    ("gpu-lost", "fault", sensors(lost=True)),
+    ("reset-required", "fault", sensors(reset_required=True)),
     ("remap-pending", "fault", sensors(remap_pending=True)),
     ("remap-failed", "fault", sensors(remap_failed=True)),
     ("other-process", "warning", sensors(other_processes=1)),
@@ -121,6 +128,12 @@ def test_a_gpu_without_a_driver_is_inconclusive(gpudyno):
     host_problem("card-without-driver")(result)
     assert judge(gpudyno, result)["verdict"] == "inconclusive"
     assert judge(gpudyno, result, options=["--accept", "card-without-driver"])["verdict"] == "pass"
+
+
+def test_a_gpu_that_cuda_lacks_is_a_fault(gpudyno: Program) -> None:
+    result = recorded()
+    host_problem("gpu-absent")(result)
+    assert severities(judge(gpudyno, result)) == {"gpu-absent": "fault"}
 
 
 def test_slowness_on_a_shared_gpu_is_inconclusive(gpudyno):

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from program import BUILD
+from program import BUILD, Program
 from recorded import card, judge, recorded, severities
 
 pytestmark = pytest.mark.parametrize("device", ["cuda:0", "opencl:0"], indirect=True)
@@ -48,6 +48,8 @@ def test_each_reading_reaches_its_finding(gpudyno, device):
     ("settings", "codes"),
     [
         ("reasons=4 clock=1400", set()),
+        ("reasons=1536", set()),
+        ("reasons=1024 clock=1200", {"low-clock"}),
         ("reasons=8", {"hardware-slowdown"}),
         ("reasons=200", {"overheating", "power-brake"}),
         ("reasons=32 old=1 pending=1", {"thermal-slowdown", "remap-pending"}),
@@ -67,6 +69,25 @@ def test_a_capped_clock_is_noted_only_for_arithmetic(gpudyno, device):
     for name, clock in (("arithmetic.fma", 1.4e9), ("transfer.duplex", None)):
         result = watched(gpudyno, device, "reasons=4 clock=1400", "run", name, "--quick")
         assert result["devices"][0]["sensors"].get("capped_clock_hz") == clock
+
+
+@pytest.mark.parametrize(
+    ("settings", "code"),
+    [
+        ("status=15", "gpu-lost"),
+        ("lookup=15", "gpu-lost"),
+        ("status=16", "reset-required"),
+        ("earlier=2", "ecc-uncorrected"),
+    ],
+)
+def test_what_went_wrong_before_the_command_is_found(
+    gpudyno: Program, device: str, settings: str, code: str
+) -> None:
+    assert codes_on_a_card(gpudyno, watched(gpudyno, device, settings)) - {"not-checked"} == {code}
+
+
+def test_an_nvlink_that_sleeps_is_up(gpudyno: Program, device: str) -> None:
+    assert watched(gpudyno, device, "nvlinks=13")["devices"][0]["sensors"]["nvlinks_up"] == 13
 
 
 def test_a_busy_gpu_has_another_user(gpudyno, device):

@@ -15,3 +15,10 @@ add_library(stand_in_nvml MODULE stand_in_nvml.cpp)
 set_target_properties(stand_in_nvml PROPERTIES
   OUTPUT_NAME nvidia-ml SUFFIX .so.1 CXX_VISIBILITY_PRESET default
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in-nvml)
+
+if(EXISTS ${GPUDYNO_OPENCL_HEADERS}/CL/cl_layer.h)
+  add_library(retyping_layer MODULE retyping_layer.cpp)
+  target_include_directories(retyping_layer SYSTEM PRIVATE ${GPUDYNO_OPENCL_HEADERS})
+  set_target_properties(retyping_layer PROPERTIES
+    CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()

@@ -1,13 +1,16 @@
 // A libnvidia-ml.so.1 with one healthy GPU. STAND_IN_NVML changes what it reports: "width=8
 // reasons=64". A value of -1 is not supported, and "all=-1" makes that the default.
+// "status=15" is the answer to every reading, and "lookup=15" to the search for the GPU.
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 #include <string>
 
 namespace {
 
 constexpr int not_supported = 3;
+constexpr int not_found = 6;
 
 std::int64_t setting(const std::string& name, std::int64_t otherwise) {
   const char* given = std::getenv("STAND_IN_NVML");
@@ -18,6 +21,7 @@ std::int64_t setting(const std::string& name, std::int64_t otherwise) {
 
 template <typename T>
 int answer(T* place, const std::string& name, std::int64_t healthy) {
+  if (const std::int64_t status = setting("status", 0)) return static_cast<int>(status);
   const std::int64_t value = setting(name, setting("all", healthy));
   if (value < 0) return not_supported;
   *place = static_cast<T>(value);
@@ -26,9 +30,9 @@ int answer(T* place, const std::string& name, std::int64_t healthy) {
 
 /// Errors from before the run are not new ones.
 template <typename T>
-int counter(T* place, const std::string& name, std::atomic<int>& calls) {
+int counter(T* place, const std::string& name, std::int64_t earlier, std::atomic<int>& calls) {
   const int status = answer(place, name, 0);
-  if (status == 0) *place = 7 + (calls++ > 0 ? *place : 0);
+  if (status == 0) *place = static_cast<T>(earlier) + (calls++ > 0 ? *place : 0);
   return status;
 }
 
@@ -36,10 +40,36 @@ bool old_driver() { return setting("old", 0) != 0; }
 
 }  // namespace
 
+struct FieldValue {
+  unsigned field;
+  unsigned scope;
+  std::int64_t timestamp;
+  std::int64_t latency;
+  int type;
+  int status;
+  std::uint64_t value;
+};
+
 extern "C" {
 
 int nvmlInit_v2() { return 0; }
-int nvmlDeviceGetHandleByUUID(const char*, void**) { return 0; }
+int nvmlDeviceGetHandleByUUID(const char* uuid, void**) {
+  if (std::string(uuid).starts_with("MIG-") && setting("mig", 0) <= 0) return not_found;
+  return static_cast<int>(setting("lookup", 0));
+}
+int nvmlDeviceGetHandleByPciBusId_v2(const char*, void**) {
+  return static_cast<int>(setting("lookup", 0));
+}
+
+/// The GPU has 18 links. The first sleeps, and those from the number "nvlinks" on are down.
+int nvmlDeviceGetFieldValues(void*, int count, FieldValue* values) {
+  for (FieldValue& one : std::span(values, count)) {
+    unsigned up = 0;
+    one.status = one.field == 165 && one.scope < 18 ? answer(&up, "nvlinks", 18) : not_supported;
+    one.value = one.scope >= up ? 0 : 1 + static_cast<int>(one.scope == 0);
+  }
+  return 0;
+}
 
 int nvmlDeviceGetClockInfo(void*, int which, unsigned* megahertz) {
   if (setting("crash", 0) != 0) std::abort();
@@ -79,12 +109,13 @@ int nvmlDeviceGetGpuMaxPcieLinkGeneration(void*, int* value) { return answer(val
 
 int nvmlDeviceGetPcieReplayCounter(void*, unsigned* count) {
   static std::atomic<int> calls;
-  return counter(count, "replays", calls);
+  return counter(count, "replays", 7, calls);
 }
 
 int nvmlDeviceGetTotalEccErrors(void*, int uncorrected, int, std::uint64_t* count) {
   static std::atomic<int> calls[2];
-  return counter(count, uncorrected != 0 ? "uncorrected" : "corrected", calls[uncorrected]);
+  if (uncorrected == 0) return counter(count, "corrected", 7, calls[0]);
+  return counter(count, "uncorrected", setting("earlier", 0), calls[1]);
 }
 
 int nvmlDeviceGetRemappedRows(void*, unsigned*, unsigned*, unsigned* pending, unsigned* failed) {

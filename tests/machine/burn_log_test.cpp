@@ -15,7 +15,7 @@ Result burn_for(int seconds, const std::optional<Fault>& fault = {}) {
     log.mark({.watts = 500});
   }
   Result result;
-  log.finish(fault, false, result);
+  log.add_to(result, fault, false);
   return result;
 }
 

@@ -13,10 +13,10 @@ Result sound_run() {
   return read_results({GPUDYNO_EXAMPLE_RESULTS "/h100.json"}, is_about_operations).front();
 }
 
-Result with_reads_at(double factor) {
+Result with_reads_at(double factor, const std::string& benchmark = "memory.read") {
   Result result = sound_run();
   for (Measurement& one : result.measurements) {
-    if (one.device != "cuda:0" || one.subject.benchmark != "memory.read") continue;
+    if (one.device != "cuda:0" || one.subject.benchmark != benchmark) continue;
     const Estimate time = one.seconds.value();
     one.seconds = {time.median / factor, time.low / factor, time.high / factor, time.samples};
   }
@@ -48,6 +48,11 @@ TEST(Repeat, ASoundRunIsMeasuredOnce) {
   EXPECT_EQ(done.verdict, Verdict::pass);
   EXPECT_THAT(done.benchmarks, testing::IsEmpty());
   EXPECT_EQ(done.marked, 0);
+}
+
+TEST(Repeat, ASlowCopyIsMadeAgainEvenForAWarning) {
+  EXPECT_THAT(repeat(with_reads_at(0.5, "transfer.upload"), sound_run()).benchmarks,
+              testing::ElementsAre("transfer.download", "transfer.upload"));
 }
 
 TEST(Repeat, ATimingThatDoesNotRepeatIsNoFault) {

@@ -2,6 +2,7 @@
 
 #include "core/format.hpp"
 #include "core/rated.hpp"
+#include "device/absent_gpus.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/cuda/cuda_api.hpp"
 #include "device/nvml.hpp"
@@ -60,12 +61,17 @@ Spec describe_cuda(int ordinal) {
     check_cuda(cudaDeviceGetAttribute(&value, which, ordinal), "describing the GPU");
     return value;
   };
+  // Under MIG only this call is promised to give the slice's UUID, and not its GPU's.
+  CUuuid uuid = gpu.uuid;
+  if (auto* ask = cuda_driver().library.find<CUresult(CUuuid*, CUdevice)>("cuDeviceGetUuid_v2")) {
+    check_cuda(ask(&uuid, ordinal), "describing the GPU");
+  }
   int driver = 0;
   check_cuda(cudaDriverGetVersion(&driver), "asking for the driver's version");
 
   Spec spec{.id = formatted("cuda:{}", ordinal),
             .name = gpu.name,
-            .uuid = "GPU-" + format_uuid(reinterpret_cast<const unsigned char*>(gpu.uuid.bytes)),
+            .uuid = "GPU-" + format_uuid(reinterpret_cast<const unsigned char*>(uuid.bytes)),
             .pci_address =
                 formatted("{:04x}:{:02x}:{:02x}.0", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID),
             .architecture = formatted("sm_{}{}", gpu.major, gpu.minor),
@@ -98,11 +104,16 @@ Spec describe_cuda(int ordinal) {
 
 Discovery discover_cuda() {
   Discovery found{.problem = driver_problem()};
-  if (found.problem) return found;
-  int count = 0;
-  check_cuda(cudaGetDeviceCount(&count), "counting the GPUs");
-  for (int ordinal = 0; ordinal < count; ++ordinal) found.devices.push_back(describe_cuda(ordinal));
-  if (count == 0) found.problem = no_visible_gpu();
+  if (!found.problem) {
+    int count = 0;
+    check_cuda(cudaGetDeviceCount(&count), "counting the GPUs");
+    for (int ordinal = 0; ordinal < count; ++ordinal)
+      found.devices.push_back(describe_cuda(ordinal));
+    if (count == 0) found.problem = no_visible_gpu();
+  }
+  if (!found.problem || found.problem->code == "no-visible-device") {
+    found.absent = absent_gpus(views_of(found.devices));
+  }
   return found;
 }
 

@@ -31,13 +31,14 @@ Spec describe_opencl(cl_device_id device, std::size_t ordinal) {
   const auto number = [&](cl_device_info query) {
     return static_cast<int>(device_fact<cl_uint>(device, query).value_or(0));
   };
-  const bool cpu =
-      (device_fact<cl_device_type>(device, CL_DEVICE_TYPE).value_or(0) & CL_DEVICE_TYPE_CPU) != 0;
+  const cl_device_type type = device_fact<cl_device_type>(device, CL_DEVICE_TYPE).value_or(0);
+  const bool cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   Spec spec{.id = formatted("opencl:{}", ordinal),
             .name = device_text(device, CL_DEVICE_NAME),
             .architecture = device_text(device, CL_DEVICE_VERSION).substr(0, 10),
             .driver = device_text(device, CL_DRIVER_VERSION),
-            .gpu = !cpu,
+            // An accelerator may be an FPGA, or its emulator, and is used only when it is named.
+            .gpu = !cpu && (type & CL_DEVICE_TYPE_GPU) != 0,
             .integrated = cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
             .sms = number(CL_DEVICE_MAX_COMPUTE_UNITS),
             .threads = static_cast<int>(

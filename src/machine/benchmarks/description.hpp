@@ -12,12 +12,13 @@
 namespace gpudyno {
 
 /// The limit that a case is built to reach. It picks the rule that judges the case's speed.
-enum class Bound : std::uint8_t { none, memory, arithmetic, link, peer };
+enum class Bound : std::uint8_t { none, memory, arithmetic, gemm, link, peer };
 
 /// The facts on one case.
 struct Traits {
   Bound bound = Bound::none;
   double sound_share = 0;  ///< A sound GPU gives at least this share of that limit's rating.
+  double tiles = 0;        ///< Of a GEMM: the pieces of its output, which the SMs share out.
   bool steady = false;     ///< Sound devices of one kind agree on it.
   /// The intervals of one run miss what changes between runs, such as where memory lands. A
   /// difference under this share is a tie however tight they are.

@@ -51,13 +51,20 @@ class Burn {
     for (DeviceRecord& device : result_->devices) watch_.update(device, Load::work);
     watch_until_all_end(show);
     threads.clear();
-    for (std::size_t i = 0; i < logs_.size(); ++i) {
-      if (faults_[i]) note_problem(*faults_[i], result_->devices[i]);
-      logs_[i].value().finish(faults_[i], request_->plant != Plant::nowhere, *result_);
-    }
+    *result_ = so_far();
   }
 
  private:
+  Result so_far() {
+    Result result = *result_;
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = 0; i < logs_.size(); ++i) {
+      if (faults_[i]) note_problem(*faults_[i], result.devices[i]);
+      logs_[i].value().add_to(result, faults_[i], request_->plant != Plant::nowhere);
+    }
+    return result;
+  }
+
   void follow(std::size_t i) {
     const DeviceRecord& device = result_->devices[i];
     Supervisor supervisor;
@@ -107,7 +114,9 @@ class Burn {
         seconds = std::max(seconds, log.seconds());
       }
       lock.unlock();
-      if (!last) show(seconds, latest);
+      if (last) break;
+      show(seconds, latest);
+      if (request_->save && seconds > 0) request_->save([this] { return so_far(); });
     }
   }
 

@@ -15,6 +15,7 @@ struct BurnRequest {
   double seconds = 0;
   std::optional<double> memory_share;  ///< Of each device's free memory.
   Plant plant = Plant::nowhere;
+  SaveProgress save;
 };
 
 /// Called about once a second. Each Timeline holds only its device's latest point, if it has one.

@@ -21,7 +21,7 @@ constexpr std::uint64_t rounds_a_memory_step = 4;
 Burner::Burner(Device& device, double memory_share)
     : queue_(device.make_queue()),
       module_(device.load({embedded::burn_source(), embedded::burn_image(), burn_cpu_kernels()})),
-      product_(device, *queue_, *module_),
+      gemm_(device, *queue_, *module_),
       patterns_(device, *queue_, *module_, memory_share) {}
 
 void Burner::flip_a_bit(Span memory) {
@@ -35,15 +35,15 @@ Batch Burner::burn(Plant plant) {
   const auto start = std::chrono::steady_clock::now();
   if (plant == Plant::memory) flip_a_bit(patterns_.next_stretch());
   for (std::uint64_t round = 1; round <= rounds_; ++round) {
-    product_.multiply();
-    if (plant == Plant::product && round == 1) flip_a_bit(product_.output());
-    product_.check();
+    gemm_.multiply();
+    if (plant == Plant::gemm && round == 1) flip_a_bit(gemm_.output());
+    gemm_.check();
     if (round % rounds_a_memory_step == 0 && round < rounds_) patterns_.step();
   }
   Batch batch{.rounds = rounds_};
   batch.step_seconds = queue_->time([&] { patterns_.step(); }, Gate::open).value();
   batch.memory_passes = patterns_.passes();
-  batch.wrong_rounds = product_.take_wrong_rounds();
+  batch.wrong_rounds = gemm_.take_wrong_rounds();
   batch.wrong_byte = patterns_.take_fault();
   batch.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 

@@ -9,7 +9,7 @@
 namespace gpudyno {
 
 /// Where one bit is flipped on purpose, to show that it would be caught.
-enum class Plant : std::uint8_t { nowhere, product, memory };
+enum class Plant : std::uint8_t { nowhere, gemm, memory };
 
 /// About a tenth of a second of a burn.
 struct Batch {
@@ -26,7 +26,7 @@ class Burner {
  public:
   Burner(Device& device, double memory_share);
 
-  [[nodiscard]] const CheckedGemm& product() const { return product_; }
+  [[nodiscard]] const CheckedGemm& gemm() const { return gemm_; }
   [[nodiscard]] const PatternTest& patterns() const { return patterns_; }
 
   Batch burn(Plant plant = Plant::nowhere);
@@ -36,7 +36,7 @@ class Burner {
 
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Module> module_;
-  CheckedGemm product_;
+  CheckedGemm gemm_;
   PatternTest patterns_;
   std::uint64_t rounds_ = 1;
 };

@@ -31,7 +31,7 @@ void mark_slowdowns(Plot& plot, const Timeline& burn) {
   std::map<std::string, std::vector<Point>> marks;
   for (const TimelinePoint& point : burn.points) {
     for (const std::string& reason : point.reading.slowed_by) {
-      if (reason == slowdown::power_cap || !point.reading.clock_hz) continue;
+      if (is_usual_slowdown(reason) || !point.reading.clock_hz) continue;
       marks[reason].push_back({point.seconds, *point.reading.clock_hz});
     }
   }

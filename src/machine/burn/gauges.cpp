@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/format.hpp"
@@ -24,7 +25,9 @@ Row gauge_row(const Timeline& burn) {
   row.push_back({reading.watts ? formatted("{:.0f} W", *reading.watts) : ""});
   row.push_back({reading.celsius ? formatted("{:.0f} °C", *reading.celsius) : ""});
   const std::string reasons = joined(reading.slowed_by, ", ");
-  row.push_back({reasons, reasons == slowdown::power_cap ? Tone::faint : Tone::warning});
+  row.push_back({reasons, std::ranges::all_of(reading.slowed_by, is_usual_slowdown)
+                              ? Tone::faint
+                              : Tone::warning});
   return row;
 }
 

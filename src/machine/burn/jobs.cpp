@@ -9,7 +9,7 @@
 namespace gpudyno {
 
 void fields(auto& visit, BurnPlan& plan) {
-  visit("product", plan.product);
+  visit("gemm", plan.gemm);
   visit("round_flops", plan.round_flops);
   visit("step_bytes", plan.step_bytes);
   visit("memory_bytes", plan.memory_bytes);
@@ -58,7 +58,7 @@ Jobs burn_jobs() {
     if (prepared->device->spec().is_cpu()) prepared->binding.emplace();
     const Burner& burner =
         prepared->burner.emplace(*prepared->device, request.at("memory").get<double>());
-    tell(encode(BurnPlan{burner.product().subject(), burner.product().flops(),
+    tell(encode(BurnPlan{burner.gemm().subject(), burner.gemm().flops(),
                          burner.patterns().step_bytes(), burner.patterns().bytes()}));
   };
   const auto burn_job = [prepared](const Json& request, const Tell& tell) {

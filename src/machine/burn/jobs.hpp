@@ -12,7 +12,7 @@ namespace gpudyno {
 
 /// The work that a device was given.
 struct BurnPlan {
-  Subject product = {"burn.multiply"};
+  Subject gemm = {"burn.multiply"};
   std::uint64_t round_flops = 0;
   std::uint64_t step_bytes = 0;
   std::uint64_t memory_bytes = 0;

@@ -50,7 +50,7 @@ std::optional<TimelinePoint> BurnLog::mark(const Reading& reading) {
   return point_of(std::exchange(unshown_, {}));
 }
 
-void BurnLog::finish(const std::optional<Fault>& fault, bool planted, Result& result) {
+void BurnLog::add_to(Result& result, const std::optional<Fault>& fault, bool planted) const {
   const auto record = [&](Measurement one, const std::vector<double>& seconds,
                           const std::string& wrong) {
     one.host = timeline_.host;
@@ -70,21 +70,22 @@ void BurnLog::finish(const std::optional<Fault>& fault, bool planted, Result& re
     }
     result.measurements.push_back(one);
   };
-  record({.subject = plan_.product, .flops = plan_.round_flops, .metric = Metric::flops},
+  record({.subject = plan_.gemm, .flops = plan_.round_flops, .metric = Metric::flops},
          round_seconds_,
          wrong_rounds_ == 0
              ? ""
              : formatted("{} of {} came out wrong, the first after {:.1f} s", wrong_rounds_,
-                         count_of(timeline_.rounds, "product"), first_wrong_round_at_));
+                         count_of(timeline_.rounds, "GEMM"), first_wrong_round_at_));
   record({.subject = {"burn.memory", "patterns"}, .bytes = 2 * plan_.step_bytes}, step_seconds_,
          wrong_batches_ == 0
              ? ""
              : formatted("memory lost its pattern in {} of {}, first {}", wrong_batches_,
                          count_of(step_seconds_.size(), "check"), first_wrong_byte_));
-  if (unrecorded_.seconds > 0 && (!unrecorded_.readings.empty() || timeline_.points.empty())) {
-    timeline_.points.push_back(point_of(unrecorded_));
+  Timeline timeline = timeline_;
+  if (unrecorded_.seconds > 0 && (!unrecorded_.readings.empty() || timeline.points.empty())) {
+    timeline.points.push_back(point_of(unrecorded_));
   }
-  if (!timeline_.points.empty()) result.timelines.push_back(timeline_);
+  if (!timeline.points.empty()) result.timelines.push_back(std::move(timeline));
 }
 
 }  // namespace gpudyno

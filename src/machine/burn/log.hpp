@@ -20,7 +20,7 @@ class BurnLog {
   [[nodiscard]] bool any_wrong() const { return wrong_rounds_ > 0 || wrong_batches_ > 0; }
 
   /// `fault` is what ended the burn early, if anything did.
-  void finish(const std::optional<Fault>& fault, bool planted, Result& result);
+  void add_to(Result& result, const std::optional<Fault>& fault, bool planted) const;
 
  private:
   /// What has come since a point in time.

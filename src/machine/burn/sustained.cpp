@@ -26,22 +26,39 @@ std::optional<double> mean_between(const Timeline& burn, double from, double to,
   return seconds > 0 ? std::optional(sum / seconds) : std::nullopt;
 }
 
+double share_slowed_by(const Timeline& burn, double from, double to, const std::string& reason) {
+  const auto held = [&](const TimelinePoint& point) {
+    return std::optional<double>(std::ranges::count(point.reading.slowed_by, reason));
+  };
+  return mean_between(burn, from, to, held).value_or(0);
+}
+
+std::set<std::string> lasting_reasons(const Timeline& burn, double from, double to) {
+  std::set<std::string> reasons;
+  for (const TimelinePoint& point : burn.points) {
+    reasons.insert(point.reading.slowed_by.begin(), point.reading.slowed_by.end());
+  }
+  std::erase_if(reasons, [&](const std::string& reason) {
+    return share_slowed_by(burn, from, to, reason) <= 0.5;
+  });
+  return reasons;
+}
+
 std::string describe_throttling(const Timeline& burn, const std::optional<Sensors>& sensors) {
   static const std::map<std::string, std::string> words{
       {slowdown::power_cap, "its power limit"},
       {slowdown::thermal, "heat"},
       {slowdown::hardware, "the hardware slowdown"},
       {slowdown::hardware_thermal, "the hardware's heat protection"},
-      {slowdown::power_brake, "the power brake"}};
+      {slowdown::power_brake, "the power brake"},
+      {slowdown::board_limit, "a limit of its board"},
+      {slowdown::reliability, "its highest safe voltage"}};
   if (!sensors || sensors->slowed_seconds.empty() || burn.points.empty()) return "";
   const double end = burn.points.back().seconds;
   std::vector<std::string> parts;
   for (const auto& [reason, seconds] : sensors->slowed_seconds) {
     // The sensors' count is the finer, but once merged it holds the time of other commands too.
-    const auto held = [&name = reason](const TimelinePoint& point) {
-      return std::optional<double>(std::ranges::count(point.reading.slowed_by, name));
-    };
-    const double share = std::min(seconds / end, mean_between(burn, 0, end, held).value_or(0));
+    const double share = std::min(seconds / end, share_slowed_by(burn, 0, end, reason));
     if (share <= 0) continue;
     parts.push_back(formatted("by {} for {} of the time",
                               words.contains(reason) ? words.at(reason) : reason,
@@ -79,7 +96,8 @@ Sustained sustained_in(const Timeline& burn) {
           .rate = mean_between(burn, end / 2, end, rate),
           .watts = late(&Reading::watts),
           .clock_hz = late(&Reading::clock_hz),
-          .celsius = late(&Reading::celsius)};
+          .celsius = late(&Reading::celsius),
+          .held_by = lasting_reasons(burn, end / 2, end)};
 }
 
 std::string describe_burn(const Timeline& burn, const std::optional<Sensors>& sensors) {
@@ -95,7 +113,7 @@ std::string describe_burn(const Timeline& burn, const std::optional<Sensors>& se
   sentences.push_back(describe_state(held));
   sentences.push_back(describe_throttling(burn, sensors));
   sentences.push_back(formatted("In {}, {} {} checked, and {} of memory {} times.",
-                                format_seconds(held.seconds), count_of(burn.rounds, "product"),
+                                format_seconds(held.seconds), count_of(burn.rounds, "GEMM"),
                                 burn.rounds == 1 ? "was" : "were", format_bytes(burn.memory_bytes),
                                 format_number(burn.memory_passes)));
   std::erase(sentences, "");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "result/result.hpp"
@@ -17,6 +18,7 @@ struct Sustained {
   std::optional<double> watts;
   std::optional<double> clock_hz;
   std::optional<double> celsius;
+  std::set<std::string> held_by;  ///< The reasons that held its clock for most of that half.
 };
 
 Sustained sustained_in(const Timeline& burn);

@@ -7,6 +7,7 @@
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "device/device_id.hpp"
 #include "machine/benchmarks/cores/ranking.hpp"
 
 namespace gpudyno {
@@ -29,7 +30,8 @@ Preference from_topology(const Topology& topology, const Spec& gpu) {
 /// A UUID is proof enough: containers rename hosts, and CUDA_VISIBLE_DEVICES renumbers GPUs.
 bool records(const DeviceRecord& device, const Spec& gpu, const std::string& host) {
   if (!gpu.uuid.empty())
-    return device.spec.uuid == gpu.uuid && device.spec.pci_address == gpu.pci_address;
+    return bare_uuid(device.spec.uuid) == bare_uuid(gpu.uuid) &&
+           device.spec.pci_address == gpu.pci_address;
   return device.host == host && device.spec.id == gpu.id && device.spec.name == gpu.name;
 }
 

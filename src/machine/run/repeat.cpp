@@ -15,14 +15,20 @@ bool rests_on_timings(const Finding& finding) {
          (finding.code.starts_with("slow-") || finding.code == "over-limit");
 }
 
+/// Copies vary most from run to run, and are quickly made again.
+bool doubts_the_link(const Finding& finding) {
+  return finding.severity == Severity::warning && finding.code == "slow-transfer";
+}
+
 bool is_over_limit(const Measurement& one) {
   return one.limit && one.limit->kind == LimitKind::rated && one.limit->share > most_of_a_limit;
 }
 
-std::vector<std::string> judged_benchmarks(const Measurements& measured) {
+std::vector<std::string> judged_benchmarks(const Measurements& measured, bool link_only) {
   std::set<std::string> names;
   for (const Measurement* one : measured) {
     const Traits traits = traits_of(*one);
+    if (link_only && traits.bound != Bound::link) continue;
     if (one->seconds && (traits.bound != Bound::none || traits.steady || is_over_limit(*one))) {
       names.insert(one->subject.benchmark);
     }
@@ -49,11 +55,14 @@ void repeat_faulty_timings(Result& result, const MeasureAgain& measure) {
   const std::vector<Measurements> measured = measurements_by_device(judged);
   for (std::size_t i = 0; i < measured.size(); ++i) {
     DeviceRecord& device = result.devices[i];
-    const auto accuses = [&](const Finding& finding) {
-      return finding.device == device.spec.id && rests_on_timings(finding);
+    const auto has = [&](bool (*is_such)(const Finding&)) {
+      return std::ranges::any_of(judged.findings, [&](const Finding& finding) {
+        return finding.device == device.spec.id && is_such(finding);
+      });
     };
-    if (std::ranges::none_of(judged.findings, accuses)) continue;
-    for (const Measurement& second : measure(device, judged_benchmarks(measured[i]))) {
+    const bool accused = has(rests_on_timings);
+    if (!accused && !has(doubts_the_link)) continue;
+    for (const Measurement& second : measure(device, judged_benchmarks(measured[i], !accused))) {
       const auto first = std::ranges::find(measured[i], second.subject, &Measurement::subject);
       if (first != measured[i].end()) {
         keep_better(result.measurements[*first - judged.measurements.data()], second,

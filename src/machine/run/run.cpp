@@ -171,6 +171,7 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
     DeviceRun run(supervisor, device, measurements);
     const auto show = [&](const std::string& label) {
       progress(std::min(1.0, step / static_cast<double>(steps)), device.spec.id + " " + label);
+      if (request.save && !result.measurements.empty()) request.save([&] { return result; });
     };
     for (const auto& [group, benchmarks] : chosen) {
       if (!group->applies(device.spec)) continue;

@@ -17,6 +17,7 @@ struct RunRequest {
   bool quick = false;
   bool full = false;
   std::vector<Params> sizes;  ///< Of GEMMs.
+  SaveProgress save;
 };
 
 /// Measures in workers, and returns the evidence unjudged. Refuses a bad request before it starts.

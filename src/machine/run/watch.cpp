@@ -39,7 +39,7 @@ Jobs watch_jobs() {
     if (!watches->contains(spec.id)) {
       const std::optional<NvmlGpu> gpu = NvmlGpu::find(spec);
       if (!gpu) return;
-      watches->try_emplace(spec.id, *gpu);
+      watches->try_emplace(spec.id, *gpu, spec.pci_address);
     }
     GpuWatch& watch = watches->at(spec.id);
     watch.set_load(request.at("load").get<Load>());

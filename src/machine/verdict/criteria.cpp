@@ -17,18 +17,20 @@ const std::set<std::string>& acceptable_codes() {
   static const std::set<std::string> codes{
       // Speed
       "slow-memory", "slow-arithmetic", "slow-transfer", "over-limit", "slow-card", "slow-host",
-      "slow-pair", "rate-drop",
+      "slow-pair", "rate-drop", "slow-gemm", "slow-burn",
       // Sensors
       "degraded-link", "slow-slot", "pcie-replays", "thermal-slowdown", "overheating",
       "power-brake", "hardware-slowdown", "low-power-limit", "low-clock", "ecc-corrected",
       "ecc-uncorrected", "remap-pending", "remap-failed", "other-process", "mig", "mps",
-      "display-watchdog", "not-checked", "sensors-failed",
+      "display-watchdog", "not-checked", "sensors-failed", "gpu-lost", "reset-required",
+      "nvlink-down",
       // Tuning
       "doubtful-baseline", "weak-check",
       // The machine
       "narrow-binding", "pooled-binding", "host-unusable", "host-failed", "missing-cards",
       "missing-hosts", "card-without-driver", "no-driver", "no-visible-device", "no-cuda-build",
-      "driver-too-old", "driver-failed", "device-full", "device-unusable", "did-not-run"};
+      "driver-too-old", "driver-failed", "device-full", "device-unusable", "did-not-run",
+      "gpu-absent", "not-measured"};
   return codes;
 }
 

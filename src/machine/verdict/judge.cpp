@@ -7,8 +7,7 @@
 
 #include "core/format.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
-#include "machine/burn/sustained.hpp"
+#include "machine/burn/endurance.hpp"
 #include "machine/verdict/criteria.hpp"
 #include "machine/verdict/notes.hpp"
 #include "machine/verdict/rules.hpp"
@@ -22,6 +21,9 @@ Finding finding_on(const Problem& problem) {
   if (problem.code.ends_with("-binding")) {
     return {problem.code, problem.code == "narrow-binding" ? Severity::warning : Severity::info,
             problem.message, problem.advice};
+  }
+  if (problem.code == "gpu-absent") {
+    return {problem.code, Severity::fault, problem.message, problem.advice};
   }
   return {problem.code, problem.code.starts_with("no-") ? Severity::info : Severity::doubt,
           problem.message, problem.advice};
@@ -45,20 +47,29 @@ void judge_answers(const Measurements& measured, Findings& findings) {
   }
 }
 
-void judge_endurance(const Evidence& device, Findings& findings) {
-  if (device.burn == nullptr || !device.is_gpu()) return;
-  const Sustained held = sustained_in(*device.burn);
-  // Nothing heats up within a few seconds.
-  if (held.seconds < 5 || !held.rate || !held.first_rate || *held.rate >= 0.85 * *held.first_rate)
-    return;
-  Finding finding = device.slowness(
-      "rate-drop",
-      formatted("Under load its rate fell from {} to {}.", format_si(*held.first_rate, "FLOP/s"),
-                format_si(*held.rate, "FLOP/s")),
-      "cooling that does not keep up", "Compare the clock and the temperature in the timeline.");
-  if (finding.severity != Severity::doubt)
-    finding.severity = device.unless_laptop(Severity::warning);
-  findings.push_back(finding);
+/// Benchmarks that were asked for by name may apply to one back end only, or span the GPUs and
+/// stand under one of them. Then a GPU is missed only if another of its back end was measured by
+/// itself.
+std::set<std::string> back_ends_measured(const Result& result) {
+  std::set<std::string> back_ends;
+  for (const Measurement& one : result.measurements) {
+    if (one.status == Status::skipped || one.subject.params.contains("cards")) continue;
+    back_ends.insert(one.device.substr(0, one.device.find(':')));
+  }
+  return back_ends;
+}
+
+void judge_idleness(const Result& result, const DeviceRecord& gpu, const Measurements& measured,
+                    const std::set<std::string>& back_ends, Findings& findings) {
+  const auto skipped = [](const Measurement* one) { return one->status == Status::skipped; };
+  // An interrupt and a problem have each said it already.
+  if (!result.complete || !gpu.problems.empty() || !std::ranges::all_of(measured, skipped)) return;
+  const std::string& id = gpu.spec.id;
+  if (!result.series.empty() && !back_ends.contains(id.substr(0, id.find(':')))) return;
+  findings.push_back({"not-measured", Severity::doubt,
+                      formatted("It is listed, but nothing was measured on it{}.",
+                                measured.empty() ? "" : ": " + measured.front()->reason),
+                      "Measure it, or leave it out with --device."});
 }
 
 /// Enters findings in the Result, and keeps the gravest severity.
@@ -149,6 +160,7 @@ void count_hosts(const Result& result, FindingLog& log) {
 void judge_devices(Result& result, FindingLog& log) {
   const std::vector<Evidence> devices = gather_evidence(result);
   const std::vector<Measurements> measured = measurements_by_device(result);
+  const std::set<std::string> back_ends = back_ends_measured(result);
   std::vector<Findings> findings(devices.size());
   for (std::size_t i = 0; i < devices.size(); ++i) {
     judge_answers(measured[i], findings[i]);
@@ -157,11 +169,14 @@ void judge_devices(Result& result, FindingLog& log) {
       return is_candidate(*one);
     });
     if (!devices[i].is_gpu() || only_tuned) continue;
+    judge_idleness(result, result.devices[i], measured[i], back_ends, findings[i]);
     judge_speed(devices[i], findings[i]);
     judge_endurance(devices[i], findings[i]);
+    judge_link(devices[i], findings[i]);
     judge_sensors(devices[i], findings[i]);
   }
   judge_siblings(devices, findings);
+  judge_pairs(devices, findings);
   for (std::size_t i = 0; i < devices.size(); ++i) {
     DeviceRecord& device = result.devices[i];
     const Severity severity = log.enter(device.host, device.spec.id, findings[i]);

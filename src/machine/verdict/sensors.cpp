@@ -10,39 +10,18 @@
 namespace gpudyno {
 namespace {
 
-std::string link_words(Link link) {
-  return formatted("PCIe {}.0 x{}", link.generation, link.width);
-}
-
-void judge_link(const Evidence& gpu, Findings& findings) {
-  const Sensors& seen = gpu.sensors;
-  const std::optional<Link>& best = gpu.spec().link;
-  if (!best) return;
-  if (gpu.link_is_degraded()) {
+void judge_alarms(const Sensors& seen, Findings& findings) {
+  if (seen.lost.value_or(false)) {
+    findings.push_back({"gpu-lost", Severity::fault,
+                        "The driver can no longer reach it. The likely cause is that it fell off "
+                        "the bus, for want of power, from heat or through a bad contact.",
+                        "Look in dmesg for Xid 79, and power-cycle the host."});
+  } else if (seen.reset_required.value_or(false)) {
     findings.push_back(
-        {"degraded-link", gpu.unless_laptop(Severity::fault),
-         formatted("Under traffic its link ran at {}, and could run at {}. The likely cause is a "
-                   "badly seated GPU or riser, or a slot with fewer lanes.",
-                   link_words(*seen.link), link_words(*best)),
-         "Reseat the GPU and compare LnkSta with LnkCap in 'lspci -vv'. If it is so by design, "
-         "pass --accept degraded-link."});
-  }
-  if (const int behind = seen.gpu_generation.value_or(0) - best->generation; behind > 0) {
-    findings.push_back(
-        {"slow-slot", gpu.unless_laptop(behind > 1 ? Severity::fault : Severity::warning),
-         formatted("The GPU can do PCIe {}.0, but its slot offers only {}.0. The likely cause is "
-                   "an older board or riser, or a firmware setting.",
-                   *seen.gpu_generation, best->generation),
-         "Look at the slot's generation in the firmware's setup. If the board has no more, pass "
-         "--accept slow-slot."});
-  }
-  if (const std::uint64_t replays = seen.new_replays.value_or(0); replays > 0) {
-    findings.push_back(
-        {"pcie-replays", gpu.unless_laptop(replays >= 100 ? Severity::fault : Severity::warning),
-         formatted("Its link had to send {} again. The likely cause is a poor signal in the slot, "
-                   "a riser or a cable.",
-                   count_of(replays, "packet")),
-         "Reseat the GPU, and look in dmesg for AER errors."});
+        {"reset-required", Severity::fault,
+         "The driver says that it needs a reset before it is used again. The likely "
+         "cause is an earlier error of its memory or its firmware.",
+         "Look in dmesg for Xid errors. End its jobs, then reset the GPU or reboot."});
   }
 }
 
@@ -62,7 +41,8 @@ void judge_slowdowns(const Evidence& gpu, Findings& findings) {
                                   "cause is a failed fan or pump, or a loose heat sink.",
                                   span(slowdown::hardware_thermal), heat),
                         "Keep load off the GPU until its cooling is repaired."});
-  } else if (gpu.was_slowed_by(slowdown::thermal)) {
+  } else if (gpu.was_slowed_by(slowdown::thermal) &&
+             std::ranges::count(findings, "thermal-slowdown", &Finding::code) == 0) {
     findings.push_back({"thermal-slowdown", gpu.unless_laptop(Severity::warning),
                         formatted("The driver lowered its clock for heat {}{}. The likely cause is "
                                   "dust, weak airflow or a warm room.",
@@ -120,12 +100,15 @@ void judge_settings(const Evidence& gpu, Findings& findings) {
 void judge_memory_errors(const Sensors& seen, Findings& findings) {
   const std::uint64_t corrected = seen.new_corrected_errors.value_or(0);
   const std::uint64_t uncorrected = seen.new_uncorrected_errors.value_or(0);
-  if (uncorrected > 0) {
-    findings.push_back({"ecc-uncorrected", Severity::fault,
-                        formatted("ECC met {} that it could not correct. The likely cause is "
-                                  "failing memory.",
-                                  count_of(uncorrected, "new error")),
-                        "Take the GPU out of service and reset it. If errors return, replace it."});
+  const std::uint64_t earlier = seen.earlier_uncorrected_errors.value_or(0);
+  if (uncorrected > 0 || earlier > 0) {
+    findings.push_back(
+        {"ecc-uncorrected", Severity::fault,
+         formatted(
+             "ECC met {} that it could not correct{}. The likely cause is failing memory.",
+             uncorrected > 0 ? count_of(uncorrected, "new error") : count_of(earlier, "error"),
+             uncorrected > 0 ? "" : ", before this command and since the last reset"),
+         "Take the GPU out of service and reset it. If errors return, replace it."});
   }
   if (corrected > 0) {
     findings.push_back({"ecc-corrected", Severity::warning,
@@ -213,7 +196,7 @@ void name_what_is_unchecked(const Evidence& gpu, Findings& findings) {
 }  // namespace
 
 void judge_sensors(const Evidence& gpu, Findings& findings) {
-  judge_link(gpu, findings);
+  judge_alarms(gpu.sensors, findings);
   judge_slowdowns(gpu, findings);
   judge_settings(gpu, findings);
   judge_memory_errors(gpu.sensors, findings);

@@ -7,7 +7,6 @@
 #include "core/units.hpp"
 #include "machine/benchmarks/description.hpp"
 #include "machine/verdict/rules.hpp"
-#include "result/range.hpp"
 
 namespace gpudyno {
 namespace {
@@ -22,12 +21,12 @@ struct Lag {
   const Measurement* measured = nullptr;
   double typical = 0;
   std::size_t siblings = 0;
-  bool rare = false;  ///< No more than a third of the field lags.
+  Shortfall shortfall = Shortfall::proven;
 
   [[nodiscard]] double share() const { return measured->figure() / typical; }
 };
 
-bool is_pair(const Measurement& one) { return traits_of(one).bound == Bound::peer; }
+bool follows_the_link(const Measurement& one) { return traits_of(one).bound == Bound::link; }
 
 /// The share of the typical rate under which a sibling is slow. Zero for what varies by itself.
 double sibling_floor(const Evidence& device, const Measurement& one) {
@@ -37,8 +36,9 @@ double sibling_floor(const Evidence& device, const Measurement& one) {
     // Chips of one model reach different clocks at their power limit.
     return one.metric == Metric::flops ? 0.88 : 0.92;
   }
-  if (is_pair(one)) return 0.7;
-  return traits.bound == Bound::link && one.headline && !device.link_is_degraded() ? 0.7 : 0;
+  if (!one.headline || !device.is_gpu()) return 0;
+  if (traits.bound == Bound::gemm) return 0.8;
+  return traits.bound == Bound::link ? 0.7 : 0;
 }
 
 /// With the faster of the two in the middle, so that of two siblings the slower is judged.
@@ -49,14 +49,31 @@ void find_lags(std::vector<Sibling>& field, const std::vector<Evidence>& devices
   std::vector<Sibling> slow;
   for (const Sibling& sibling : field) {
     const Measurement& one = *sibling.measured;
-    const bool noise = figure_range(one).high >= figure_range(typical).low;
-    const double floor = sibling_floor(devices[sibling.device], one);
-    if (one.figure() < floor * typical.figure() && !noise) slow.push_back(sibling);
+    if (lags_behind(one, typical, sibling_floor(devices[sibling.device], one))) {
+      slow.push_back(sibling);
+    }
   }
   for (const Sibling& sibling : slow) {
-    lags[sibling.device].push_back(
-        {sibling.measured, typical.figure(), field.size() - 1, 3 * slow.size() <= field.size()});
+    const Evidence& device = devices[sibling.device];
+    // Where there are two sockets, half of the GPUs may be far from the memory that we were given.
+    const bool far = follows_the_link(typical) && slow.size() > 1 &&
+                     2 * slow.size() == field.size() &&
+                     device.host->topology.value_or(HostTopology()).numa_nodes > 1;
+    // Each module has a power mode of its own.
+    const bool explicable = far || device.spec().integrated;
+    lags[sibling.device].push_back({sibling.measured, typical.figure(), field.size() - 1,
+                                    explicable ? Shortfall::explicable : Shortfall::proven});
   }
+}
+
+/// What two devices of one kind must also have in common to be held against each other in a case.
+using Setting = std::tuple<std::size_t, std::optional<double>>;
+
+Setting setting_of(const Evidence& device, const Measurement& one) {
+  if (follows_the_link(one)) return {device.host_kind, device.path_bandwidth()};
+  // One chip is sold on boards with different power budgets.
+  if (one.metric == Metric::flops) return {0, device.sensors.default_power_limit_watts};
+  return {};
 }
 
 std::string describe_lags(std::vector<Lag> lags) {
@@ -71,9 +88,7 @@ std::string describe_lags(std::vector<Lag> lags) {
     const Measurement& one = *lag.measured;
     const std::string type = one.subject.text("type");
     parts.push_back(formatted("{} gave {}, {} of the typical {}",
-                              is_pair(one)
-                                  ? "the copy to " + one.subject.text("to")
-                                  : one.subject.benchmark + (type.empty() ? "" : " " + type),
+                              one.subject.benchmark + (type.empty() ? "" : " " + type),
                               describe_rate(one, one.figure()), format_share(lag.share()),
                               describe_rate(one, lag.typical)));
   }
@@ -82,10 +97,11 @@ std::string describe_lags(std::vector<Lag> lags) {
 
 Finding lagging_device(const Evidence& device, const std::vector<Lag>& lags) {
   const std::string evidence =
-      formatted("It is slower than {} of its model: {}.", count_of(lags.front().siblings, "other"),
+      formatted("It is slower than {} of its kind: {}.", count_of(lags.front().siblings, "other"),
                 describe_lags(lags));
   if (device.is_gpu()) {
-    return device.slowness("slow-card", evidence, "its cooling, its slot or the GPU itself",
+    return device.slowness("slow-card", std::ranges::max(lags, {}, &Lag::shortfall).shortfall,
+                           evidence, "its cooling, its slot or the GPU itself",
                            "Swap it with a sibling, and see whether the slowness moves with it.");
   }
   return {"slow-host", Severity::warning,
@@ -95,44 +111,31 @@ Finding lagging_device(const Evidence& device, const std::vector<Lag>& lags) {
           "Compare 'top', 'lscpu' and 'free' with those of a faster host."};
 }
 
-Finding lagging_pairs(const Evidence& device, const std::vector<Lag>& lags) {
-  Finding finding = device.slowness(
-      "slow-pair",
-      formatted("It reaches a GPU more slowly than other pairs do: {}.", describe_lags(lags)),
-      "an NVLink that is down, or a path through another switch or socket",
-      "Look at 'nvidia-smi nvlink -s' and 'nvidia-smi topo -m'. If the machine is wired so, pass "
-      "--accept slow-pair.");
-  // Where many pairs are slower, that is how the machine is built.
-  if (finding.severity == Severity::fault && !lags.front().rare)
-    finding.severity = Severity::warning;
-  return finding;
-}
-
 }  // namespace
 
 void judge_siblings(const std::vector<Evidence>& devices, std::vector<Findings>& findings) {
-  // A MIG slice has its GPU's name, and a GPU seen through OpenCL runs other code.
-  using Model = std::tuple<std::string_view, int, bool>;
-  std::map<Model, std::map<Subject, std::vector<Sibling>>> fields;
+  std::map<std::pair<std::size_t, Setting>, std::map<Subject, std::vector<Sibling>>> fields;
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    const Spec& spec = devices[i].spec();
-    if (spec.name.empty()) continue;
-    auto& subjects = fields[{spec.name, spec.is_cpu() ? 0 : spec.sms, spec.is_opencl()}];
+    if (devices[i].spec().name.empty()) continue;
     for (const Measurement* one : devices[i].timed) {
       if (sibling_floor(devices[i], *one) == 0) continue;
-      subjects[is_pair(*one) ? Subject{one->subject.benchmark} : one->subject].push_back({i, one});
+      fields[{devices[i].kind, setting_of(devices[i], *one)}][one->subject].push_back({i, one});
     }
   }
   std::vector<std::vector<Lag>> lags(devices.size());
-  for (auto& [model, subjects] : fields) {
+  for (auto& [kind, subjects] : fields) {
     for (auto& [subject, field] : subjects) find_lags(field, devices, lags);
   }
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    std::vector<Lag> pairs;
-    std::vector<Lag> own;
-    for (const Lag& lag : lags[i]) (is_pair(*lag.measured) ? pairs : own).push_back(lag);
-    if (!own.empty()) findings[i].push_back(lagging_device(devices[i], own));
-    if (!pairs.empty()) findings[i].push_back(lagging_pairs(devices[i], pairs));
+    if (lags[i].empty()) continue;
+    // A sibling settles what the link alone left open.
+    if (std::ranges::any_of(lags[i],
+                            [](const Lag& lag) { return follows_the_link(*lag.measured); })) {
+      std::erase_if(findings[i], [](const Finding& finding) {
+        return finding.code == "slow-transfer" && finding.severity == Severity::warning;
+      });
+    }
+    findings[i].push_back(lagging_device(devices[i], lags[i]));
   }
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/format.hpp"
+#include "core/units.hpp"
 #include "machine/benchmarks/description.hpp"
 #include "machine/benchmarks/gemm/table.hpp"
 #include "machine/benchmarks/groups.hpp"
@@ -87,12 +88,31 @@ void add_gemm_plots(Page& page, const GroupView& group) {
   page.end_fold();
 }
 
+/// The share of its peak that a GEMM reaches at least. 0 for the variants that are lessons, and for
+/// sizes that memory bounds or that tensor cores cannot take.
+double sound_gemm_share(const Subject& subject, const gemm::Shape& shape) {
+  const std::string type = subject.text("type");
+  const std::uint64_t shortest = std::min({shape.m, shape.n, shape.k});
+  if (type != "f32" && type != "f64") {
+    return shortest >= 2000 && (shape.m | shape.n | shape.k) % 8 == 0 ? 0.25 : 0;
+  }
+  if (shortest < 500) return 0;
+  // An H100 does 77% in f32, and GeForce GPUs about 60%. Small sizes start and end more often.
+  const double share = shortest >= 2000 ? 0.45 : 0.3;
+  if (subject.variant == "vendor") return share;
+  return subject.variant == "tuned" ? 0.7 * share : 0;
+}
+
 Traits gemm_traits(const Measurement& one) {
   // GEMMs meet the power limit in one run and not in the next.
   Traits traits{.noise = 0.1, .about_operations = true};
   const std::string type = one.subject.text("type");
   const std::optional<gemm::Shape> shape = gemm::Shape::of(one.subject.params);
-  if (shape && one.subject.benchmark == "gemm.multiply" && (type == "f32" || type == "f64")) {
+  if (!shape || one.subject.benchmark != "gemm.multiply") return traits;
+  traits.sound_share = sound_gemm_share(one.subject, *shape);
+  if (traits.sound_share > 0) traits.bound = Bound::gemm;
+  traits.tiles = static_cast<double>(ceil_div(shape->m, 128) * ceil_div(shape->n, 128));
+  if (type == "f32" || type == "f64") {
     traits.least_bytes = (type == "f32" ? 4.0 : 8.0) *
                          static_cast<double>(shape->input_elements() + shape->output_elements());
   }
