@@ -79,7 +79,7 @@ def test_it_is_shown_live_and_an_interrupt_leaves_a_result(gpudyno, tmp_path):
         (["--for", "soon"], 2, "--for takes a time"),
         (["--for", "0"], 2, "--for takes a time"),
         (["--memory", "90"], 2, "from 0 to 1"),
-        (["--plant", "tree"], 2, "one of GEMM, memory"),
+        (["--plant", "tree"], 2, "one of product, memory"),
         (["--device", "cuda:99"], 3, "no device cuda:99"),
     ],
 )
