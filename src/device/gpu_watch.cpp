@@ -92,6 +92,7 @@ Link better_of(Link a, Link b) {
 
 GpuWatch::GpuWatch(NvmlGpu gpu, std::string pci_address)
     : gpu_(std::move(gpu)), pci_address_(std::move(pci_address)), at_start_(read_counters()) {
+  if (is_virtual_machine()) pci_address_.clear();
   sensors_.earlier_uncorrected_errors = at_start_.uncorrected;
   sensors_.nvlinks_up = gpu_.count_nvlinks_up();
   sensors_.busy_before = read_busy_share(gpu_);

@@ -38,7 +38,7 @@ class GpuWatch {
   void sample_what_changes_slowly();
 
   NvmlGpu gpu_;
-  std::string pci_address_;
+  std::string pci_address_;  ///< Empty where the hops would be no evidence.
   Counters at_start_;
   std::mutex mutex_;
   std::condition_variable_any changed_;

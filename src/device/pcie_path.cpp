@@ -22,10 +22,6 @@ std::optional<Link> link_in_sysfs(const std::filesystem::path& device, const std
   return Link{static_cast<int>(speed - whole_gigatransfers.begin()) + 1, static_cast<int>(width)};
 }
 
-bool is_virtual_machine(const std::filesystem::path& root) {
-  return (value_in(root / "proc/cpuinfo", "flags") + " ").find(" hypervisor ") != std::string::npos;
-}
-
 /// QEMU's and VMware's, for processors that have no flag to tell.
 bool is_imitated_port(const std::filesystem::path& port) {
   const std::string vendor = first_word_of(port / "vendor");
@@ -34,8 +30,12 @@ bool is_imitated_port(const std::filesystem::path& port) {
 
 }  // namespace
 
+bool is_virtual_machine(const std::filesystem::path& root) {
+  return (value_in(root / "proc/cpuinfo", "flags") + " ").find(" hypervisor ") != std::string::npos;
+}
+
 std::vector<Hop> read_hops(const std::string& pci_address, const std::filesystem::path& root) {
-  if (pci_address.empty() || is_virtual_machine(root)) return {};
+  if (pci_address.empty()) return {};
   std::error_code missing;
   std::filesystem::path device =
       std::filesystem::canonical(root / "sys/bus/pci/devices" / pci_address, missing);

@@ -255,6 +255,23 @@ PAIRS: dict[str, Case] = {
     ),
     "one of eight off": (lambda: Node(8).pairs(off(0)), fault("slow-pair", 0)),
     "three of eight off": (lambda: Node(8).pairs(off(1, 4, 7)), fault("slow-pair", 1, 4, 7)),
+    "five of eight off": (lambda: Node(8).pairs(off(0, 1, 2, 3, 4)), fault("slow-pair", *range(5))),
+    "one island among eight": (
+        lambda: Node(8).pairs(off(4, 5, 6, 7)),
+        warning("slow-pair", 4, 5, 6, 7),
+    ),
+    "one off a mesh": (
+        lambda: Node(8, V100).pairs(lambda a, b: 10 if 2 in (a, b) else cube_mesh()(a, b)),
+        fault("slow-pair", 2),
+    ),
+    "one of six on the other socket": (
+        lambda: Node(6, L4).sockets(2).pairs(lambda a, b: 13 if 4 in (a, b) else 24),
+        warning("slow-pair", 4),
+    ),
+    "slow pairs behind a narrow link": (
+        lambda: Node(8, L4).on(4).link(4, 4).pairs(lambda a, b: 6 if 4 in (a, b) else 24),
+        fault("degraded-link", 4),
+    ),
     "one of four off": (lambda: Node(4).pairs(off(2)), fault("slow-pair", 2)),
     "one off its island": (
         lambda: Node(8).pairs(lambda a, b: 24 if 5 in (a, b) else islands(4)(a, b)),
@@ -311,6 +328,20 @@ CASES = LINKS | SPEEDS | BURNS | PAIRS
 def test_a_machine_gets_its_findings(gpudyno: Program, name: str) -> None:
     make, expected = CASES[name]
     assert complaints_of(gpudyno, make()) == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_on_a_switch_the_damaged_gpus_are_named_and_no_others(gpudyno: Program, seed: int) -> None:
+    chance = random.Random(seed)
+    count = chance.choice([4, 6, 8, 16])
+    damaged = chance.sample(range(count), chance.randrange(count // 2))
+    links = dict.fromkeys(range(count), 18) | {
+        gpu: chance.choice([0, 6, 12, 16]) for gpu in damaged
+    }
+    node = Node(count).pairs(
+        lambda a, b: chance.uniform(0.98, 1) * max(37, 21 * min(links[a], links[b]))
+    )
+    assert complaints_of(gpudyno, node) == each("fault slow-pair", *damaged)
 
 
 def test_a_part_of_a_mesh_is_not_at_fault(gpudyno: Program) -> None:

@@ -77,10 +77,10 @@ TEST_F(Node, AVirtualPortIsNoEvidence) {
   attach("0000:00:01.0", "16.0", 32, "16.0", 8);
   attach("0000:01:00.0", "16.0", 16, "16.0", 8);
   write("proc/cpuinfo", "flags\t\t: fpu sse2");
-  EXPECT_EQ(read_hops("0000:01:00.0", root).size(), 1);
+  EXPECT_FALSE(is_virtual_machine(root));
   write("proc/cpuinfo", "flags\t\t: fpu sse2 hypervisor");
-  EXPECT_THAT(read_hops("0000:01:00.0", root), testing::IsEmpty());
-  write("proc/cpuinfo", "");
+  EXPECT_TRUE(is_virtual_machine(root));
+  EXPECT_EQ(read_hops("0000:01:00.0", root).size(), 1);
   write(lowest.parent_path() / "vendor", "0x1b36");
   EXPECT_THAT(read_hops("0000:01:00.0", root), testing::IsEmpty());
 }

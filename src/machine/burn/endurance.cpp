@@ -37,8 +37,8 @@ std::optional<double> least_work_per_clock(const Evidence& gpu, const Sustained&
                                            const Measurement& gemm) {
   const std::optional<TensorRate> rate = tensor_rate(gpu.spec(), "f16");
   if (!rate || gemm.subject.variant == "plain") return std::nullopt;
-  // Our own kernel lacks the instructions that the widest tensor cores need.
-  if (gemm.subject.variant == "tensor") return 0.3 * std::min(rate->least, 2048.0);
+  // Our own kernel lacks the instructions that the widest tensor cores need: an H100 does 850.
+  if (gemm.subject.variant == "tensor") return 0.25 * std::min(rate->least, 2048.0);
   // An H100 does 77%. A rate that fell has its own warning, and becomes a fault only further down.
   if (gpu.has_proven_floors() && !has_dropped(held)) return 0.6 * rate->least;
   return (rate->confirmed && rate->least == rate->most ? 0.5 : 0.4) * rate->least;

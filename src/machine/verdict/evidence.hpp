@@ -50,6 +50,9 @@ struct Evidence {
   }
 
   [[nodiscard]] bool has_hbm() const { return spec().memory_bus_bits.value_or(0) >= 1024; }
+  [[nodiscard]] bool has_far_memory() const {
+    return host->topology && host->topology->numa_nodes > 1;
+  }
   /// Whether the floors were measured on GPUs like it. For the others they are an expectation.
   [[nodiscard]] bool has_proven_floors() const;
 

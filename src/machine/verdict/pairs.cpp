@@ -109,24 +109,37 @@ class FabricJudge {
     }
   }
 
-  /// GPUs that belong to no island, while most do.
+  /// GPUs that belong to no island, while others do.
   void judge_loners(const std::vector<Gpus>& islands) {
     const std::size_t loners = std::ranges::count(islands, 1U, &Gpus::size);
     const std::size_t largest = islands.front().size();
-    if (largest < 2 || 2 * loners > fabric_->measured().size()) return;
+    const bool most_are_joined = 2 * loners < fabric_->measured().size();
+    const bool several_islands = largest + loners < fabric_->measured().size();
     const Measurement& best = *fabric_->best();
-    const bool nvlink = fabric_->is_on_nvlink(&best);
-    const bool most = 2 * loners < fabric_->measured().size();
     for (const Gpus& island : islands) {
       if (island.size() > 1) continue;
-      const Measurement& own = *fabric_->best_of(island.front());
-      // On PCIe, a GPU by itself on the second socket is a design like any other.
-      const bool wired_so =
-          !nvlink && largest <= largest_bridged_island && !lags_behind(own, best, 0.25);
-      const bool proven = largest > largest_bridged_island || (largest >= 3 && most && !wired_so);
-      if (proven || (nvlink && most && largest + loners < fabric_->measured().size())) {
-        blame_reach(island.front(), fault_if(proven && !is_part_of_a_mesh()), best);
+      const std::size_t gpu = island.front();
+      if (!fabric_->is_on_nvlink(&best)) {
+        if (most_are_joined && largest >= 3) judge_loner_on_pcie(gpu, largest);
+      } else if (largest >= 3) {
+        const bool one_bridge = largest == largest_bridged_island && !most_are_joined;
+        blame_reach(gpu, fault_if(!one_bridge && !is_part_of_a_mesh()), best);
+      } else if (most_are_joined && several_islands) {
+        blame_reach(gpu, Shortfall::explicable, best);
       }
+    }
+  }
+
+  /// A GPU by itself on the second socket is a design like any other.
+  void judge_loner_on_pcie(std::size_t gpu, std::size_t largest_island) {
+    const Evidence& loner = fabric_->gpu(gpu);
+    const Measurement& best = *fabric_->best();
+    // A narrow link has a finding of its own.
+    if (loner.path_bandwidth().value_or(best.figure()) < best.figure()) return;
+    if (lags_behind(*fabric_->best_of(gpu), best, 0.25)) {
+      blame_reach(gpu, Shortfall::proven, best);
+    } else if (largest_island > 4) {
+      blame_reach(gpu, fault_if(!loner.has_far_memory()), best);
     }
   }
 
@@ -186,6 +199,8 @@ class FabricJudge {
       return;
     }
     // In a mesh, the two ends of a lost link have one slow peer more than the rest.
+    // A GPU that is already named has taken its links with it, and explains that too.
+    if (!blamed_.empty()) return;
     for (const auto& [gpu, peers] : slow) {
       if (peers.size() <= counts[counts.size() / 2]) continue;
       blame(gpu, fault_if(island.size() >= 8 && fabric_->is_on_nvlink(best)),

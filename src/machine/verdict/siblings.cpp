@@ -57,8 +57,7 @@ void find_lags(std::vector<Sibling>& field, const std::vector<Evidence>& devices
     const Evidence& device = devices[sibling.device];
     // Where there are two sockets, half of the GPUs may be far from the memory that we were given.
     const bool far = follows_the_link(typical) && slow.size() > 1 &&
-                     2 * slow.size() == field.size() &&
-                     device.host->topology.value_or(HostTopology()).numa_nodes > 1;
+                     2 * slow.size() == field.size() && device.has_far_memory();
     // Each module has a power mode of its own.
     const bool explicable = far || device.spec().integrated;
     lags[sibling.device].push_back({sibling.measured, typical.figure(), field.size() - 1,
