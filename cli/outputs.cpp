@@ -21,7 +21,7 @@ struct OutputOption {
   const char* option;
   const char* help;  ///< Null if only one command has it, and declares it.
   std::optional<std::string> Outputs::* name;
-  std::function<std::string()> Renderings::* render;
+  Rendering Renderings::* render;
   FileKind Outputs::* holds;
 };
 
@@ -101,8 +101,8 @@ void Outputs::prepare(const std::vector<std::string>& inputs) {
 }
 
 Renderings renderings_of(const Result& result, const Outputs::View& view) {
-  return {.json = [&] { return result_to_json(result); },
-          .csv = [&] { return render_csv(result); },
+  return {.json = [&](const WriteText& write) { write_result_json(result, write); },
+          .csv = [&](const WriteText& write) { write_csv(result, write); },
           .html = [&] { return render_html(result); },
           .terminal = [&result, view](const Style& style) { return view(result, style); }};
 }
@@ -120,7 +120,7 @@ void Outputs::write(const Renderings& renderings) const {
     if (!name) continue;
     standard_output_taken = standard_output_taken || is_standard_output(*name);
     try {
-      write_whole_file(*name, (renderings.*kind.render)());
+      pour_whole_file(*name, (renderings.*kind.render).pour);
     } catch (const Error&) {
       failure = std::current_exception();
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <optional>
 #include <string>
@@ -7,17 +8,28 @@
 
 #include "cli/command_line.hpp"
 #include "core/file_kind.hpp"
+#include "core/output_file.hpp"
 #include "result/result.hpp"
 #include "view/terminal_text.hpp"
 
 namespace gpudyno {
 
+/// Makes a file's text: by returning it, or, where it may be large, by writing it in pieces.
+struct Rendering {
+  std::function<void(const WriteText&)> pour;
+
+  Rendering() = default;
+  Rendering(std::invocable<const WriteText&> auto in_pieces) : pour(std::move(in_pieces)) {}
+  Rendering(std::invocable<> auto whole)
+      : pour([whole](const WriteText& write) { write(whole()); }) {}
+};
+
 /// One thing in each form. Only those that are asked for are made.
 struct Renderings {
-  std::function<std::string()> json;
-  std::function<std::string()> csv;
-  std::function<std::string()> html;
-  std::function<std::string()> t4;
+  Rendering json;
+  Rendering csv;
+  Rendering html;
+  Rendering t4;
   std::function<std::string(const Style&)> terminal;
 };
 

@@ -18,12 +18,8 @@ const FileKind page_file{"a page of gpudyno's", [](std::string_view head) {
 void require_replaceable(const std::string& name, const FileKind& kind) {
   require_writable(name);
   std::error_code missing;
-  // Where /dev/stdout leads is the shell's choice.
-  if (name == "-" || name.starts_with("/dev/std") || name.starts_with("/dev/fd/") ||
-      !std::filesystem::is_regular_file(name, missing) ||
-      std::filesystem::is_empty(name, missing)) {
+  if (!is_replaceable_file(name) || std::filesystem::file_size(name, missing) == 0 || missing)
     return;
-  }
   std::string head(64 * KiB, '\0');
   head.resize(std::ifstream(name, std::ios::binary).read(head.data(), 64 * KiB).gcount());
   if (head.starts_with("\xef\xbb\xbf")) head.erase(0, 3);

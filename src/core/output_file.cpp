@@ -10,6 +10,7 @@
 
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
+#include "core/units.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
@@ -124,6 +125,19 @@ std::optional<std::string> keep_earlier_file(const std::string& name) {
   if (error) fs::copy_file(name, kept, error);
   if (error) throw Error(Error::Kind::failure, unwritable(kept, error.value()).what());
   return kept;
+}
+
+void pour_whole_file(const std::string& name, const std::function<void(const WriteText&)>& pour) {
+  OutputFile file(name);
+  std::string pending;
+  pour([&](std::string_view piece) {
+    pending += piece;
+    if (pending.size() < 256 * KiB) return;
+    file.write(pending);
+    pending.clear();
+  });
+  file.write(pending);
+  file.commit();
 }
 
 }  // namespace gpudyno

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -49,5 +51,10 @@ bool is_replaceable_file(const std::string& name);
 /// For a file that a partial result is about to replace. Keeps what it holds as NAME.earlier, or
 /// under the next free number, and returns that name. Empty if there is nothing to keep.
 std::optional<std::string> keep_earlier_file(const std::string& name);
+
+using WriteText = std::function<void(std::string_view piece)>;
+
+/// For contents too large to hold: `pour` gives them in small pieces.
+void pour_whole_file(const std::string& name, const std::function<void(const WriteText&)>& pour);
 
 }  // namespace gpudyno

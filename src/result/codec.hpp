@@ -40,6 +40,10 @@ inline void expect(bool holds, const std::string& where, std::string_view what) 
               formatted("{} should be {}", where.empty() ? "the document" : where, what));
 }
 
+inline bool is_empty(const Json& json) {
+  return json.empty() || (json.is_string() && json.get_ref<const std::string&>().empty());
+}
+
 struct Writer {
   Json object = Json::object();
 
@@ -47,9 +51,7 @@ struct Writer {
 
   void operator()(const char* key, const auto& value) {
     Json json = encode(value);
-    const bool empty =
-        json.empty() || (json.is_string() && json.get_ref<const std::string&>().empty());
-    if (!empty) object[key] = std::move(json);
+    if (!is_empty(json)) object[key] = std::move(json);
   }
 
   void nested(const char* key, const auto& visit_fields) {
@@ -135,6 +137,8 @@ Json encode(const T& value) {
     return object;
   } else {
     codec::Writer writer;
+    // An object that grows copies all that it holds.
+    writer.object.get_ref<Json::object_t&>().reserve(16);
     fields(writer, const_cast<T&>(value));  // A Writer changes nothing.
     return std::move(writer.object);
   }

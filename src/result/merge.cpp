@@ -1,5 +1,7 @@
 #include "result/merge.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -65,6 +67,8 @@ std::string device_identity(const Spec& spec) {
 
 class Merger {
  public:
+  explicit Merger(std::size_t measurements) { merged_.measurements.reserve(measurements); }
+
   void add(Result part) {
     if (merged_.command.empty()) {
       merged_.version = part.version;
@@ -81,7 +85,7 @@ class Merger {
     ids_.clear();
     identities_.clear();
     for (DeviceRecord& device : part.devices) add_device(std::move(device));
-    for (Measurement& one : part.measurements) add_measurement(std::move(one));
+    add_measurements(std::move(part.measurements));
     for (Timeline& burn : part.timelines) {
       burn.device = new_id(burn.host, burn.device);
       place(merged_.timelines, timelines_, {burn.host, burn.device}) = burn;
@@ -98,6 +102,13 @@ class Merger {
  private:
   using Key = std::pair<std::string, std::string>;
   using Index = std::map<Key, std::size_t>;
+
+  struct BySubject {
+    const std::vector<Measurement>* all;
+    bool operator()(std::size_t a, std::size_t b) const {
+      return (*all)[a].subject < (*all)[b].subject;
+    }
+  };
 
   /// The item with this key, which is added if there is none.
   template <typename Item>
@@ -145,19 +156,32 @@ class Merger {
     kept = std::move(device);
   }
 
-  void add_measurement(Measurement one) {
-    one.device = new_id(one.host, one.device);
-    if (const std::string peer = one.subject.text("to"); !peer.empty()) {
-      one.subject.params["to"] = new_id(one.host, peer);
+  /// In place, as a fleet's measurements are too many to hold twice.
+  void add_measurements(std::vector<Measurement> more) {
+    std::vector<Measurement>& all = merged_.measurements;
+    std::size_t kept = all.size();
+    if (all.empty() && more.capacity() >= all.capacity()) {
+      all = std::move(more);
+    } else {
+      std::ranges::move(more, std::back_inserter(all));
     }
-    const auto [entry, added] =
-        measurements_[{one.host, one.device}].try_emplace(one.subject, merged_.measurements.size());
-    if (added) {
-      merged_.measurements.push_back(std::move(one));
-    } else if (Measurement& kept = merged_.measurements[entry->second];
-               gravity(one.status) >= gravity(kept.status)) {
-      kept = std::move(one);
+    for (std::size_t i = kept; i < all.size(); ++i) {
+      if (i != kept) all[kept] = std::move(all[i]);
+      Measurement& one = all[kept];
+      one.device = new_id(one.host, one.device);
+      if (const std::string peer = one.subject.text("to"); !peer.empty()) {
+        one.subject.params["to"] = new_id(one.host, peer);
+      }
+      auto& known =
+          measurements_.try_emplace({one.host, one.device}, BySubject{&all}).first->second;
+      const auto [first, added] = known.insert(kept);
+      if (added) {
+        ++kept;
+      } else if (gravity(one.status) >= gravity(all[*first].status)) {
+        all[*first] = std::move(one);
+      }
     }
+    all.resize(kept);
   }
 
   Result merged_;
@@ -166,7 +190,7 @@ class Merger {
   Index devices_;
   Index timelines_;
   Index tunings_;
-  std::map<Key, std::map<Subject, std::size_t>> measurements_;
+  std::map<Key, std::set<std::size_t, BySubject>> measurements_;
   std::set<Key> taken_;
   Index next_number_;
   std::map<Key, std::string> ids_;  ///< From those of the present part to the merged ones.
@@ -233,8 +257,14 @@ Result merge_results(std::vector<Result> results) {
   std::ranges::stable_sort(results, {}, &Result::started);
   drop_earlier_tunings(results);
   keep_criteria_apart(results);
-  Merger merger;
-  for (Result& part : results) merger.add(std::move(part));
+  std::size_t measurements = 0;
+  for (const Result& part : results) measurements += part.measurements.size();
+  Merger merger(measurements);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    merger.add(std::move(results[i]));
+    // The parts leave holes in the heap, which would stay resident beside the merged copy.
+    if (i % 64 == 63) malloc_trim(0);
+  }
   return merger.take();
 }
 

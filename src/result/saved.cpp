@@ -1,5 +1,7 @@
 #include "result/saved.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -7,6 +9,7 @@
 #include <cstdio>
 #include <exception>
 #include <set>
+#include <streambuf>
 #include <thread>
 
 #include "core/format.hpp"
@@ -24,22 +27,34 @@ void require_that(bool holds, const std::string& otherwise) {
   if (!holds) throw Error(Error::Kind::input, otherwise);
 }
 
-std::string read_result_text(const std::string& name) {
-  std::FILE* const opened = name == "-" ? stdin : std::fopen(name.c_str(), "rb");
-  if (opened == nullptr) throw Error(Error::Kind::input, system_message(errno));
-  const Handle<std::FILE*> file(
-      opened, [](std::FILE* one) { return one == stdin || std::fclose(one) == 0; });
-  std::string text;
-  std::array<char, 64 * KiB> block = {};
-  while (const std::size_t count = std::fread(block.data(), 1, block.size(), opened)) {
-    text.append(block.data(), count);
-    // JSON holds no zero byte, so what is there already will do to name the cause.
-    if (std::string_view(block.data(), count).find('\0') != std::string_view::npos) break;
-    require_that(text.size() <= largest_result_bytes, "it is over 1 GiB, the limit for a result");
+/// A file or standard input, up to the limit.
+class ResultText final : public std::streambuf {
+ public:
+  explicit ResultText(const std::string& name)
+      : file_(name == "-" ? stdin : std::fopen(name.c_str(), "rb"),
+              [](std::FILE* one) { return one == stdin || std::fclose(one) == 0; }) {
+    if (file_.get() == nullptr) throw Error(Error::Kind::input, system_message(errno));
   }
-  if (std::ferror(opened) != 0) throw Error(Error::Kind::input, system_message(errno));
-  return text;
-}
+
+ private:
+  int_type underflow() override {
+    const std::size_t count = std::fread(block_.data(), 1, block_.size(), file_.get());
+    if (std::ferror(file_.get()) != 0) throw Error(Error::Kind::input, system_message(errno));
+    struct stat status = {};
+    fstat(fileno(file_.get()), &status);
+    // The first block is enough to tell what is no result at all.
+    require_that(bytes_ == 0 || std::max<std::uint64_t>(bytes_ + count, status.st_size) <=
+                                    largest_result_bytes,
+                 "it is over 1 GiB, the limit for a result");
+    bytes_ += count;
+    setg(block_.data(), block_.data(), block_.data() + count);
+    return count == 0 ? traits_type::eof() : traits_type::to_int_type(block_[0]);
+  }
+
+  Handle<std::FILE*> file_;
+  std::array<char, 64 * KiB> block_ = {};
+  std::uint64_t bytes_ = 0;
+};
 
 /// Other writers spell a size as 2147483648.0, and it is the same case all the same.
 void settle_sizes(Subject& subject) {
@@ -118,7 +133,8 @@ std::vector<Result> read_results(const std::vector<std::string>& files,
   const auto read_some = [&] {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
-        results[i] = result_from_json(read_result_text(files[i]));
+        ResultText text(files[i]);
+        results[i] = read_result_json(text);
         make_consistent(results[i], about_operations);
       } catch (const std::exception& error) {
         failures[i] = std::make_exception_ptr(

@@ -48,17 +48,15 @@ std::string csv_params(const Params& params) {
   return csv_text(joined(pairs, " "));
 }
 
-std::string render_csv(const Result& result) {
-  std::string text =
+void write_csv(const Result& result, const WriteText& write) {
+  write(
       "host,device,device_name,benchmark,variant,params,status,seconds,seconds_low,seconds_high,"
       "samples,bytes,flops,bytes_per_second,flops_per_second,limit_share,limit,limit_kind,max_ulp,"
-      "rms_ulp,reason,joules,registers,spill_bytes\n";
+      "rms_ulp,reason,joules,registers,spill_bytes\n");
   const auto by_device = measurements_by_device(result);
   for (std::size_t i = 0; i < by_device.size(); ++i) {
-    for (const Measurement* one : by_device[i])
-      text += csv_row(*one, result.devices[i].spec) + "\n";
+    for (const Measurement* one : by_device[i]) write(csv_row(*one, result.devices[i].spec) + "\n");
   }
-  return text;
 }
 
 }  // namespace gpudyno

@@ -20,9 +20,10 @@ TEST(Csv, AWrongResultHasNoRate) {
   wrong.status = Status::wrong;
   wrong.seconds.reset();
   wrong.reason = "off";
-  EXPECT_THAT(
-      render_csv(result_with({wrong})),
-      testing::EndsWith("node,cuda:0,GPU,memory.copy,vector,,wrong,,,,,1000,0,,,,,,,,off,,,\n"));
+  std::string text;
+  write_csv(result_with({wrong}), [&](std::string_view piece) { text += piece; });
+  EXPECT_THAT(text, testing::EndsWith(
+                        "node,cuda:0,GPU,memory.copy,vector,,wrong,,,,,1000,0,,,,,,,,off,,,\n"));
 }
 
 }  // namespace
