@@ -36,7 +36,7 @@ def test_a_result_ties_with_itself(gpudyno):
 
 @pytest.mark.parametrize(
     ("factor", "outcome", "status"),
-    [(1.2, "faster", 0), (0.995, "tie", 0), (0.97, "slower", 0), (0.93, "slower", 1)],
+    [(1.03, "faster", 0), (0.995, "tie", 0), (0.97, "slower", 0), (0.93, "slower", 1)],
 )
 def test_ratios_and_the_gate(gpudyno, factor, outcome, status):
     after = scale_speed(recorded(), "memory.read", factor)

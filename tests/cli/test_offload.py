@@ -51,7 +51,7 @@ def machine():
         "hosts": [{"name": "box"}],
         "devices": [
             {"host": "box", "id": "cpu", "name": "Processor"},
-            {"host": "box", "id": "cuda:0", "name": "Card", "spec": {"memory_bytes": 16e9}},
+            {"host": "box", "id": "cuda:0", "name": "GPU", "spec": {"memory_bytes": 16e9}},
         ],
         "measurements": measurements,
         "findings": [],

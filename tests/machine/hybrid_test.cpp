@@ -14,7 +14,7 @@ namespace gpudyno {
 namespace {
 
 TEST(HybridJob, TheDigestNoticesOneWrongElementOrRow) {
-  for (const bool product : {false, true}) {
+  for (const bool is_gemm : {false, true}) {
     const hybrid::HybridJob job{product, 512};
     const std::vector<float> b = hybrid::make_b(job);
     std::vector<float> a(job.width);

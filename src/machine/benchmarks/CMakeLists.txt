@@ -1,11 +1,11 @@
 gpudyno_library(benchmarks
   SOURCES catalog.cpp sizes.cpp arithmetic/arithmetic.cpp arithmetic/reference.cpp cores/cores.cpp
-          cores/node_memory.cpp cores/scaler.cpp cores/visits.cpp gemm/cpu_blas.cpp gemm/gemm.cpp
+          cores/scaler.cpp cores/visits.cpp gemm/cpu_blas.cpp gemm/gemm.cpp
           gemm/pieces.cpp gemm/reference.cpp gemm/variants.cpp gemm/workload.cpp
-          hybrid/gpu_line.cpp hybrid/job.cpp hybrid/team.cpp memory/caches.cpp memory/memory.cpp
+          hybrid/gpu_line.cpp hybrid/job.cpp hybrid/team.cpp memory/memory.cpp
           memory/reads.cpp memory/streams.cpp offload/offload.cpp powerspectrum/powerspectrum.cpp
           probes/chains.cpp spectrum/drifts.cpp spectrum/pulses.cpp spectrum/spectrum.cpp
-          spectrum/workload.cpp transfer/between_gpus.cpp transfer/route.cpp transfer/transfer.cpp
+          spectrum/workload.cpp transfer/route.cpp transfer/transfer.cpp
           probes/access/access.cpp probes/atomics/atomics.cpp probes/atomics/ledger.cpp
           probes/precision/long_runs.cpp probes/precision/precision.cpp
           probes/registers/registers.cpp probes/warp/reference.cpp probes/warp/warp.cpp

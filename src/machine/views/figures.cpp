@@ -57,12 +57,12 @@ bool needs_own_table(const Measurements& cases, const Result& result) {
 Measurements first_screen(const Measurements& measured, const Result& result) {
   Measurements shown;
   for (const Measurements& cases : by_benchmark(measured)) {
-    const bool swept = std::ranges::count(result.series, cases.front()->subject.benchmark) > 0;
+    const bool in_full = std::ranges::count(result.series, cases.front()->subject.benchmark) > 0;
     // The cores have a summary and a map instead, and their faults are findings.
     const bool table = needs_own_table(cases, result) || cases.front()->subject.integer("core");
     for (const Measurement* one : cases) {
       const bool fault = one->status == Status::wrong || one->status == Status::failed;
-      if (one->headline || (!table && (swept || fault))) shown.push_back(one);
+      if (one->headline || (!table && (in_full || fault))) shown.push_back(one);
     }
   }
   return shown;

@@ -12,10 +12,10 @@ namespace gpudyno {
 /// The measurements of each benchmark, in the order in which the benchmarks first occur.
 std::vector<Measurements> by_benchmark(const Measurements& measured);
 
-/// Whether the benchmark was swept, and has too many cases for a row each.
+/// Whether the benchmark ran in full, and has too many cases for a row each.
 bool needs_own_table(const Measurements& cases, const Result& result);
 
-/// The headlines, and what was swept or went wrong and has no table of its own.
+/// The headlines, and what ran in full or went wrong and has no table of its own.
 Measurements first_screen(const Measurements& measured, const Result& result);
 
 /// What stands in place of a figure.

@@ -18,11 +18,11 @@ struct Column {
 };
 
 /// The figures that at least one measurement has.
-std::vector<Column> columns_for(const Measurements& sweep) {
+std::vector<Column> columns_for(const Measurements& series) {
   std::vector<Column> columns;
   const auto add = [&](const std::string& title, auto shown, auto text) {
     const auto has = [shown](const Measurement* one) { return one->seconds && shown(*one); };
-    if (std::ranges::none_of(sweep, has)) return;
+    if (std::ranges::none_of(series, has)) return;
     columns.push_back({title, [=](const Measurement& one) { return has(&one) ? text(one) : ""; }});
   };
   using M = const Measurement&;
@@ -34,7 +34,7 @@ std::vector<Column> columns_for(const Measurements& sweep) {
       "moved", [](M one) { return one.moved_bytes.has_value(); },
       [](M one) { return format_number(*one.moved_bytes / one.seconds->median / 1e9); });
   add(
-      "G" + operation_unit(*sweep.front()), [](M one) { return one.flops > 0; },
+      "G" + operation_unit(*series.front()), [](M one) { return one.flops > 0; },
       [](M one) { return format_number(one.flop_rate() / 1e9); });
   add(
       "limit", [](M one) { return one.limit.has_value(); },
@@ -105,9 +105,9 @@ void append_bars(std::vector<Row>& rows, const Measurements& variant) {
   }
 }
 
-std::string footnotes(const Measurements& sweep, const Style& style) {
+std::string footnotes(const Measurements& series, const Style& style) {
   std::set<std::string> notes;
-  for (const Measurement* one : sweep) {
+  for (const Measurement* one : series) {
     if (one->status == Status::skipped) notes.insert("N/A: " + one->reason);
   }
   std::string text;
@@ -115,9 +115,9 @@ std::string footnotes(const Measurements& sweep, const Style& style) {
   return text;
 }
 
-std::string series_title(const Measurements& sweep) {
-  const std::string& benchmark = sweep.front()->subject.benchmark;
-  Measurements limited = sweep;
+std::string series_title(const Measurements& series) {
+  const std::string& benchmark = series.front()->subject.benchmark;
+  Measurements limited = series;
   std::erase_if(limited, [](const Measurement* one) { return !one->limit; });
   if (limited.empty()) return benchmark;
   const Measurement& first = *limited.front();
@@ -134,22 +134,22 @@ std::string series_title(const Measurements& sweep) {
 
 }  // namespace
 
-std::string render_series(const Measurements& sweep, const Style& style) {
+std::string render_series(const Measurements& series, const Style& style) {
   std::set<Params> points;
-  for (const Measurement* one : sweep) points.insert(one->subject.params);
+  for (const Measurement* one : series) points.insert(one->subject.params);
   std::map<Params, std::size_t> row_of;
   for (const Params& params : points) row_of.emplace(params, row_of.size());
   std::vector<std::string> order;
   std::map<std::string, Measurements> variants;
-  for (const Measurement* one : sweep) {
+  for (const Measurement* one : series) {
     const auto [variant, added] = variants.try_emplace(one->subject.variant, points.size());
     if (added) order.push_back(one->subject.variant);
     variant->second[row_of.at(one->subject.params)] = one;
   }
 
-  const std::vector<Column> columns = columns_for(sweep);
+  const std::vector<Column> columns = columns_for(series);
   const std::vector<Row> blank = param_rows(points);
-  std::string text = "  " + style.paint(series_title(sweep), Tone::strong) + "\n";
+  std::string text = "  " + style.paint(series_title(series), Tone::strong) + "\n";
   std::vector<Row> rows = blank;
   const auto flush = [&] { text += render_table(rows, std::string(rows[1].size(), 'r'), style); };
   for (const std::string& name : order) {
@@ -164,7 +164,7 @@ std::string render_series(const Measurements& sweep, const Style& style) {
   }
   if (order.size() == 1) append_bars(rows, variants.at(order.front()));
   flush();
-  return text + footnotes(sweep, style);
+  return text + footnotes(series, style);
 }
 
 }  // namespace gpudyno

@@ -10,6 +10,6 @@ namespace gpudyno {
 
 /// One benchmark on one device: a row for each set of params, and columns for each variant.
 /// Variants that do not fit side by side continue below.
-std::string render_series(const std::vector<const Measurement*>& sweep, const Style& style);
+std::string render_series(const std::vector<const Measurement*>& series, const Style& style);
 
 }  // namespace gpudyno

@@ -55,13 +55,14 @@ def test_no_output_overwrites_the_input(spectrum, option):
 
 def test_running_out_of_room_leaves_the_old_files(spectrum):
     spectrum.save("a.cf32", TONE)
-    spectrum.save("out.npy", b"old")
     outputs = ["--spectra", "out.npy", "--spikes", "out.csv"]
+    spectrum("a.cf32", *outputs[:2], "--length", 64)
+    old = (spectrum.folder / "out.npy").read_bytes()
     done = spectrum("a.cf32", *outputs, status=1, prefix=["prlimit", "--fsize=100000"])
     assert "cannot write 'out.npy'" in done.stderr
     assert "No space left" in spectrum("a.cf32", *outputs[:3], "/dev/full", status=1).stderr
     assert sorted(os.listdir(spectrum.folder)) == ["a.cf32", "out.npy"]
-    assert (spectrum.folder / "out.npy").read_bytes() == b"old"
+    assert (spectrum.folder / "out.npy").read_bytes() == old
 
 
 def start_on_a_live_pipe(gpudyno, *options):

@@ -9,7 +9,7 @@
 namespace gpudyno {
 namespace {
 
-/// For one benchmark and variant on one GPU. The GPUs share a sweep's minute.
+/// For one benchmark and variant on one GPU. The GPUs share a full run's minute.
 double seconds_for_cores(const Bench& bench, const std::string& benchmark) {
   if (bench.quick()) return 0.03;
   if (!bench.series(benchmark)) return 0.15;

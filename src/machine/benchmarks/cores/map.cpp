@@ -90,7 +90,7 @@ std::vector<CoreMap> core_maps(const Result& result, std::size_t most) {
   std::map<std::string_view, std::vector<std::size_t>> hosts;
   for (std::size_t i = 0; i < result.devices.size(); ++i)
     hosts[result.devices[i].host].push_back(i);
-  const bool swept = std::ranges::count(result.series, core_round_trip) > 0;
+  const bool in_full = std::ranges::count(result.series, core_round_trip) > 0;
   std::vector<CoreMap> maps;
   for (const auto& [host, devices] : hosts) {
     if (maps.size() == most) break;

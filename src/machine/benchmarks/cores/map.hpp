@@ -31,10 +31,10 @@ struct CoreMap {
   bool differs = false;
 };
 
-/// Of the first `most` hosts on which the group was swept, or on which cores differ.
+/// Of the first `most` hosts on which the group ran in full, or on which cores differ.
 std::vector<CoreMap> core_maps(const Result& result, std::size_t most);
 
-/// Titles, then a row for each variant of each benchmark of the group that one GPU swept.
+/// Titles, then a row for each variant of each benchmark of the group that one GPU ran in full.
 std::vector<Row> core_rows(const Measurements& measured, const Result& result);
 inline constexpr const char* core_alignment = "llrrl";
 

@@ -17,6 +17,19 @@ std::unique_ptr<Device> open_this_thread() { return open_cpu({.id = "cpu", .thre
 
 }  // namespace
 
+NodeMemory::NodeMemory(Device& gpu, SeededData& host, HostMemory kind, std::uint64_t window,
+                       std::uint64_t bytes)
+    : memory_(halve_until_it_fits(
+          bytes, window,
+          [&](std::uint64_t tried) { return allocate_on_host(gpu, kind, 2 * tried); })),
+      window_(window) {
+  do {
+    host.fill(source(), seed);
+    host.poison(destination());
+    advance();
+  } while (at_ != 0);
+}
+
 Visits::Visits(Bench& bench, const Topology& topology, std::uint64_t window)
     : bench_(&bench),
       near_(topology.cores_near(bench.spec().pci_address)),

@@ -103,15 +103,15 @@ double patience_seconds(const Bench& bench, const std::string& variant) {
   return bench.quick() ? 0.5 : 5;
 }
 
-Case multiply_case(const Variant& way, Gemm& product) {
-  const Bench& bench = *product.bench;
-  const Shape shape = product.shape;
+Case multiply_case(const Variant& way, Gemm& work) {
+  const Bench& bench = *work.bench;
+  const Shape shape = work.shape;
   const double patience = patience_seconds(bench, way.variant);
   const auto piece = std::make_shared<std::optional<Shape>>();
-  const auto find_piece = [=, &bench, &product] {
+  const auto find_piece = [=, &bench, &work] {
     if (*piece) return;
     const Pace pace =
-        find_pace(bench.spec(), bench.queue(), way.multiply, product.workload().on_device());
+        find_pace(bench.spec(), bench.queue(), way.multiply, work.workload().on_device());
     if (pace.whole_seconds > patience) {
       throw Error(Error::Kind::unsupported,
                   formatted("one {} GEMM would take more than {} s", way.variant, patience));
@@ -119,52 +119,51 @@ Case multiply_case(const Variant& way, Gemm& product) {
     // No watchdog minds the CPU, and pieces would flatter the three loops by blocking them.
     *piece = bench.spec().is_cpu() ? shape : pace.piece;
   };
-  const auto multiply = [=, &product] {
+  const auto multiply = [=, &work] {
     for_each_piece(shape, piece->value(),
-                   [&](const Piece& part) { way.multiply(product.workload().on_device(), part); });
+                   [&](const Piece& part) { way.multiply(work.workload().on_device(), part); });
   };
   constexpr double slowest_set_up_bytes_per_second = 1e8;
-  return {.subject = subject_of(multiply_name, way.variant, product.type, shape),
+  return {.subject = subject_of(multiply_name, way.variant, work.type, shape),
           .metric = Metric::flops,
           .flops = 2 * shape.m * shape.n * shape.k,
-          .rated_limit = rated_for(bench.spec(), way.variant, product.type),
+          .rated_limit = rated_for(bench.spec(), way.variant, work.type),
           .yardstick = way.variant == "vendor",
           .energy = !bench.quick(),
           .library = way.library,
-          .poison = [&product] { product.workload().poison_output(); },
+          .poison = [&work] { work.workload().poison_output(); },
           .prepare = find_piece,
           .body = each_round(multiply),
-          .check = [&product](std::uint64_t) { return product.workload().check_on_device(); },
+          .check = [&work](std::uint64_t) { return work.workload().check_on_device(); },
           .max_rounds = way.variant == "serial" && shape.flops() > 1e7 ? 1U : 128U,
           .deadline_seconds =
-              30 + 5 * patience + bytes_of(product.type, shape) / slowest_set_up_bytes_per_second};
+              30 + 5 * patience + bytes_of(work.type, shape) / slowest_set_up_bytes_per_second};
 }
 
 /// From pinned host memory to pinned host memory, one step after the other.
-Case roundtrip_case(const Variant& way, Gemm& product) {
-  Queue& queue = product.bench->queue();
-  Case one = multiply_case(way, product);
+Case roundtrip_case(const Variant& way, Gemm& work) {
+  Queue& queue = work.bench->queue();
+  Case one = multiply_case(way, work);
   one.subject.benchmark = roundtrip_name;
   one.rated_limit.reset();
   one.energy = false;
   one.clock = Clock::host;
-  one.prepare = [&product, find_piece = one.prepare] {
+  one.prepare = [&work, find_piece = one.prepare] {
     find_piece();
-    if (!product.why_not_pinned.empty())
-      throw Error(Error::Kind::out_of_memory, product.why_not_pinned);
+    if (!work.why_not_pinned.empty()) throw Error(Error::Kind::out_of_memory, work.why_not_pinned);
   };
-  one.poison = [&queue, &product] {
-    const Matrices& there = product.workload().on_device();
+  one.poison = [&queue, &work] {
+    const Matrices& there = work.workload().on_device();
     for (const Span matrix : {there.a, there.b, there.c}) queue.fill(matrix, 0xff);
-    std::memset(product.workload().on_host().c.pointer(), 0xff, there.c.bytes);
+    std::memset(work.workload().on_host().c.pointer(), 0xff, there.c.bytes);
   };
-  one.body = each_round([&queue, &product, multiply = one.body] {
-    product.workload().upload_inputs();
+  one.body = each_round([&queue, &work, multiply = one.body] {
+    work.workload().upload_inputs();
     multiply(1);
-    product.workload().download_output();
+    work.workload().download_output();
     queue.finish();
   });
-  one.check = [&product](std::uint64_t) { return product.workload().check_on_host(); };
+  one.check = [&work](std::uint64_t) { return work.workload().check_on_host(); };
   return one;
 }
 
@@ -182,35 +181,35 @@ Variant best_variant(Variants& variants_of, Type type) {
   return or_its_absence(variants_of.variants(type).back(), [&] { return variants_of.top(type); });
 }
 
-void measure_headline(Variants& variants_of, Gemm product) {
-  Case one = multiply_case(best_variant(variants_of, product.type), product);
+void measure_headline(Variants& variants_of, Gemm work) {
+  Case one = multiply_case(best_variant(variants_of, work.type), work);
   one.headline = Headline::yes;
   one.energy = false;
-  product.bench->measure({one});
-  if (!product.bench->spec().is_cpu()) return;
+  work.bench->measure({one});
+  if (!work.bench->spec().is_cpu()) return;
 
   // A small GEMM runs far below that rate, and `offload` looks for the break-even near here.
-  Gemm small{product.bench, product.host, product.type, Shape::square(100), false};
+  Gemm small{work.bench, work.host, work.type, Shape::square(100), false};
   Case brief = multiply_case(best_variant(variants_of, small.type), small);
   brief.energy = false;
   brief.max_rounds = 2;
-  product.bench->measure({brief});
+  work.bench->measure({brief});
 }
 
-void measure_variants(Variants& variants_of, Gemm product) {
-  Bench& bench = *product.bench;
-  const Variant top = best_variant(variants_of, product.type);
+void measure_variants(Variants& variants_of, Gemm work) {
+  Bench& bench = *work.bench;
+  const Variant top = best_variant(variants_of, work.type);
   std::vector<Case> variants;
-  for (const std::string& variant : variants_of.variants(product.type)) {
+  for (const std::string& variant : variants_of.variants(work.type)) {
     // The round trip alone needs only the variant that it carries.
     if (!bench.wants(multiply_name) && variant != top.variant) continue;
     variants.push_back(multiply_case(
-        or_its_absence(variant, [&] { return variants_of.way(variant, product.type); }), product));
+        or_its_absence(variant, [&] { return variants_of.way(variant, work.type); }), work));
     // The library's threads would fall asleep during each of its slow turns.
     if (variant == "serial") bench.measure(std::exchange(variants, {}));
   }
   bench.measure(variants);
-  if (product.wants_pinned) bench.measure({roundtrip_case(top, product)});
+  if (work.wants_pinned) bench.measure({roundtrip_case(top, work)});
 }
 
 void run_gemm(Bench& bench) {

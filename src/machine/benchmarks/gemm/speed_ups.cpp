@@ -33,8 +33,8 @@ std::map<Params, double> transfer_times(const Times& times) {
   std::map<Params, double> added;
   for (const auto& [subject, seconds] : times) {
     if (subject.benchmark != "gemm.roundtrip") continue;
-    if (const std::optional<double> product = time_for(times, subject.variant, subject.params)) {
-      added[subject.params] = std::max(0.0, seconds - *product);
+    if (const std::optional<double> alone = time_for(times, subject.variant, subject.params)) {
+      added[subject.params] = std::max(0.0, seconds - *alone);
     }
   }
   return added;

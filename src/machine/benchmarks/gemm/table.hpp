@@ -16,7 +16,7 @@ inline constexpr const char* standing_alignment = "lrlrrrrrrrrrr";
 /// Whether a benchmark of the group ran in full. They share one table.
 bool ran_in_full(const Result& result);
 
-/// Empty unless the group was swept.
+/// Empty unless the group ran in full.
 std::string render_gemms(const Result& result, const DeviceRecord& device,
                          const Measurements& measured, const Style& style);
 

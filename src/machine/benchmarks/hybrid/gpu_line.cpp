@@ -15,7 +15,7 @@ constexpr std::uint64_t largest_chunk_bytes = 8 * MiB;
 
 GpuLine::GpuLine(const Spec& gpu, const HybridJob& job, const std::vector<float>& b)
     : job_(job), device_(open_device(gpu)) {
-  if (job.product) {
+  if (job.is_gemm) {
     host_b_ = device_->allocate_pinned(b.size() * sizeof(float));
     std::ranges::copy(b, host_b_.span().pointer<float>());
     b_ = device_->allocate(host_b_.bytes());
@@ -26,14 +26,14 @@ GpuLine::GpuLine(const Spec& gpu, const HybridJob& job, const std::vector<float>
     lane.queue = device_->make_queue();
     lane.a = device_->allocate(largest_chunk_bytes);
     lane.c = device_->allocate(largest_chunk_bytes);
-    if (!job.product) continue;
+    if (!job.is_gemm) continue;
     lane.variants_of = std::make_unique<gemm::Variants>(*device_, *lane.queue);
     lane.multiply = lane.variants_of->top(gemm::Type::f32).multiply;
   }
 }
 
 void GpuLine::run(Span c, Span a) {
-  if (job_.product) {
+  if (job_.is_gemm) {
     lanes_[0].queue->upload(b_.span(), host_b_.span().pointer());
     lanes_[0].queue->finish();
   }
@@ -46,7 +46,7 @@ void GpuLine::run(Span c, Span a) {
     const Span in = lane.a.span().first(bytes);
     const Span out = lane.c.span().first(bytes);
     lane.queue->upload(in, a.pointer<char>() + start);
-    if (job_.product) {
+    if (job_.is_gemm) {
       const gemm::Shape shape{bytes / job_.row_bytes(), job_.width, job_.width};
       lane.multiply({gemm::Type::f32, shape, out, in, b_.span()}, {shape});
     } else {

@@ -24,7 +24,7 @@ void fill_row_of_a(std::span<float> elements, u64 row) {
 }
 
 std::vector<float> make_b(const HybridJob& job) {
-  std::vector<float> b(job.product ? job.width * job.width : 0);
+  std::vector<float> b(job.is_gemm ? job.width * job.width : 0);
   for (u64 i = 0; i < b.size(); ++i) b[i] = static_cast<float>(element(seed_of_b, i)) / 32;
   return b;
 }
@@ -33,9 +33,9 @@ Digests::Digests(const HybridJob& job) : weights_(job.width), weights_of_a_(job.
   std::mt19937_64 random(job.width);
   for (u64& weight : weights_) weight = random() | 1;
   for (u64 row = 0; row < job.width; ++row) {
-    if (!job.product)
+    if (!job.is_gemm)
       weights_of_a_[row] = static_cast<u64>(std::lround(32 * HybridJob::scalar)) * weights_[row];
-    for (u64 column = 0; job.product && column < job.width; ++column) {
+    for (u64 column = 0; job.is_gemm && column < job.width; ++column) {
       weights_of_a_[row] +=
           static_cast<u64>(element(seed_of_b, row * job.width + column)) * weights_[column];
     }

@@ -11,11 +11,11 @@ namespace gpudyno::hybrid {
 struct HybridJob {
   static constexpr float scalar = -21.0F / 32;
 
-  bool product = false;
+  bool is_gemm = false;
   std::uint64_t width = 0;  ///< Of every matrix; B is square. A multiple of 512, up to 8192.
 
   [[nodiscard]] std::uint64_t row_bytes() const { return width * sizeof(float); }
-  [[nodiscard]] std::uint64_t row_flops() const { return product ? 2 * width * width : width; }
+  [[nodiscard]] std::uint64_t row_flops() const { return is_gemm ? 2 * width * width : width; }
 };
 
 /// Elements are seeded multiples of 1/32 in [-1, 1), a function of their place in the whole matrix.

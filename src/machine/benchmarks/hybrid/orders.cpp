@@ -45,7 +45,7 @@ std::unique_ptr<hybrid::Team> hire_team(const Json& order) {
                          order["threads"], order["place"]};
   const Result measured = result_from_json(order["measured"].get<std::string>());
   return std::make_unique<hybrid::Team>(
-      hybrid::HybridJob{order["product"], order["width"]},
+      hybrid::HybridJob{order["is_gemm"], order["width"]},
       assign_hybrid(Topology(Topology::Pci::read), pool, measured));
 }
 
@@ -87,7 +87,7 @@ void HybridOrders::hire(const hybrid::HybridJob& job, const Result& measured) {
   give([&](std::size_t rank) {
     const std::string& host = ranks[rank].host;
     return Json{{"step", "hire"},
-                {"product", job.product},
+                {"is_gemm", job.is_gemm},
                 {"width", job.width},
                 {"host", host},
                 {"place", places[rank]},

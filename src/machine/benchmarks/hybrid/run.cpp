@@ -166,7 +166,7 @@ class HybridRun final : public Observer {
       if (variant == "together") together_seconds_.push_back(seconds);
     };
     return {.subject = subject(variant),
-            .metric = job_.product ? Metric::flops : Metric::bandwidth,
+            .metric = job_.is_gemm ? Metric::flops : Metric::bandwidth,
             .bytes = 2 * rows_ * job_.row_bytes(),
             .flops = rows_ * job_.row_flops(),
             .headline = Headline::yes,

@@ -93,7 +93,7 @@ void Team::prepare(const Portion& portion) {
     part.rows = portion.rows[i];
     next_row += part.rows;
   }
-  if (job_.product && parts[0].rows > 0 && !blas_) blas_.emplace(1);
+  if (job_.is_gemm && parts[0].rows > 0 && !blas_) blas_.emplace(1);
 
   on_all_threads(parts, [&](std::size_t i, Block block) {
     const Range range = block.share(parts[i].rows);
@@ -106,7 +106,7 @@ void Team::prepare(const Portion& portion) {
 }
 
 void Team::compute(const Part& part, Block block) const {
-  if (!job_.product) {
+  if (!job_.is_gemm) {
     const Range range = block.share(part.rows);
     const auto rows_of = [&](const HostBuffer& matrix) {
       return matrix.span().part(range.begin * job_.row_bytes(),

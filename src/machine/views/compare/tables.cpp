@@ -195,7 +195,7 @@ std::vector<Row> device_rows(const Comparison& comparison, const Panel& panel) {
 
 bool is_prominent(const Comparison& comparison, const ComparedCase& one) {
   const std::vector<std::string>& series = comparison.results.front()->series;
-  const bool swept = std::ranges::count(series, one.model->subject.benchmark) > 0;
+  const bool in_full = std::ranges::count(series, one.model->subject.benchmark) > 0;
   return one.model->headline || std::ranges::any_of(one.contrasts, [&](const Contrast& contrast) {
            return contrast.regression || contrast.doubtful || contrast.outcome == Change::broken ||
                   (swept && contrast.ratio);
