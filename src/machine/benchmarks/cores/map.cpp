@@ -95,7 +95,7 @@ std::vector<CoreMap> core_maps(const Result& result, std::size_t most) {
   for (const auto& [host, devices] : hosts) {
     if (maps.size() == most) break;
     CoreMap map = map_of(result, devices, measured);
-    if (!map.gpus.empty() && (swept || map.differs)) maps.push_back(std::move(map));
+    if (!map.gpus.empty() && (in_full || map.differs)) maps.push_back(std::move(map));
   }
   return maps;
 }

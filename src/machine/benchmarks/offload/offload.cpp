@@ -76,13 +76,13 @@ class VectorSum {
 /// The smallest is all overhead, which is what the default run wants to know.
 void measure_sums(Bench& bench, Device& host, const std::string& variant) {
   constexpr std::uint64_t smallest = 4 * KiB;
-  const std::uint64_t swept = bench.quick() ? 256 * MiB : GiB;
+  const std::uint64_t largest = bench.quick() ? 256 * MiB : GiB;
   const auto allocate = [&](std::uint64_t bytes) {
     if (variant == "pinned") return bench.device().allocate_pinned(bytes);
     return variant == "pageable" ? allocate_pageable(bytes) : host.allocate(bytes);
   };
   const auto sum =
-      halve_until_it_fits(bench.series(add_name) ? swept : smallest, smallest, [&](u64 bytes) {
+      halve_until_it_fits(bench.series(add_name) ? largest : smallest, smallest, [&](u64 bytes) {
         if (8 * bytes > std::min(host.free_bytes(), bench.device().free_bytes())) {
           throw Error(Error::Kind::out_of_memory, "no memory is free for three arrays");
         }

@@ -198,7 +198,7 @@ bool is_prominent(const Comparison& comparison, const ComparedCase& one) {
   const bool in_full = std::ranges::count(series, one.model->subject.benchmark) > 0;
   return one.model->headline || std::ranges::any_of(one.contrasts, [&](const Contrast& contrast) {
            return contrast.regression || contrast.doubtful || contrast.outcome == Change::broken ||
-                  (swept && contrast.ratio);
+                  (in_full && contrast.ratio);
          });
 }
 

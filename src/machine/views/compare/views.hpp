@@ -7,7 +7,7 @@
 
 namespace gpudyno {
 
-/// The headlines, what the baseline swept, and every regression.
+/// The headlines, what the baseline ran in full, and every regression.
 std::string comparison_to_terminal(const Comparison& comparison, const Style& style);
 std::string comparison_to_html(const Comparison& comparison);
 
