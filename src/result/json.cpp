@@ -74,7 +74,10 @@ class ResultParser {
 };
 
 Json parse_document(std::streambuf& text, ResultParser& parser) {
-  if (text.sgetc() >= 0xfe) refuse_result("it is in UTF-16; save it as UTF-8");
+  if (text.sgetc() >= 0xfe) {
+    refuse_result(text.snextc() >= 0xfe ? "it is in UTF-16; save it as UTF-8"
+                                        : ResultParser::not_json);
+  }
   std::istream stream(&text);
   try {
     return Json::parse(stream, [&](int depth, Json::parse_event_t event, const Json& value) {
