@@ -33,7 +33,11 @@ void Checkpoints::save(const std::function<Result()>& so_far) {
   try {
     keep_earlier_files();
     const Renderings renderings = renderings_of(result, {});
-    for (const File& file : files_) write_durable_file(file.name, (renderings.*file.render)());
+    for (const File& file : files_) {
+      std::string text;
+      (renderings.*file.render).pour([&](std::string_view piece) { text += piece; });
+      write_durable_file(file.name, text);
+    }
   } catch (const Error& error) {
     if (!std::exchange(warned_, true))
       say(formatted("warning: the result so far was not saved: {}", error.what()));

@@ -30,7 +30,7 @@ class Checkpoints {
  private:
   struct File {
     std::string name;
-    std::function<std::string()> Renderings::* render;
+    Rendering Renderings::* render;
     bool looked_for_earlier = false;
     std::optional<std::string> earlier;  ///< Where that is kept.
   };
