@@ -23,7 +23,7 @@ SharedLibrary load_mpi_module() {
   const std::string beside = folder / "gpudyno-mpi.so";
   const std::string installed = folder / "../lib/gpudyno/gpudyno-mpi.so";
   return {
-      {beside.c_str(), installed.c_str()},
+      {beside, installed},
       "a build on a machine that has MPI's headers (libopenmpi-dev), and needs that MPI's library"};
 }
 
