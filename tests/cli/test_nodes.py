@@ -146,6 +146,14 @@ SPEEDS: dict[str, Case] = {
     ),
     "a low power mode": (lambda: jetson(0.3), warning("slow-arithmetic")),
     "lower than any power mode": (lambda: jetson(0.05), fault("slow-arithmetic")),
+    "a power mode's memory clock": (
+        lambda: jetson(0.9).share("memory", 0.4),
+        warning("slow-memory"),
+    ),
+    "memory slower than in any power mode": (
+        lambda: jetson(0.9).share("memory", 0.08),
+        fault("slow-memory"),
+    ),
     "a laptop on its battery": (lambda: laptop(0.3), NOTHING),
     "a laptop that stands still": (lambda: laptop(0.05), fault("slow-arithmetic")),
     "a small power budget": (

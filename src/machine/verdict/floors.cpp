@@ -31,6 +31,8 @@ std::optional<Floor> memory_floor(const Evidence& gpu, const Measurement& one, d
     rate *= std::min(1.0, ratio_or_one(gpu.sensors.highest_memory_clock_hz, spec.memory_clock_hz));
   }
   rate = with_launch(rate, one.bytes, 3e-6);
+  // A power mode lowers an integrated GPU's memory clock too, and the CPU shares its bus.
+  if (spec.integrated) return Floor{rate, gross_share * rate, 0.04 * *rated};
   // Other memory may be less efficient, and some drivers count lanes of the bus that are not used.
   return Floor{rate, gpu.has_proven_floors() ? rate : 0.85 * rate, 0.04 * *rated};
 }
