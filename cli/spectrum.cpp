@@ -44,7 +44,7 @@ Exit run_spectrum(const spectrum::Request& request) {
     progress.show(total ? std::optional(samples / static_cast<double>(*total)) : std::nullopt,
                   format_si(samples, "samples"));
   };
-  const spectrum::Outcome outcome = spectrum::analyse(request, {warn, show, say});
+  const spectrum::Analysis outcome = spectrum::analyse(request, {warn, show, say});
   progress.clear();
 
   if (!request.page.empty())

@@ -50,7 +50,7 @@ TEST_P(Drifts, AreTakenOutAsInTheReferenceAtEveryKindOfLength) {
 
 TEST(DriftPhase, StaysExactAfterATrillionSamples) {
   // At 2^-41 turns a sample squared, sample 2^40 + 2^38 + j has turned by j / 4 + j^2 / 2^41.
-  const Rates rates({.chirp = -0x1p-40}, {});
+  const ChirpRates rates({.chirp = -0x1p-40}, {});
   const Chirp chirp =
       chirp_at(rates.drift(0, 1, std::uint64_t{1} << 40), 0, std::uint64_t{1} << 38);
   EXPECT_EQ(chirp.quadratic, std::uint64_t{1} << 23);

@@ -13,7 +13,7 @@ namespace gpudyno::spectrum {
 inline constexpr std::size_t whitening_chunk = 32768;
 
 /// The most work for one call: enough to fill the device, and little enough for prompt progress.
-struct Budget {
+struct WorkBudget {
   std::size_t cache_bytes;  ///< Of powers that wait to be folded.
   std::size_t points;       ///< Transforms times their length.
   std::size_t additions;    ///< Periods times the rows that each folds.
@@ -29,7 +29,7 @@ class Backend {
   Backend& operator=(Backend&&) = delete;
   virtual ~Backend() = default;
 
-  [[nodiscard]] virtual Budget budget() const = 0;
+  [[nodiscard]] virtual WorkBudget budget() const = 0;
   [[nodiscard]] virtual Stream stream() const = 0;
   virtual Handle<void*> allocate(std::size_t bytes) = 0;
   /// These two take either kind of memory, and return when all work is done.
@@ -37,7 +37,8 @@ class Backend {
   virtual void copy_column(float* to, const float* from, std::size_t pitch, std::size_t rows) = 0;
 
   /// Writes whole chunks as interleaved complex floats.
-  virtual void whiten(Layout layout, const std::byte* samples, std::size_t chunks, float* out) = 0;
+  virtual void whiten(SampleLayout layout, const std::byte* samples, std::size_t chunks,
+                      float* out) = 0;
   virtual void fold(const FoldJob& job) = 0;
 };
 

@@ -22,7 +22,8 @@ Options for_raw_power(Options options) {
 }  // namespace
 
 PulseStage::PulseStage(StageContext& context, std::size_t lane)
-    : Stage(context, lane, for_raw_power(context.options.lanes[lane])), periods_(*context.backend) {
+    : SearchStage(context, lane, for_raw_power(context.options.lanes[lane])),
+      periods_(*context.backend) {
   const std::size_t length = setup().options.length;
   const std::size_t fitting = std::min(max_segment, most_held_powers / length);
   const std::size_t held = std::max(powers_fit(), samples_fit());
@@ -90,7 +91,7 @@ double PulseStage::cost() const {
 void PulseStage::advance(const SlidingBuffer& samples, bool last) {
   const std::uint64_t rows = rows_in(samples.end());
   while (rows_ < rows) {
-    const Stretch fresh{rows_, history_ ? std::min(rows - rows_, history_piece_) : rows - rows_};
+    const IndexRange fresh{rows_, history_ ? std::min(rows - rows_, history_piece_) : rows - rows_};
     if (history_) {
       make_powers(samples, fresh, {0, rates().count()},
                   reinterpret_cast<float*>(history_->extend(fresh.count, first_needed_row())));
@@ -103,9 +104,9 @@ void PulseStage::advance(const SlidingBuffer& samples, bool last) {
   if (segment_ > 0 && searched_rows_ < rows_) search(samples, rows_ - segment_, 1);
 }
 
-void PulseStage::make_powers(const SlidingBuffer& samples, Stretch rows, Stretch tried,
+void PulseStage::make_powers(const SlidingBuffer& samples, IndexRange rows, IndexRange tried,
                              float* powers) {
-  for_each_piece(rows, tried, transform_piece(), [&](Stretch some_rows, Stretch some_rates) {
+  for_each_piece(rows, tried, transform_piece(), [&](IndexRange some_rows, IndexRange some_rates) {
     const std::size_t count = some_rows.count * some_rates.count * setup().bins;
     transform(samples, some_rows, some_rates, {.spectra = {powers, count}});
     powers += count;
@@ -128,22 +129,22 @@ void PulseStage::search_whole_segments(const SlidingBuffer& samples) {
 void PulseStage::search(const SlidingBuffer& samples, std::uint64_t first_row,
                         std::size_t segments) {
   if (!folds_) prepare_folds();
-  const Budget& budget = context().budget;
+  const WorkBudget& budget = context().budget;
   const std::size_t bins = setup().bins;
-  const Stretch rows{first_row, (segments - 1) * job_.stride + segment_};
+  const IndexRange rows{first_row, (segments - 1) * job_.stride + segment_};
   const std::size_t rates_at_once =
       history_ ? rates().count() : budget.cache_bytes / sizeof(float) / (rows.count * bins);
   const std::size_t piece =
       std::min(keys_at_once, budget.additions / (job_.period_count * segment_));
   std::size_t done = 0;
 
-  for_each_piece({0, 1}, {0, rates().count()}, rates_at_once, [&](Stretch, Stretch tried) {
+  for_each_piece({0, 1}, {0, rates().count()}, rates_at_once, [&](IndexRange, IndexRange tried) {
     FoldJob job = job_;
     job.pitch = tried.count * bins;
     float* powers = history_ ? reinterpret_cast<float*>(history_->at(first_row))
                              : context().powers.take<float>(rows.count * job.pitch).data();
     if (!history_) make_powers(samples, rows, tried, powers);
-    for_each_piece({0, segments}, {0, job.pitch}, piece, [&](Stretch some, Stretch across) {
+    for_each_piece({0, segments}, {0, job.pitch}, piece, [&](IndexRange some, IndexRange across) {
       job.power = powers + some.first * job.stride * job.pitch + across.first;
       job.segments = static_cast<unsigned>(some.count);
       job.columns = static_cast<unsigned>(across.count);
@@ -207,7 +208,7 @@ std::vector<float> PulseStage::profile(const SlidingBuffer& samples, const Hit& 
   } else {
     // A merged pulse's powers are gone, and the ones being folded must stay.
     const std::size_t piece = std::min(transform_piece(), profile_powers_at_once / bins);
-    for_each_piece({pulse.row, segment_}, {rate, 1}, piece, [&](Stretch rows, Stretch one) {
+    for_each_piece({pulse.row, segment_}, {rate, 1}, piece, [&](IndexRange rows, IndexRange one) {
       const auto powers = context().results.take<float>(rows.count * bins);
       transform(samples, rows, one, {.spectra = powers});
       backend.copy_column(&series[rows.first - pulse.row], &powers[pulse.bin], bins, rows.count);

@@ -11,7 +11,7 @@ namespace gpudyno::spectrum {
 /// matrix, which is made from the samples just before it is folded and so is still in the cache.
 /// Where rows integrate so much that their powers are smaller than their samples, it keeps the
 /// powers instead.
-class PulseStage final : public Stage {
+class PulseStage final : public SearchStage {
  public:
   PulseStage(StageContext& context, std::size_t lane);
 
@@ -33,7 +33,7 @@ class PulseStage final : public Stage {
   [[nodiscard]] std::uint64_t first_needed_row() const;
   void choose_what_to_keep();
   void prepare_folds();
-  void make_powers(const SlidingBuffer& samples, Stretch rows, Stretch tried, float* powers);
+  void make_powers(const SlidingBuffer& samples, IndexRange rows, IndexRange tried, float* powers);
   void search_whole_segments(const SlidingBuffer& samples);
   void search(const SlidingBuffer& samples, std::uint64_t first_row, std::size_t segments);
   std::vector<double> column_sums(const float* powers, std::size_t columns, std::size_t pitch);

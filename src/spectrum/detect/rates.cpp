@@ -23,7 +23,7 @@ FineTurns turns_of_chirp(double chirp, double sample_rate) {
 
 }  // namespace
 
-Rates::Rates(const SweepOptions& options, const Options& lane)
+ChirpRates::ChirpRates(const SweepOptions& options, const Options& lane)
     : center_(options.chirp),
       step_(options.chirp_step.value_or(
           default_step_bins * std::pow(lane.sample_rate / static_cast<double>(lane.length), 2))) {
@@ -49,16 +49,17 @@ Rates::Rates(const SweepOptions& options, const Options& lane)
   step_turns_ = turns_of_chirp(step_, lane.sample_rate);
 }
 
-double Rates::value(std::size_t rate) const {
+double ChirpRates::value(std::size_t rate) const {
   if (rate == each_side_) return center_ + 0.0;  // Never a negative zero.
   return center_ + (static_cast<double>(rate) - static_cast<double>(each_side_)) * step_;
 }
 
-std::size_t Rates::number(double value) const {
+std::size_t ChirpRates::number(double value) const {
   return each_side_ == 0 ? 0 : each_side_ + std::llround((value - center_) / step_);
 }
 
-Drift Rates::drift(std::size_t first_rate, std::size_t rates, std::uint64_t first_sample) const {
+Drift ChirpRates::drift(std::size_t first_rate, std::size_t rates,
+                        std::uint64_t first_sample) const {
   return {center_turns_ + step_turns_ * first_rate - step_turns_ * each_side_, step_turns_,
           first_sample, static_cast<unsigned>(rates)};
 }

@@ -8,10 +8,10 @@
 namespace gpudyno::spectrum {
 
 /// The chirp rates of one length, numbered from the lowest up.
-class Rates {
+class ChirpRates {
  public:
   /// Throws Error for rates that make no sense, or too many.
-  Rates(const SweepOptions& options, const Options& lane);
+  ChirpRates(const SweepOptions& options, const Options& lane);
 
   [[nodiscard]] std::size_t count() const { return 2 * each_side_ + 1; }
   [[nodiscard]] std::size_t middle() const { return each_side_; }

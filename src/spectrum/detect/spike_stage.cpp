@@ -10,23 +10,23 @@ constexpr std::size_t powers_shown_at_once = std::size_t{1} << 20;
 }  // namespace
 
 SpikeStage::SpikeStage(StageContext& context, std::size_t lane)
-    : Stage(context, lane, context.options.lanes[lane]),
+    : SearchStage(context, lane, context.options.lanes[lane]),
       merger_(merger(1, context.listener.spikes)) {}
 
 void SpikeStage::advance(const SlidingBuffer& samples, bool /*last*/) {
-  const Stretch fresh{next_row_, rows_in(samples.end()) - next_row_};
+  const IndexRange fresh{next_row_, rows_in(samples.end()) - next_row_};
   const std::size_t piece =
       std::min(transform_piece(), slots_at_once / setup().options.spikes_per_row);
   if (context().listener.rows) {
     for_each_piece(fresh, {0, 1}, std::min(piece, powers_shown_at_once / setup().bins),
-                   [&](Stretch rows, Stretch /*rate*/) { show_rows(samples, rows); });
+                   [&](IndexRange rows, IndexRange /*rate*/) { show_rows(samples, rows); });
   }
   for_each_piece(fresh, {0, rates().count()}, piece,
-                 [&](Stretch rows, Stretch tried) { search(samples, rows, tried); });
+                 [&](IndexRange rows, IndexRange tried) { search(samples, rows, tried); });
   next_row_ = fresh.end();
 }
 
-void SpikeStage::show_rows(const SlidingBuffer& samples, Stretch rows) {
+void SpikeStage::show_rows(const SlidingBuffer& samples, IndexRange rows) {
   const Output made{context().powers.take<float>(rows.count * setup().bins),
                     context().results.take<Spike>(rows.count * setup().options.spikes_per_row)};
   transform(samples, rows, {rates().middle(), 1}, made);
@@ -37,7 +37,7 @@ void SpikeStage::show_rows(const SlidingBuffer& samples, Stretch rows) {
   context().tick();
 }
 
-void SpikeStage::search(const SlidingBuffer& samples, Stretch rows, Stretch tried) {
+void SpikeStage::search(const SlidingBuffer& samples, IndexRange rows, IndexRange tried) {
   const std::size_t slots = setup().options.spikes_per_row;
   const auto made = context().results.take<Spike>(rows.count * tried.count * slots);
   transform(samples, rows, tried, {.spikes = made});

@@ -5,7 +5,7 @@
 namespace gpudyno::spectrum {
 
 /// Searches each row at each rate, and shows the listener the rows of the middle rate.
-class SpikeStage final : public Stage {
+class SpikeStage final : public SearchStage {
  public:
   SpikeStage(StageContext& context, std::size_t lane);
 
@@ -16,8 +16,8 @@ class SpikeStage final : public Stage {
   void describe(LaneStatus& status) const override;
 
  private:
-  void show_rows(const SlidingBuffer& samples, Stretch rows);
-  void search(const SlidingBuffer& samples, Stretch rows, Stretch tried);
+  void show_rows(const SlidingBuffer& samples, IndexRange rows);
+  void search(const SlidingBuffer& samples, IndexRange rows, IndexRange tried);
 
   HitMerger merger_;
   std::vector<Spike> spikes_;

@@ -34,8 +34,8 @@ StageContext::StageContext(SweepOptions wanted, SweepListener listening, Stream 
       powers(*backend),
       results(*backend) {}
 
-void for_each_piece(Stretch outer, Stretch inner, std::size_t most,
-                    const std::function<void(Stretch, Stretch)>& body) {
+void for_each_piece(IndexRange outer, IndexRange inner, std::size_t most,
+                    const std::function<void(IndexRange, IndexRange)>& body) {
   const std::size_t inner_step = std::clamp<std::size_t>(most, 1, inner.count);
   const std::size_t outer_step = std::max<std::size_t>(most / inner.count, 1);
   for (std::uint64_t i = outer.first; i < outer.end(); i += outer_step) {
@@ -45,32 +45,32 @@ void for_each_piece(Stretch outer, Stretch inner, std::size_t most,
   }
 }
 
-Stage::Stage(StageContext& context, std::size_t lane, const Options& options)
+SearchStage::SearchStage(StageContext& context, std::size_t lane, const Options& options)
     : context_(context),
       lane_(lane),
       setup_(setup_for_sweep(options, context.options.whiten)),
       rates_(context.options, options),
       engine_(make_engine(setup_)) {}
 
-std::uint64_t Stage::rows_in(std::uint64_t samples) const {
+std::uint64_t SearchStage::rows_in(std::uint64_t samples) const {
   return setup_.transforms(samples) / setup_.options.integrate;
 }
 
-std::size_t Stage::samples_in(std::size_t rows) const {
+std::size_t SearchStage::samples_in(std::size_t rows) const {
   return setup_.extent(rows * setup_.options.integrate);
 }
 
-double Stage::points_per_sample() const {
+double SearchStage::points_per_sample() const {
   return static_cast<double>(rates_.count() * setup_.options.length) /
          static_cast<double>(setup_.hop);
 }
 
-std::size_t Stage::transform_piece() const {
+std::size_t SearchStage::transform_piece() const {
   return context_.budget.points / (setup_.options.length * setup_.options.integrate);
 }
 
-HitMerger Stage::merger(std::size_t rows,
-                        const std::function<void(std::size_t, std::span<const Hit>)>& to) const {
+HitMerger SearchStage::merger(
+    std::size_t rows, const std::function<void(std::size_t, std::span<const Hit>)>& to) const {
   const Options& options = setup_.options;
   std::optional<Smear> smear;
   if (context_.options.merge && rates_.count() > 1) {
@@ -87,14 +87,14 @@ HitMerger Stage::merger(std::size_t rows,
           }};
 }
 
-void Stage::transform(const SlidingBuffer& samples, Stretch rows, Stretch rates,
-                      const Output& output) {
+void SearchStage::transform(const SlidingBuffer& samples, IndexRange rows, IndexRange rates,
+                            const Output& output) {
   const std::uint64_t first = rows.first * row_step();
   engine_->sweep(samples.at(first), rows.count, rates_.drift(rates.first, rates.count, first),
                  output, context_.backend->stream());
 }
 
-void Stage::report_progress(double rows_done) {
+void SearchStage::report_progress(double rows_done) {
   rows_done_ = std::max(rows_done_, rows_done);
   context_.tick();
 }

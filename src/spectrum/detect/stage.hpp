@@ -30,13 +30,13 @@ struct StageContext {
   SweepOptions options;
   SweepListener listener;
   std::unique_ptr<Backend> backend;
-  Budget budget;
+  WorkBudget budget;
   ScratchBuffer powers;
   ScratchBuffer results;
   std::function<void()> tick;  ///< After each piece of work.
 };
 
-struct Stretch {
+struct IndexRange {
   std::uint64_t first = 0;
   std::size_t count = 0;
 
@@ -45,17 +45,17 @@ struct Stretch {
 
 /// Cuts outer x inner items into pieces of at most `most`, in their order: several whole outer
 /// items, or part of one.
-void for_each_piece(Stretch outer, Stretch inner, std::size_t most,
-                    const std::function<void(Stretch outer, Stretch inner)>& body);
+void for_each_piece(IndexRange outer, IndexRange inner, std::size_t most,
+                    const std::function<void(IndexRange outer, IndexRange inner)>& body);
 
-class Stage {
+class SearchStage {
  public:
-  Stage(StageContext& context, std::size_t lane, const Options& options);
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  Stage(Stage&&) = delete;
-  Stage& operator=(Stage&&) = delete;
-  virtual ~Stage() = default;
+  SearchStage(StageContext& context, std::size_t lane, const Options& options);
+  SearchStage(const SearchStage&) = delete;
+  SearchStage& operator=(const SearchStage&) = delete;
+  SearchStage(SearchStage&&) = delete;
+  SearchStage& operator=(SearchStage&&) = delete;
+  virtual ~SearchStage() = default;
 
   /// Does all that these samples allow. `last` if no more will come.
   virtual void advance(const SlidingBuffer& samples, bool last) = 0;
@@ -73,7 +73,7 @@ class Stage {
   [[nodiscard]] StageContext& context() const { return context_; }
   [[nodiscard]] std::size_t lane() const { return lane_; }
   [[nodiscard]] const Setup& setup() const { return setup_; }
-  [[nodiscard]] const Rates& rates() const { return rates_; }
+  [[nodiscard]] const ChirpRates& rates() const { return rates_; }
   [[nodiscard]] std::size_t row_step() const { return setup_.hop * setup_.options.integrate; }
   [[nodiscard]] std::uint64_t rows_in(std::uint64_t samples) const;
   [[nodiscard]] std::size_t samples_in(std::size_t rows) const;
@@ -85,14 +85,15 @@ class Stage {
       std::size_t rows, const std::function<void(std::size_t, std::span<const Hit>)>& to) const;
 
   /// Writes each of the rows at each of the rates, to the device's memory.
-  void transform(const SlidingBuffer& samples, Stretch rows, Stretch rates, const Output& output);
+  void transform(const SlidingBuffer& samples, IndexRange rows, IndexRange rates,
+                 const Output& output);
   void report_progress(double rows_done);
 
  private:
   StageContext& context_;
   std::size_t lane_;
   Setup setup_;
-  Rates rates_;
+  ChirpRates rates_;
   std::unique_ptr<Engine> engine_;
   double rows_done_ = 0;
 };

@@ -92,7 +92,7 @@ class Sweep::State {
   }
 
  private:
-  [[nodiscard]] std::span<const std::unique_ptr<Stage>> stages_of(std::size_t lane) const {
+  [[nodiscard]] std::span<const std::unique_ptr<SearchStage>> stages_of(std::size_t lane) const {
     const std::size_t lanes = context_.options.lanes.size();
     require_between("the lane", lane, 0, lanes - 1);
     return std::span(stages_).subspan(lane * (stages_.size() / lanes), stages_.size() / lanes);
@@ -140,9 +140,9 @@ class Sweep::State {
 
   StageContext context_;
   Backend& backend_;
-  Layout layout_;
+  SampleLayout layout_;
   std::uint64_t most_samples_;
-  std::vector<std::unique_ptr<Stage>> stages_;
+  std::vector<std::unique_ptr<SearchStage>> stages_;
   std::optional<SlidingBuffer> raw_;  // Only for whitening.
   std::optional<SlidingBuffer> samples_;
   bool finished_ = false;

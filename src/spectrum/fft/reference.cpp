@@ -12,7 +12,7 @@
 namespace gpudyno::spectrum {
 namespace {
 
-using Exact = std::complex<double>;
+using ExactComplex = std::complex<double>;
 
 double exact_part(Format format, const void* samples, std::size_t index) {
   switch (format) {
@@ -30,16 +30,16 @@ double exact_part(Format format, const void* samples, std::size_t index) {
   }
 }
 
-Exact exact_sample(const Options& options, const void* samples, std::size_t index) {
+ExactComplex exact_sample(const Options& options, const void* samples, std::size_t index) {
   if (is_real(options.format)) return exact_part(options.format, samples, index);
   const double first = exact_part(options.format, samples, 2 * index);
   const double second = exact_part(options.format, samples, 2 * index + 1);
-  return options.swap_iq ? Exact(second, first) : Exact(first, second);
+  return options.swap_iq ? ExactComplex(second, first) : ExactComplex(first, second);
 }
 
 /// Transforms in[0], in[stride], ...; roots[j] is exp(-2 pi i j / (length * stride)).
-void exact_transform(const Exact* in, std::size_t length, std::size_t stride, const Exact* roots,
-                     Exact* out) {
+void exact_transform(const ExactComplex* in, std::size_t length, std::size_t stride,
+                     const ExactComplex* roots, ExactComplex* out) {
   if (length % 2 == 1) {
     for (std::size_t k = 0; k < length; ++k) {
       out[k] = in[0];
@@ -52,14 +52,14 @@ void exact_transform(const Exact* in, std::size_t length, std::size_t stride, co
   exact_transform(in, half, 2 * stride, roots, out);
   exact_transform(in + stride, half, 2 * stride, roots, out + half);
   for (std::size_t k = 0; k < half; ++k) {
-    const Exact odd = out[half + k] * roots[k * stride];
+    const ExactComplex odd = out[half + k] * roots[k * stride];
     out[half + k] = out[k] - odd;
     out[k] += odd;
   }
 }
 
-std::vector<Exact> exact_roots(std::size_t length, double sign) {
-  std::vector<Exact> roots(length);
+std::vector<ExactComplex> exact_roots(std::size_t length, double sign) {
+  std::vector<ExactComplex> roots(length);
   for (std::size_t j = 0; j < length; ++j) {
     roots[j] = std::polar(
         1.0, sign * 2 * std::numbers::pi * static_cast<double>(j) / static_cast<double>(length));
@@ -67,13 +67,15 @@ std::vector<Exact> exact_roots(std::size_t length, double sign) {
   return roots;
 }
 
-void whiten_exactly(std::vector<Exact>& chunk) {
+void whiten_exactly(std::vector<ExactComplex>& chunk) {
   const auto size = std::ssize(chunk);
   const auto band = std::max<std::ptrdiff_t>(size / 4, 1);
   const double root = std::sqrt(static_cast<double>(size));
-  std::vector<Exact> bins(size);
+  std::vector<ExactComplex> bins(size);
   exact_transform(chunk.data(), size, 1, exact_roots(size, -1).data(), bins.data());
-  const auto at = [&](std::ptrdiff_t u) -> Exact& { return bins[(u + size - size / 2) % size]; };
+  const auto at = [&](std::ptrdiff_t u) -> ExactComplex& {
+    return bins[(u + size - size / 2) % size];
+  };
   std::vector<long double> below(size + 1);
   for (std::ptrdiff_t u = 0; u < size; ++u) below[u + 1] = below[u] + std::norm(at(u) /= root);
   for (std::ptrdiff_t u = 0; u < size; ++u) {
@@ -87,9 +89,9 @@ void whiten_exactly(std::vector<Exact>& chunk) {
 std::vector<double> exact_power(const Options& options, const void* samples,
                                 const std::vector<double>& window) {
   const std::size_t length = options.length;
-  const std::vector<Exact> roots = exact_roots(length, -1);
-  std::vector<Exact> in(length);
-  std::vector<Exact> out(length);
+  const std::vector<ExactComplex> roots = exact_roots(length, -1);
+  std::vector<ExactComplex> in(length);
+  std::vector<ExactComplex> out(length);
   std::vector<double> power(length);
   for (std::size_t i = 0; i < options.integrate; ++i) {
     for (std::size_t n = 0; n < length; ++n) {
@@ -140,7 +142,7 @@ ExactRow exact_row(const Options& options, const void* samples) {
 
 ComplexFloats exact_whitened(const Options& options, const void* samples, std::size_t count) {
   ComplexFloats whitened(count);
-  std::vector<Exact> chunk(std::min<std::size_t>(count, 32768));
+  std::vector<ExactComplex> chunk(std::min<std::size_t>(count, 32768));
   for (std::size_t done = 0; done < count; done += chunk.size()) {
     const std::size_t first = std::min(done, count - chunk.size());
     for (std::size_t n = 0; n < chunk.size(); ++n) {
@@ -159,7 +161,7 @@ ComplexFloats exact_dechirped(std::span<const std::complex<float>> samples, std:
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const long double turns = chirp / 2 * (first + i) * (first + i);
     const auto rest = static_cast<double>(turns - static_cast<std::int64_t>(turns));
-    turned[i] = Exact(samples[i]) * std::polar(1.0, -2 * std::numbers::pi * rest);
+    turned[i] = ExactComplex(samples[i]) * std::polar(1.0, -2 * std::numbers::pi * rest);
   }
   return turned;
 }

@@ -14,7 +14,7 @@ namespace gpudyno::spectrum {
 inline constexpr std::size_t max_group = 32;
 
 /// How samples lie in memory.
-struct Layout {
+struct SampleLayout {
   Format format;
   bool swap_iq;
 };
@@ -37,7 +37,7 @@ struct Setup {
   [[nodiscard]] Output slice(const Output& output, std::size_t first, std::size_t rows) const;
 
   Options options;        ///< With the threshold filled in, and no flag that real samples ignore.
-  Layout layout{};        ///< That of the options, unless the samples have been whitened.
+  SampleLayout layout{};  ///< That of the options, unless the samples have been whitened.
   bool resident = false;  ///< Every array is in the device's memory, so none needs staging.
   std::size_t hop = 0;
   std::size_t bins = 0;

@@ -39,7 +39,7 @@ std::optional<Encoding> read_gqrx_name(const std::vector<std::string>& fields,
 }
 
 /// SDR#, SDR++ and HDSDR put the frequency into a WAV file's name.
-std::vector<Tuning> tuning_in_name(const std::vector<std::string>& fields) {
+std::vector<CenterChange> tuning_in_name(const std::vector<std::string>& fields) {
   constexpr std::array programs{"sdrsharp", "baseband", "hdsdr"};
   if (std::ranges::find(programs, fields[0]) == programs.end()) return {};
   for (const std::string& field : fields) {

@@ -38,7 +38,7 @@ void Payload::add_next() {
   trim_last();
   complete_ = !next;
   if (!next) return;
-  const Piece piece{pieces_.back().end(), *next};
+  const PayloadPiece piece{pieces_.back().end(), *next};
   if (!container_.bytes->seekable()) pieces_.clear();
   pieces_.push_back(piece);
   trim_last();
@@ -48,7 +48,7 @@ std::size_t Payload::read(std::uint64_t position, std::span<char> into) {
   std::size_t done = 0;
   while (done < into.size()) {
     const std::uint64_t at = position + done;
-    const auto piece = std::ranges::upper_bound(pieces_, at, {}, &Piece::end);
+    const auto piece = std::ranges::upper_bound(pieces_, at, {}, &PayloadPiece::end);
     if (piece == pieces_.end()) {
       if (complete_) break;
       add_next();

@@ -20,7 +20,7 @@ class Payload {
   std::size_t read(std::uint64_t position, std::span<char> into);
 
  private:
-  struct Piece {
+  struct PayloadPiece {
     std::uint64_t position = 0;
     Extent extent;
 
@@ -31,7 +31,7 @@ class Payload {
   void add_next();
 
   Container& container_;
-  std::vector<Piece> pieces_{Piece{0, {0, 0}}};  // Of a pipe, only the current one.
+  std::vector<PayloadPiece> pieces_{PayloadPiece{0, {0, 0}}};  // Of a pipe, only the current one.
   bool complete_ = false;
 };
 

@@ -11,7 +11,7 @@
 
 namespace gpudyno::spectrum {
 
-Recording::Recording(const Source& source, const Warn& warn)
+Recording::Recording(const RecordingChoice& source, const Warn& warn)
     : container_(std::make_unique<Container>()) {
   Container& container = *container_;
   container.name = source.name;
@@ -51,7 +51,7 @@ Recording::Recording(const Source& source, const Warn& warn)
 
 Recording::~Recording() = default;
 
-void Recording::choose_channel(const Source& source) {
+void Recording::choose_channel(const RecordingChoice& source) {
   if (container_->may_be_iq && info_.channels == 2 && !info_.encoding.complex && !source.channel) {
     info_.encoding.complex = true;
     info_.channels = 1;

@@ -15,7 +15,7 @@ struct Container;
 class Payload;
 
 /// Which recording, and what the user says of it.
-struct Source {
+struct RecordingChoice {
   std::string name;    ///< "-" is standard input.
   std::string format;  ///< Empty: as its header or its name says.
   std::optional<std::uint64_t> channel;
@@ -27,7 +27,7 @@ struct Source {
 /// read().
 class Recording {
  public:
-  Recording(const Source& source, const Warn& warn);
+  Recording(const RecordingChoice& source, const Warn& warn);
   ~Recording();
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
@@ -44,7 +44,7 @@ class Recording {
   void abandon();
 
  private:
-  void choose_channel(const Source& source);
+  void choose_channel(const RecordingChoice& source);
   [[nodiscard]] std::size_t frame_bytes() const;
   std::size_t read_converted(std::uint64_t first, std::size_t count, float* into);
   void check_last_sample();

@@ -14,7 +14,7 @@ namespace gpudyno::spectrum {
 using Warn = std::function<void(const std::string&)>;
 
 /// From `sample` on, bin 0 is at `hz`.
-struct Tuning {
+struct CenterChange {
   std::uint64_t sample = 0;
   double hz = 0;
 };
@@ -25,7 +25,7 @@ struct RecordingInfo {
   std::uint64_t channels = 1;
   std::uint64_t channel = 0;  ///< The one that is read.
   std::optional<double> rate;
-  std::vector<Tuning> tunings;  ///< In order; empty when the frequency is unknown.
+  std::vector<CenterChange> tunings;  ///< In order; empty when the frequency is unknown.
   /// The share of a complex spectrum, at its top, that stands for negative frequencies.
   double negative_share = 0.5;
   std::optional<std::uint64_t> samples;  ///< Absent for a pipe.

@@ -17,10 +17,10 @@
 namespace gpudyno::spectrum {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using SteadyClock = std::chrono::steady_clock;
 
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
+double seconds_since(SteadyClock::time_point start) {
+  return std::chrono::duration<double>(SteadyClock::now() - start).count();
 }
 
 /// Carries warnings from the thread that reads a pipe over to the caller's.
@@ -41,7 +41,7 @@ class Mailbox {
   std::vector<std::string> messages_;
 };
 
-std::vector<NamedOutput> outputs_of(const Request& request, const Job& job) {
+std::vector<NamedOutput> outputs_of(const Request& request, const StreamJob& job) {
   std::vector<NamedOutput> names{{request.spikes, hits_file_kind},
                                  {request.pulses, hits_file_kind},
                                  {request.page, page_file}};
@@ -51,7 +51,8 @@ std::vector<NamedOutput> outputs_of(const Request& request, const Job& job) {
   return names;
 }
 
-std::optional<double> points_of(const Request& request, const Job& job, const RecordingInfo& info) {
+std::optional<double> points_of(const Request& request, const StreamJob& job,
+                                const RecordingInfo& info) {
   if (!info.samples) return std::nullopt;
   double points = 0;
   for (const Options& lane : job.lanes) {
@@ -63,7 +64,7 @@ std::optional<double> points_of(const Request& request, const Job& job, const Re
 }
 
 /// No bin exceeds its row's mean by more than the number of bins.
-void warn_of_blind_lengths(const Request& request, const Job& job, double threshold,
+void warn_of_blind_lengths(const Request& request, const StreamJob& job, double threshold,
                            const Warn& warn) {
   if (request.spikes.empty() && (job.with_spectra || request.sweep.pulses)) return;
   for (const Options& lane : job.lanes) {
@@ -73,8 +74,8 @@ void warn_of_blind_lengths(const Request& request, const Job& job, double thresh
   }
 }
 
-std::uint64_t run_pipeline(Pipeline& pipeline, Format format, Sinks& sinks, NonFinite& non_finite,
-                           const std::function<void(std::uint64_t)>& tick) {
+std::uint64_t run_pipeline(BlockPipeline& pipeline, Format format, Sinks& sinks,
+                           NonFinite& non_finite, const std::function<void(std::uint64_t)>& tick) {
   return pipeline.run({.samples =
                            [&](std::uint64_t first, const Input& input, Steps& steps) {
                              const NonFinite found(format, first, input);
@@ -87,35 +88,35 @@ std::uint64_t run_pipeline(Pipeline& pipeline, Format format, Sinks& sinks, NonF
 
 }  // namespace
 
-Outcome analyse(const Request& request, const Observer& observer) {
-  const Clock::time_point started = Clock::now();
+Analysis analyse(const Request& request, const AnalysisObserver& observer) {
+  const SteadyClock::time_point started = SteadyClock::now();
   Mailbox mailbox;
   Recording recording(request.source, [&](const std::string& message) { mailbox.post(message); });
   mailbox.deliver(observer.warn);
   const RecordingInfo& info = recording.info();
-  Job job = make_job(request, recording, observer.warn);
+  StreamJob job = make_job(request, recording, observer.warn);
   check_outputs(info.files, outputs_of(request, job));
 
-  const Clock::time_point device_asked = Clock::now();
+  const SteadyClock::time_point device_asked = SteadyClock::now();
   job.threads = Topology().working_threads().size();
   const auto device =
       choose_device(request.device, points_of(request, job, info), job.threads, observer.warn);
   for (Options& lane : job.lanes) lane.device = device->spec().id;
-  std::optional<Pipeline> pipeline;
+  std::optional<BlockPipeline> pipeline;
   std::optional<SweepRun> sweep;
   if (request.sweeps()) {
     sweep.emplace(request, recording, *device, job, observer);
   } else {
     pipeline.emplace(recording, *device, job);
   }
-  Outcome outcome{.name = request.source.name == "-" ? "standard input" : request.source.name,
-                  .info = info,
-                  .device = device->spec().id,
-                  .device_name = device->spec().name,
-                  .options = job.lanes.front(),
-                  .overlap_share = request.overlap_share,
-                  .sweep = request.sweep,
-                  .device_start_seconds = seconds_since(device_asked)};
+  Analysis outcome{.name = request.source.name == "-" ? "standard input" : request.source.name,
+                   .info = info,
+                   .device = device->spec().id,
+                   .device_name = device->spec().name,
+                   .options = job.lanes.front(),
+                   .overlap_share = request.overlap_share,
+                   .sweep = request.sweep,
+                   .device_start_seconds = seconds_since(device_asked)};
   outcome.options.threshold = sweep ? sweep->threshold() : pipeline->plan(0).options().threshold;
   require_one_row(request, job.most_samples, job);
   warn_of_blind_lengths(request, job, outcome.options.threshold.value_or(0), observer.warn);

@@ -1,4 +1,4 @@
-// The work of `gpudyno spectrum`: from a recording to its files and an Outcome.
+// The work of `gpudyno spectrum`: from a recording to its files and an Analysis.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +9,13 @@
 
 #include "gpudyno/sweep.hpp"
 #include "spectrum/formats/recording.hpp"
+#include "spectrum/stream/analysis.hpp"
 #include "spectrum/stream/axes.hpp"
-#include "spectrum/stream/outcome.hpp"
 
 namespace gpudyno::spectrum {
 
 struct Request {
-  Source source;
+  RecordingChoice source;
   std::string device;           ///< Empty: the one that will finish first.
   std::optional<double> start;  ///< In seconds.
   std::optional<double> duration;
@@ -26,7 +26,7 @@ struct Request {
   std::vector<Band> exclude;
   SweepOptions sweep;  ///< Without its lanes.
 
-  // Empty names are not written. The page is the caller's to write, from the Outcome.
+  // Empty names are not written. The page is the caller's to write, from the Analysis.
   std::string spectra;
   std::string spikes;
   std::string pulses;
@@ -37,7 +37,7 @@ struct Request {
 };
 
 /// All are called on the caller's thread only.
-struct Observer {
+struct AnalysisObserver {
   Warn warn;
   /// Samples done, and how many there are if that is known. Called at least ten times per second.
   std::function<void(std::uint64_t, std::optional<std::uint64_t>)> progress;
@@ -46,6 +46,6 @@ struct Observer {
 };
 
 /// Throws Error, also when interrupted, and then leaves no file behind.
-Outcome analyse(const Request& request, const Observer& observer);
+Analysis analyse(const Request& request, const AnalysisObserver& observer);
 
 }  // namespace gpudyno::spectrum

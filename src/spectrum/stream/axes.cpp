@@ -22,8 +22,8 @@ double Axes::time(std::uint64_t row) const {
 
 double Axes::center(std::uint64_t row) const {
   if (tunings.empty() || !rate) return 0;
-  const auto later = std::ranges::upper_bound(tunings.begin() + 1, tunings.end(),
-                                              first_sample + row * row_step, {}, &Tuning::sample);
+  const auto later = std::ranges::upper_bound(
+      tunings.begin() + 1, tunings.end(), first_sample + row * row_step, {}, &CenterChange::sample);
   return (later - 1)->hz;
 }
 

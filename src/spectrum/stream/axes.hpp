@@ -25,7 +25,7 @@ struct Axes {
   std::uint64_t first_sample;
   std::uint64_t row_step;
   std::optional<double> rate;
-  std::vector<Tuning> tunings;
+  std::vector<CenterChange> tunings;
 
   /// Of the row's first sample, from the start of the recording. Without a rate, in samples.
   [[nodiscard]] double time(std::uint64_t row) const;

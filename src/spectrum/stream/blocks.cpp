@@ -20,7 +20,7 @@ constexpr std::size_t bytes_per_spike = 128;
 
 }  // namespace
 
-Lane::Lane(const Plan& plan)
+BlockLane::BlockLane(const Plan& plan)
     : piecewise(plan.options().integrate > 1 &&
                 plan.options().integrate * plan.options().length > longest_held_row),
       step(piecewise ? plan.options().length - plan.options().overlap : plan.row_step()),
@@ -29,15 +29,15 @@ Lane::Lane(const Plan& plan)
       bins(plan.bins()),
       spike_slots(plan.options().spikes_per_row) {}
 
-Blocks::Blocks(std::vector<Lane> lanes, std::size_t wanted, bool with_spectra)
+Blocks::Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spectra)
     : lanes_(std::move(lanes)) {
-  const auto [shortest, longest] = std::ranges::minmax(lanes_, {}, &Lane::step);
-  if (std::ranges::any_of(lanes_, &Lane::piecewise)) wanted = piecewise_block;
+  const auto [shortest, longest] = std::ranges::minmax(lanes_, {}, &BlockLane::step);
+  if (std::ranges::any_of(lanes_, &BlockLane::piecewise)) wanted = piecewise_block;
   size_ = std::max(wanted, longest.step);
 
   double output_per_sample = 0;
   double points_per_sample = 0;
-  for (const Lane& lane : lanes_) {
+  for (const BlockLane& lane : lanes_) {
     const auto step = static_cast<double>(lane.step);
     const std::size_t row =
         (with_spectra ? lane.bins * sizeof(float) : 0) + lane.spike_slots * bytes_per_spike;
@@ -53,7 +53,7 @@ Blocks::Blocks(std::vector<Lane> lanes, std::size_t wanted, bool with_spectra)
 
 std::size_t Blocks::capacity() const {
   std::size_t beyond = 0;
-  for (const Lane& lane : lanes_) {
+  for (const BlockLane& lane : lanes_) {
     beyond = std::max(beyond, lane.extent - (size_ % lane.step == 0 ? lane.step : 1));
   }
   return size_ + beyond;
@@ -61,18 +61,18 @@ std::size_t Blocks::capacity() const {
 
 std::size_t Blocks::samples_read(std::uint64_t block) const {
   std::size_t end = size_;
-  for (const Lane& lane : lanes_) {
+  for (const BlockLane& lane : lanes_) {
     const Share all = share(lane, block, std::numeric_limits<std::size_t>::max());
     end = std::max(end, all.offset + all.samples);
   }
   return end;
 }
 
-std::size_t Blocks::most_rows(const Lane& lane) const {
+std::size_t Blocks::most_rows(const BlockLane& lane) const {
   return lane.piecewise ? 1 : ceil_div(size_, lane.step);
 }
 
-Share Blocks::share(const Lane& lane, std::uint64_t block, std::size_t samples) const {
+Share Blocks::share(const BlockLane& lane, std::uint64_t block, std::size_t samples) const {
   const std::uint64_t first = ceil_div(block * size_, lane.step);
   const std::uint64_t end = ceil_div((block + 1) * size_, lane.step);
   const std::size_t offset = first * lane.step - block * size_;

@@ -10,8 +10,8 @@ namespace gpudyno::spectrum {
 
 /// One length's way through the samples. Its unit is a row or, when rows are too long to hold, a
 /// single transform.
-struct Lane {
-  explicit Lane(const Plan& plan);
+struct BlockLane {
+  explicit BlockLane(const Plan& plan);
 
   bool piecewise;
   std::size_t step;    ///< Samples from one unit to the next.
@@ -34,20 +34,20 @@ struct Share {
 class Blocks {
  public:
   /// Blocks come near `wanted` samples, unless they would then take too much memory or time.
-  Blocks(std::vector<Lane> lanes, std::size_t wanted, bool with_spectra);
+  Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spectra);
 
-  [[nodiscard]] const std::vector<Lane>& lanes() const { return lanes_; }
+  [[nodiscard]] const std::vector<BlockLane>& lanes() const { return lanes_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   /// The most samples that any block reads.
   [[nodiscard]] std::size_t capacity() const;
   [[nodiscard]] std::size_t samples_read(std::uint64_t block) const;
   /// The most rows of this lane that a block holds at once.
-  [[nodiscard]] std::size_t most_rows(const Lane& lane) const;
+  [[nodiscard]] std::size_t most_rows(const BlockLane& lane) const;
   /// When the block got `samples` samples.
-  [[nodiscard]] Share share(const Lane& lane, std::uint64_t block, std::size_t samples) const;
+  [[nodiscard]] Share share(const BlockLane& lane, std::uint64_t block, std::size_t samples) const;
 
  private:
-  std::vector<Lane> lanes_;
+  std::vector<BlockLane> lanes_;
   std::size_t size_;
 };
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/output_file.hpp"
-#include "spectrum/stream/outcome.hpp"
+#include "spectrum/stream/analysis.hpp"
 #include "spectrum/stream/spool.hpp"
 
 namespace gpudyno::spectrum {

@@ -29,7 +29,7 @@ std::uint64_t to_samples(double seconds, double rate) {
   return static_cast<std::uint64_t>(std::min(std::round(seconds * rate), endless_samples));
 }
 
-void select_samples(Job& job, const Request& request, const RecordingInfo& info) {
+void select_samples(StreamJob& job, const Request& request, const RecordingInfo& info) {
   job.most_samples = static_cast<std::uint64_t>(endless_samples);
   if (request.start.value_or(0) > 0) {
     job.first_sample = to_samples(request.start.value_or(0), rate_for(info, "--start"));
@@ -58,13 +58,13 @@ void exclude_bands(Options& options, const Request& request, const Axes& axes, c
   }
 }
 
-void warn_of_gaps(const Request& request, const RecordingInfo& info, const Job& job,
+void warn_of_gaps(const Request& request, const RecordingInfo& info, const StreamJob& job,
                   const Warn& warn) {
   if (!info.rate && request.options.scale == Scale::density) {
     warn("with no sample rate, the density is for a rate of 1 Hz; give --rate");
   }
   if (!info.rate && request.source.center) warn("--center has no effect without --rate");
-  const auto within = [&](const Tuning& tuning) {
+  const auto within = [&](const CenterChange& tuning) {
     return tuning.sample > job.first_sample && tuning.sample - job.first_sample < job.most_samples;
   };
   const auto change = std::ranges::find_if(info.tunings, within);
@@ -78,7 +78,7 @@ void warn_of_gaps(const Request& request, const RecordingInfo& info, const Job& 
 
 }  // namespace
 
-Job make_job(const Request& request, const Recording& recording, const Warn& warn) {
+StreamJob make_job(const Request& request, const Recording& recording, const Warn& warn) {
   const RecordingInfo& info = recording.info();
   const std::set<std::size_t> lengths(request.lengths.begin(), request.lengths.end());
   require_request(!lengths.empty() && lengths.size() <= most_lengths,
@@ -93,7 +93,7 @@ Job make_job(const Request& request, const Recording& recording, const Warn& war
   require_request(request.spectra.empty() || request.sweep.chirp_range == 0,
                   "--spectra saves the rows of one rate: give --chirp, not --chirp-range");
 
-  Job job{.with_spectra = !request.spectra.empty() || !request.page.empty()};
+  StreamJob job{.with_spectra = !request.spectra.empty() || !request.page.empty()};
   select_samples(job, request, info);
   warn_of_gaps(request, info, job, warn);
   for (const std::size_t length : lengths) {
@@ -122,7 +122,7 @@ std::uint64_t rows_of_lane(const Options& lane, std::uint64_t samples) {
   return ((samples - lane.length) / (lane.length - lane.overlap) + 1) / lane.integrate;
 }
 
-void require_one_row(const Request& request, std::uint64_t samples, const Job& job) {
+void require_one_row(const Request& request, std::uint64_t samples, const StreamJob& job) {
   const Options& longest = job.lanes.back();
   const std::uint64_t needed =
       (longest.integrate - 1) * (longest.length - longest.overlap) + longest.length;

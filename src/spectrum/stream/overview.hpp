@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "spectrum/stream/outcome.hpp"
+#include "spectrum/stream/analysis.hpp"
 #include "spectrum/stream/pipeline.hpp"
 
 namespace gpudyno::spectrum {

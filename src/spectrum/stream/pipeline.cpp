@@ -25,7 +25,7 @@ constexpr std::size_t most_copiers = 16;
 /// Enough to keep the link busy while a block is computed. Each holds GPU memory for every lane.
 constexpr std::size_t most_gpu_contexts = 3;
 
-struct Slot {
+struct BlockSlot {
   Span memory;                  // For the samples.
   std::vector<Output> outputs;  // One a lane.
   std::size_t samples = 0;
@@ -37,9 +37,9 @@ constexpr std::size_t padded(std::size_t bytes) { return 256 * ceil_div(bytes, 2
 
 }  // namespace
 
-class Pipeline::State {
+class BlockPipeline::State {
  public:
-  State(Recording& recording, Device& device, Job job)
+  State(Recording& recording, Device& device, StreamJob job)
       : recording_(recording),
         device_(device),
         job_(std::move(job)),
@@ -68,7 +68,7 @@ class Pipeline::State {
     std::uint64_t done = 0;
     for (std::uint64_t block = 0;; ++block) {
       while (!ring.await_oldest(std::chrono::milliseconds(50))) consumer.tick(done);
-      Slot& slot = slot_of(block);
+      BlockSlot& slot = slot_of(block);
       if (slot.error) std::rethrow_exception(slot.error);
       if (piecewise_context_) add_pieces(*piecewise_context_, slot, block, consumer);
       run_steps(slot.steps);
@@ -83,7 +83,7 @@ class Pipeline::State {
   Blocks cut() {
     for (Options& options : job_.lanes) options.threads = 1;
     contexts_.emplace_back(device_, job_.lanes);
-    std::vector<Lane> lanes;
+    std::vector<BlockLane> lanes;
     lanes.reserve(job_.lanes.size());
     for (std::size_t i = 0; i < job_.lanes.size(); ++i) lanes.emplace_back(plan(i));
     // A core's block stays in its cache; a GPU's outweighs the calls that move it. A pipe may be
@@ -93,13 +93,13 @@ class Pipeline::State {
             job_.with_spectra};
   }
 
-  [[nodiscard]] std::size_t spectra_floats(const Lane& lane) const {
+  [[nodiscard]] std::size_t spectra_floats(const BlockLane& lane) const {
     return job_.with_spectra ? blocks_.most_rows(lane) * lane.bins : 0;
   }
 
   [[nodiscard]] std::size_t slot_bytes() const {
     std::size_t bytes = padded(blocks_.capacity() * sample_bytes_);
-    for (const Lane& lane : blocks_.lanes()) {
+    for (const BlockLane& lane : blocks_.lanes()) {
       bytes += padded(spectra_floats(lane) * sizeof(float)) +
                padded(blocks_.most_rows(lane) * lane.spike_slots * sizeof(Spike));
     }
@@ -116,7 +116,7 @@ class Pipeline::State {
       piecewise[i].threads =
           static_cast<int>(std::clamp<std::size_t>(pipeline_memory / 2 / bytes, 1, job_.threads));
     }
-    if (std::ranges::any_of(blocks_.lanes(), &Lane::piecewise)) {
+    if (std::ranges::any_of(blocks_.lanes(), &BlockLane::piecewise)) {
       piecewise_context_ = std::make_unique<StreamContext>(device_, piecewise);
     }
 
@@ -139,9 +139,9 @@ class Pipeline::State {
     const auto take = [&](std::size_t bytes) {
       return host_memory_.span().part(std::exchange(used, used + padded(bytes)), bytes);
     };
-    for (Slot& slot : slots_) {
+    for (BlockSlot& slot : slots_) {
       slot.memory = take(blocks_.capacity() * sample_bytes_);
-      for (const Lane& lane : blocks_.lanes()) {
+      for (const BlockLane& lane : blocks_.lanes()) {
         const std::size_t floats = spectra_floats(lane);
         const std::size_t spikes = blocks_.most_rows(lane) * lane.spike_slots;
         slot.outputs.push_back({{take(floats * sizeof(float)).pointer<float>(), floats},
@@ -150,7 +150,7 @@ class Pipeline::State {
     }
   }
 
-  Slot& slot_of(std::uint64_t block) { return slots_[block % slots_.size()]; }
+  BlockSlot& slot_of(std::uint64_t block) { return slots_[block % slots_.size()]; }
 
   void work(StreamContext& context, Ring& ring, const Consumer& consumer) {
     while (true) {
@@ -159,7 +159,7 @@ class Pipeline::State {
       if (!recording_.seekable()) turn.lock();
       const std::optional<std::uint64_t> block = ring.claim();
       if (!block) return;
-      Slot& slot = slot_of(*block);
+      BlockSlot& slot = slot_of(*block);
       try {
         read(slot, *block);
         if (turn.owns_lock()) turn.unlock();
@@ -186,7 +186,7 @@ class Pipeline::State {
     return count;
   }
 
-  void read(Slot& slot, std::uint64_t block) {
+  void read(BlockSlot& slot, std::uint64_t block) {
     const std::uint64_t first = block * blocks_.size();
     const std::size_t wanted = std::min(blocks_.samples_read(block),
                                         job_.most_samples - std::min(job_.most_samples, first));
@@ -207,19 +207,20 @@ class Pipeline::State {
                   into + slot.samples * sample_bytes_);
   }
 
-  const char* load(StreamContext& context, const Slot& slot) const {
+  const char* load(StreamContext& context, const BlockSlot& slot) const {
     return context.load(slot.memory.first(slot.samples * sample_bytes_), slot.memory.bytes);
   }
 
-  [[nodiscard]] RowBatch rows_of(const Slot& slot, std::size_t lane, std::uint64_t first,
+  [[nodiscard]] RowBatch rows_of(const BlockSlot& slot, std::size_t lane, std::uint64_t first,
                                  std::size_t count) const {
-    const Lane& shape = blocks_.lanes()[lane];
+    const BlockLane& shape = blocks_.lanes()[lane];
     const Output& output = slot.outputs[lane];
     return {lane, first, count, output.spectra.first(job_.with_spectra ? count * shape.bins : 0),
             output.spikes.first(count * shape.spike_slots)};
   }
 
-  void compute(StreamContext& context, Slot& slot, std::uint64_t block, const Consumer& consumer) {
+  void compute(StreamContext& context, BlockSlot& slot, std::uint64_t block,
+               const Consumer& consumer) {
     consumer.samples(job_.first_sample + block * blocks_.size(),
                      {slot.memory.pointer(), std::min(slot.samples, blocks_.size())}, slot.steps);
     std::vector<RowBatch> made;
@@ -239,11 +240,11 @@ class Pipeline::State {
     for (const RowBatch& rows : made) consumer.rows(rows, slot.steps);
   }
 
-  void add_pieces(StreamContext& context, Slot& slot, std::uint64_t block,
+  void add_pieces(StreamContext& context, BlockSlot& slot, std::uint64_t block,
                   const Consumer& consumer) {
     const char* const samples = load(context, slot);
     for (std::size_t i = 0; i < job_.lanes.size(); ++i) {
-      const Lane& lane = blocks_.lanes()[i];
+      const BlockLane& lane = blocks_.lanes()[i];
       if (!lane.piecewise) continue;
       const std::size_t integrate = job_.lanes[i].integrate;
       const Share share = blocks_.share(lane, block, slot.samples);
@@ -270,7 +271,7 @@ class Pipeline::State {
 
   Recording& recording_;
   Device& device_;
-  Job job_;
+  StreamJob job_;
   bool on_gpu_;
   std::size_t sample_bytes_;
   std::deque<StreamContext> contexts_;
@@ -278,18 +279,18 @@ class Pipeline::State {
   Blocks blocks_;
   std::size_t workers_ = 1;
   Buffer host_memory_;
-  std::vector<Slot> slots_;
+  std::vector<BlockSlot> slots_;
   std::mutex pipe_mutex_;
   std::string carry_;
 };
 
-Pipeline::Pipeline(Recording& recording, Device& device, Job job)
+BlockPipeline::BlockPipeline(Recording& recording, Device& device, StreamJob job)
     : state_(std::make_unique<State>(recording, device, std::move(job))) {}
 
-Pipeline::~Pipeline() = default;
+BlockPipeline::~BlockPipeline() = default;
 
-const Plan& Pipeline::plan(std::size_t lane) const { return state_->plan(lane); }
+const Plan& BlockPipeline::plan(std::size_t lane) const { return state_->plan(lane); }
 
-std::uint64_t Pipeline::run(const Consumer& consumer) { return state_->run(consumer); }
+std::uint64_t BlockPipeline::run(const Consumer& consumer) { return state_->run(consumer); }
 
 }  // namespace gpudyno::spectrum

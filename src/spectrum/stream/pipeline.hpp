@@ -16,7 +16,7 @@ namespace gpudyno::spectrum {
 
 /// Consecutive rows of one length.
 struct RowBatch {
-  std::size_t lane = 0;  ///< Its place in Job::lanes.
+  std::size_t lane = 0;  ///< Its place in StreamJob::lanes.
   std::uint64_t first = 0;
   std::size_t count = 0;
   std::span<const float> spectra;
@@ -35,7 +35,7 @@ struct Consumer {
   std::function<void(std::uint64_t samples_done)> tick;
 };
 
-struct Job {
+struct StreamJob {
   std::vector<Options> lanes;  ///< One for each length.
   bool with_spectra = false;
   std::uint64_t first_sample = 0;
@@ -44,13 +44,13 @@ struct Job {
   std::size_t block_bytes = 0;  ///< Of samples; 0 suits the device.
 };
 
-class Pipeline {
+class BlockPipeline {
  public:
   /// Checks the options, and takes the memory for the blocks.
-  Pipeline(Recording& recording, Device& device, Job job);
-  ~Pipeline();
-  Pipeline(const Pipeline&) = delete;
-  Pipeline& operator=(const Pipeline&) = delete;
+  BlockPipeline(Recording& recording, Device& device, StreamJob job);
+  ~BlockPipeline();
+  BlockPipeline(const BlockPipeline&) = delete;
+  BlockPipeline& operator=(const BlockPipeline&) = delete;
 
   [[nodiscard]] const Plan& plan(std::size_t lane) const;
   /// Once only. Returns the number of samples.

@@ -26,7 +26,7 @@ void keep_best_profiles(std::vector<Profile>& best, std::size_t lane, std::span<
   }
 }
 
-void warn_of_lone_bursts(const Search& search, const Warn& warn) {
+void warn_of_lone_bursts(const LaneResult& search, const Warn& warn) {
   if (search.rates == 1 || search.best_pulses.empty() ||
       !may_be_one_burst(search.best_pulses.front(), search.segment))
     return;
@@ -38,7 +38,7 @@ void warn_of_lone_bursts(const Search& search, const Warn& warn) {
 
 }  // namespace
 
-Sinks::Sinks(const Request& request, const RecordingInfo& info, const Job& job) {
+Sinks::Sinks(const Request& request, const RecordingInfo& info, const StreamJob& job) {
   for (const Options& options : job.lanes) {
     LaneSinks& lane = lanes_.emplace_back(Axes(info, options, job.first_sample));
     const Axes& axes = lane.search.axes;
@@ -91,10 +91,10 @@ void Sinks::take_status(std::size_t lane, const LaneStatus& status) {
   mine.tally.add_rows(status.rows, status.spoiled_rows, status.first_spoiled_row);
 }
 
-std::vector<Search> Sinks::finish(const Warn& warn) {
-  std::vector<Search> searches;
+std::vector<LaneResult> Sinks::finish(const Warn& warn) {
+  std::vector<LaneResult> searches;
   for (LaneSinks& lane : lanes_) {
-    Search& search = searches.emplace_back(lane.search);
+    LaneResult& search = searches.emplace_back(lane.search);
     lane.tally.finish(search, warn);
     search.pulses = lane.pulses.count();
     search.best_pulses = lane.pulses.best();

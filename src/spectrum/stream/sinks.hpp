@@ -17,9 +17,9 @@ namespace gpudyno::spectrum {
 /// Everything that rows and hits go into.
 class Sinks {
  public:
-  Sinks(const Request& request, const RecordingInfo& info, const Job& job);
+  Sinks(const Request& request, const RecordingInfo& info, const StreamJob& job);
 
-  /// From a Pipeline: the rows and their spikes.
+  /// From a BlockPipeline: the rows and their spikes.
   void take(const RowBatch& rows, Steps& steps);
 
   // From a Sweep.
@@ -29,15 +29,15 @@ class Sinks {
   void take_status(std::size_t lane, const LaneStatus& status);
 
   /// No file appears until all of them have been written to the end.
-  std::vector<Search> finish(const Warn& warn);
+  std::vector<LaneResult> finish(const Warn& warn);
 
  private:
   struct LaneSinks {
     explicit LaneSinks(Axes axes) : search{std::move(axes)} {}
 
-    Search search;
+    LaneResult search;
     Tally tally;
-    Ranking pulses;
+    HitRanking pulses;
     std::optional<SpectraFile> spectra;
     std::optional<Overview> overview;
   };

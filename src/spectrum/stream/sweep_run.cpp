@@ -18,7 +18,8 @@ constexpr std::size_t pipe_block_samples = std::size_t{1} << 18;
 /// Each thread has scratch memory for a transform, of some 30 bytes a point.
 constexpr std::size_t points_in_threads = std::size_t{1} << 25;
 
-SweepOptions sweep_options(const Request& request, const RecordingInfo& info, const Job& job) {
+SweepOptions sweep_options(const Request& request, const RecordingInfo& info,
+                           const StreamJob& job) {
   SweepOptions options = request.sweep;
   options.lanes = job.lanes;
   for (Options& lane : options.lanes) {
@@ -41,12 +42,12 @@ double sweep_cost(const Request& request, const Options& lane, std::uint64_t sam
   const double folding =
       2 + static_cast<double>(segment) / 30 / static_cast<double>(lane.integrate);
   const double each_rate = 1 + (request.sweep.pulses ? folding : 0);
-  return static_cast<double>(Rates(request.sweep, lane).count()) * each_rate +
+  return static_cast<double>(ChirpRates(request.sweep, lane).count()) * each_rate +
          (request.sweep.whiten ? 20 : 0);
 }
 
-SweepRun::SweepRun(const Request& request, Recording& recording, Device& device, const Job& job,
-                   const Observer& observer)
+SweepRun::SweepRun(const Request& request, Recording& recording, Device& device,
+                   const StreamJob& job, const AnalysisObserver& observer)
     : request_(request),
       recording_(recording),
       device_(device),

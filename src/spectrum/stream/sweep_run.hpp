@@ -16,8 +16,8 @@ double sweep_cost(const Request& request, const Options& lane, std::uint64_t sam
 class SweepRun {
  public:
   /// Checks the options, and says what will be searched.
-  SweepRun(const Request& request, Recording& recording, Device& device, const Job& job,
-           const Observer& observer);
+  SweepRun(const Request& request, Recording& recording, Device& device, const StreamJob& job,
+           const AnalysisObserver& observer);
 
   [[nodiscard]] double threshold() const { return sweep_.status(0).threshold; }
   /// Spent in the search, and not in waiting for samples.
@@ -37,8 +37,8 @@ class SweepRun {
   const Request& request_;
   Recording& recording_;
   Device& device_;
-  const Job& job_;
-  const Observer& observer_;
+  const StreamJob& job_;
+  const AnalysisObserver& observer_;
   Sinks* sinks_ = nullptr;
   std::function<void(std::uint64_t)> tick_;
   std::uint64_t searched_ = 0;

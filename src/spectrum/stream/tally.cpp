@@ -20,7 +20,7 @@ HitBatch::HitBatch(const RowBatch& rows) : row_count(rows.count) {
   }
 }
 
-void Ranking::add(std::span<const Hit> hits) {
+void HitRanking::add(std::span<const Hit> hits) {
   count_ += hits.size();
   for (const Hit& hit : hits) {
     if (hit.strength() <= weakest_kept_) continue;
@@ -29,7 +29,7 @@ void Ranking::add(std::span<const Hit> hits) {
   }
 }
 
-const std::vector<Hit>& Ranking::best() {
+const std::vector<Hit>& HitRanking::best() {
   std::ranges::stable_sort(best_, std::greater(), &Hit::strength);
   if (best_.size() > kept) best_.resize(kept);
   return best_;
@@ -46,7 +46,7 @@ void Tally::add_rows(std::uint64_t rows, std::uint64_t spoiled, std::uint64_t fi
   spoiled_rows_ += spoiled;
 }
 
-void Tally::finish(Search& search, const Warn& warn) {
+void Tally::finish(LaneResult& search, const Warn& warn) {
   search.rows = rows_;
   search.spikes = spikes.count();
   search.strongest = spikes.best();

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "spectrum/stream/outcome.hpp"
+#include "spectrum/stream/analysis.hpp"
 #include "spectrum/stream/pipeline.hpp"
 
 namespace gpudyno::spectrum {
@@ -20,7 +20,7 @@ struct HitBatch {
 };
 
 /// Counts hits, in their order, and keeps the best: spikes by power and pulses by score.
-class Ranking {
+class HitRanking {
  public:
   static constexpr std::size_t kept = 2000;
 
@@ -41,9 +41,9 @@ class Tally {
   void add(const HitBatch& batch);
   void add_rows(std::uint64_t rows, std::uint64_t spoiled, std::uint64_t first_spoiled);
   /// Fills in the counts and the strongest, and warns of spoiled rows.
-  void finish(Search& search, const Warn& warn);
+  void finish(LaneResult& search, const Warn& warn);
 
-  Ranking spikes;
+  HitRanking spikes;
 
  private:
   std::uint64_t rows_ = 0;

@@ -39,7 +39,7 @@ std::string waterfall_json(const std::vector<float>& cells) {
 
 /// Counted from the lowest frequency. The waterfall is that of one rate, on which a hit of another
 /// has drifted by the middle of its row.
-std::size_t place_on_waterfall(const Outcome& outcome, const Axes& axes, const Hit& hit) {
+std::size_t place_on_waterfall(const Analysis& outcome, const Axes& axes, const Hit& hit) {
   const double seconds = (static_cast<double>(hit.row) + 0.5) * axes.row_seconds();
   const double drifted = std::round((hit.chirp - outcome.sweep.chirp) * seconds / axes.bin_width());
   const auto length = static_cast<double>(axes.length);
@@ -51,7 +51,7 @@ std::size_t place_on_waterfall(const Outcome& outcome, const Axes& axes, const H
   return place < axes.bins ? place : axes.length - place;  // Real samples have a mirror image.
 }
 
-std::string search_json(const Outcome& outcome, const Search& search) {
+std::string search_json(const Analysis& outcome, const LaneResult& search) {
   const Axes& axes = search.axes;
   const Picture& picture = search.picture;
   std::vector<std::string> mean;
@@ -79,7 +79,7 @@ std::string search_json(const Outcome& outcome, const Search& search) {
       waterfall_json(picture.waterfall), joined(mean, ","), joined(hits, ","));
 }
 
-void add_search(Page& page, const Outcome& outcome, const Search& search) {
+void add_search(Page& page, const Analysis& outcome, const LaneResult& search) {
   const Picture& picture = search.picture;
   if (picture.bins_per_column > 1 || picture.rows_per_line > 1) {
     page.paragraph(
@@ -97,7 +97,7 @@ void add_search(Page& page, const Outcome& outcome, const Search& search) {
 
 }  // namespace
 
-std::string render_page(const Outcome& outcome, const std::vector<std::string>& warnings) {
+std::string render_page(const Analysis& outcome, const std::vector<std::string>& warnings) {
   Page page(outcome.name.substr(outcome.name.rfind('/') + 1));
   page.paragraph(describe_recording(outcome) + ".");
   page.paragraph(describe_search(outcome) + ".");
@@ -109,7 +109,7 @@ std::string render_page(const Outcome& outcome, const std::vector<std::string>& 
   if (outcome.search_seconds) page.heading("Spectra");
 
   const bool several = outcome.searches.size() > 1;
-  for (const Search& search : outcome.searches) {
+  for (const LaneResult& search : outcome.searches) {
     if (several) {
       page.begin_fold(formatted("Length {}", search.axes.length),
                       &search == outcome.searches.data());

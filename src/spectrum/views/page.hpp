@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "spectrum/stream/outcome.hpp"
+#include "spectrum/stream/analysis.hpp"
 
 namespace gpudyno::spectrum {
 
 /// One self-contained page: for each length the waterfall, the mean spectrum and the spikes.
-std::string render_page(const Outcome& outcome, const std::vector<std::string>& warnings);
+std::string render_page(const Analysis& outcome, const std::vector<std::string>& warnings);
 
 }  // namespace gpudyno::spectrum

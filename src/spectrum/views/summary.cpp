@@ -53,10 +53,10 @@ struct Placed : Hit {
   const Axes* axes;
 };
 
-std::vector<Placed> best_of_all(const Outcome& outcome, std::vector<Hit> Search::* list,
+std::vector<Placed> best_of_all(const Analysis& outcome, std::vector<Hit> LaneResult::* list,
                                 std::size_t most) {
   std::vector<Placed> hits;
-  for (const Search& search : outcome.searches) {
+  for (const LaneResult& search : outcome.searches) {
     for (const Hit& hit : search.*list) hits.push_back({hit, &search.axes});
   }
   std::ranges::stable_sort(hits, std::greater(), &Hit::strength);
@@ -65,7 +65,7 @@ std::vector<Placed> best_of_all(const Outcome& outcome, std::vector<Hit> Search:
 }
 
 /// The columns that say where a hit is.
-void add_places(Columns<Placed>& table, const Outcome& outcome) {
+void add_places(Columns<Placed>& table, const Analysis& outcome) {
   table.add("length", [](const Placed& hit) { return std::to_string(hit.axes->length); });
   if (outcome.sweep.chirp != 0 || outcome.sweep.chirp_range > 0)
     table.add("chirp, Hz/s", [](const Placed& hit) { return formatted("{:.7g}", hit.chirp); });
@@ -88,7 +88,7 @@ std::string render_hits(const std::vector<Row>& rows, std::string_view kind, std
                    render_table(rows, all_right(rows), style));
 }
 
-std::string describe_speed(const Outcome& outcome) {
+std::string describe_speed(const Analysis& outcome) {
   const auto bytes = static_cast<double>(outcome.bytes);
   std::string text = formatted(
       "{} in {} ({}) on {}, {}", format_bytes(outcome.bytes), format_seconds(outcome.seconds),
@@ -103,7 +103,7 @@ std::string describe_speed(const Outcome& outcome) {
 
 }  // namespace
 
-std::string describe_recording(const Outcome& outcome) {
+std::string describe_recording(const Analysis& outcome) {
   const RecordingInfo& info = outcome.info;
   const Axes& axes = outcome.searches.at(0).axes;
   std::string text = info.kind + ", " + info.encoding.name();
@@ -116,7 +116,7 @@ std::string describe_recording(const Outcome& outcome) {
   return info.tunings.empty() ? text : text + ", tuned to " + exact_hertz(axes.center(0));
 }
 
-std::string describe_search(const Outcome& outcome) {
+std::string describe_search(const Analysis& outcome) {
   const Options& options = outcome.options;
   const std::string_view window = window_names()[static_cast<std::size_t>(options.window)];
   std::string text = options.window == Window::none ? "No window" : formatted("Window {}", window);
@@ -140,28 +140,32 @@ std::string all_right(const std::vector<Row>& rows) {
   return alignment;
 }
 
-std::vector<Row> length_rows(const Outcome& outcome) {
+std::vector<Row> length_rows(const Analysis& outcome) {
   Columns table(outcome.searches);
-  table.add("length", [](const Search& one) { return std::to_string(one.axes.length); });
-  table.add("rows", [](const Search& one) { return with_commas(one.rows); });
+  table.add("length", [](const LaneResult& one) { return std::to_string(one.axes.length); });
+  table.add("rows", [](const LaneResult& one) { return with_commas(one.rows); });
   if (outcome.sweep.chirp_range > 0)
-    table.add("rates", [](const Search& one) { return with_commas(one.rates); });
-  table.add("spikes", [](const Search& one) { return with_commas(one.spikes); });
+    table.add("rates", [](const LaneResult& one) { return with_commas(one.rates); });
+  table.add("spikes", [](const LaneResult& one) { return with_commas(one.spikes); });
   if (outcome.sweep.pulses) {
-    table.add("segment",
-              [](const Search& one) { return one.segment > 0 ? with_commas(one.segment) : "-"; });
-    table.add("pulses",
-              [](const Search& one) { return one.segment > 0 ? with_commas(one.pulses) : "-"; });
+    table.add("segment", [](const LaneResult& one) {
+      return one.segment > 0 ? with_commas(one.segment) : "-";
+    });
+    table.add("pulses", [](const LaneResult& one) {
+      return one.segment > 0 ? with_commas(one.pulses) : "-";
+    });
   }
   if (outcome.info.rate) {
-    table.add("bin width", [](const Search& one) { return format_si(one.axes.bin_width(), "Hz"); });
-    table.add("row step", [](const Search& one) { return format_seconds(one.axes.row_seconds()); });
+    table.add("bin width",
+              [](const LaneResult& one) { return format_si(one.axes.bin_width(), "Hz"); });
+    table.add("row step",
+              [](const LaneResult& one) { return format_seconds(one.axes.row_seconds()); });
   }
   return table.rows();
 }
 
-std::vector<Row> strongest_rows(const Outcome& outcome, std::size_t most) {
-  const std::vector<Placed> hits = best_of_all(outcome, &Search::strongest, most);
+std::vector<Row> strongest_rows(const Analysis& outcome, std::size_t most) {
+  const std::vector<Placed> hits = best_of_all(outcome, &LaneResult::strongest, most);
   if (hits.empty()) return {};
   Columns table(hits);
   table.add(
@@ -170,8 +174,8 @@ std::vector<Row> strongest_rows(const Outcome& outcome, std::size_t most) {
   return table.rows();
 }
 
-std::vector<Row> pulse_rows(const Outcome& outcome, std::size_t most) {
-  const std::vector<Placed> hits = best_of_all(outcome, &Search::best_pulses, most);
+std::vector<Row> pulse_rows(const Analysis& outcome, std::size_t most) {
+  const std::vector<Placed> hits = best_of_all(outcome, &LaneResult::best_pulses, most);
   if (hits.empty()) return {};
   Columns table(hits);
   table.add(
@@ -185,7 +189,7 @@ std::vector<Row> pulse_rows(const Outcome& outcome, std::size_t most) {
   return table.rows();
 }
 
-std::string render_summary(const Outcome& outcome, const Style& style) {
+std::string render_summary(const Analysis& outcome, const Style& style) {
   const std::vector<Row> lengths = length_rows(outcome);
   std::string hits = render_hits(strongest_rows(outcome, hits_shown), "spike", "Strongest spikes",
                                  "power is over the row's mean", style);

@@ -3,26 +3,26 @@
 #include <string>
 #include <vector>
 
-#include "spectrum/stream/outcome.hpp"
+#include "spectrum/stream/analysis.hpp"
 #include "view/table.hpp"
 
 namespace gpudyno::spectrum {
 
 /// "WAV, cs16, 353,792 samples at 12.001 kHz (29.5 s)".
-std::string describe_recording(const Outcome& outcome);
+std::string describe_recording(const Analysis& outcome);
 /// "Window hann, threshold 22".
-std::string describe_search(const Outcome& outcome);
+std::string describe_search(const Analysis& outcome);
 
 /// A heading, and the rows and spikes at each length.
-std::vector<Row> length_rows(const Outcome& outcome);
+std::vector<Row> length_rows(const Analysis& outcome);
 /// A heading, and the strongest spikes of all lengths; or nothing.
-std::vector<Row> strongest_rows(const Outcome& outcome, std::size_t most);
+std::vector<Row> strongest_rows(const Analysis& outcome, std::size_t most);
 /// The same for pulses.
-std::vector<Row> pulse_rows(const Outcome& outcome, std::size_t most);
+std::vector<Row> pulse_rows(const Analysis& outcome, std::size_t most);
 /// The alignment of those tables.
 std::string all_right(const std::vector<Row>& rows);
 
 /// The recording, the rows and spikes at each length, the best hits, and the speed.
-std::string render_summary(const Outcome& outcome, const Style& style);
+std::string render_summary(const Analysis& outcome, const Style& style);
 
 }  // namespace gpudyno::spectrum

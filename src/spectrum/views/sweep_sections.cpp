@@ -23,23 +23,23 @@ std::string dot_json(const Axes& axes, const Hit& hit, double height) {
 }
 
 /// A series for each length that has such hits.
-void add_series(std::vector<std::string>& series, const Outcome& outcome,
-                std::vector<Hit> Search::* list, std::string_view kind,
+void add_series(std::vector<std::string>& series, const Analysis& outcome,
+                std::vector<Hit> LaneResult::* list, std::string_view kind,
                 double (*height)(const Axes&, const Hit&)) {
-  for (const Search& search : outcome.searches) {
+  for (const LaneResult& search : outcome.searches) {
     std::vector<std::string> dots;
     for (const Hit& hit : search.*list)
       dots.push_back(dot_json(search.axes, hit, height(search.axes, hit)));
     if (dots.empty()) continue;
     series.push_back(formatted(R"({{"name":"{}, length {}","ring":{},"points":[{}]}})", kind,
-                               search.axes.length, list == &Search::best_pulses,
+                               search.axes.length, list == &LaneResult::best_pulses,
                                joined(dots, ",")));
   }
 }
 
 /// The vertical axis reaches at least from -`reach` to `reach`.
-void add_dots(Page& page, const Outcome& outcome, std::string_view title, std::string_view vertical,
-              double reach, const std::vector<std::string>& series) {
+void add_dots(Page& page, const Analysis& outcome, std::string_view title,
+              std::string_view vertical, double reach, const std::vector<std::string>& series) {
   const Axes& axes = outcome.searches.back().axes;
   const double lowest = axes.center(0) - axes.bin_width() * static_cast<double>(axes.negative_bins);
   const double highest = lowest + axes.bin_width() * static_cast<double>(axes.bins);
@@ -65,9 +65,9 @@ Plot profile_plot(const Axes& axes, const Profile& profile) {
           {series}};
 }
 
-void add_profiles(Page& page, const Outcome& outcome) {
+void add_profiles(Page& page, const Analysis& outcome) {
   std::multimap<float, Plot, std::greater<>> plots;
-  for (const Search& search : outcome.searches) {
+  for (const LaneResult& search : outcome.searches) {
     for (const Profile& profile : search.profiles)
       plots.emplace(profile.pulse.score, profile_plot(search.axes, profile));
   }
@@ -79,11 +79,11 @@ void add_profiles(Page& page, const Outcome& outcome) {
 
 }  // namespace
 
-void add_drifts(Page& page, const Outcome& outcome) {
+void add_drifts(Page& page, const Analysis& outcome) {
   const auto chirp = [](const Axes&, const Hit& hit) { return hit.chirp; };
   std::vector<std::string> series;
-  add_series(series, outcome, &Search::strongest, "Spikes", chirp);
-  add_series(series, outcome, &Search::best_pulses, "Pulses", chirp);
+  add_series(series, outcome, &LaneResult::strongest, "Spikes", chirp);
+  add_series(series, outcome, &LaneResult::best_pulses, "Pulses", chirp);
   if (series.empty()) return;
   page.heading("Drift");
   page.paragraph("A hit's frequency is the one that its signal had at the first sample.",
@@ -92,7 +92,7 @@ void add_drifts(Page& page, const Outcome& outcome) {
            series);
 }
 
-void add_pulses(Page& page, const Outcome& outcome) {
+void add_pulses(Page& page, const Analysis& outcome) {
   const std::vector<Row> best = pulse_rows(outcome, hits_on_page);
   page.heading("Best pulses");
   page.paragraph(
@@ -102,7 +102,7 @@ void add_pulses(Page& page, const Outcome& outcome) {
   add_profiles(page, outcome);
   page.table(best, all_right(best));
 
-  for (const Search& search : outcome.searches) {
+  for (const LaneResult& search : outcome.searches) {
     if (search.pulses == search.best_pulses.size()) continue;
     page.paragraph(
         formatted("Only the best {} pulses of length {} are drawn; --pulses saves them all.",
@@ -110,7 +110,7 @@ void add_pulses(Page& page, const Outcome& outcome) {
         Tone::faint);
   }
   std::vector<std::string> series;
-  add_series(series, outcome, &Search::best_pulses, "Pulses",
+  add_series(series, outcome, &LaneResult::best_pulses, "Pulses",
              [](const Axes& axes, const Hit& hit) { return hit.period_rows * axes.row_seconds(); });
   add_dots(page, outcome, "Pulses by frequency and period",
            outcome.info.rate ? "Period, s" : "Period, samples", 0, series);

@@ -46,17 +46,17 @@ TEST(Overview, UndoesShiftAndDecibelsAndSkipsSpoiledRows) {
 }
 
 TEST(Tally, CountsAFloodAndKeepsItsTop) {
-  std::vector<Spike> spikes(5 * Ranking::kept);
+  std::vector<Spike> spikes(5 * HitRanking::kept);
   for (std::size_t row = 0; row < spikes.size(); ++row) {
     spikes[row] = {1, static_cast<float>(1 + row * 7 % spikes.size())};
   }
   Tally tally;
   tally.add(HitBatch({.count = spikes.size(), .spikes = spikes}));
-  Search search{Axes(complex_recording, {}, 0)};
+  LaneResult search{Axes(complex_recording, {}, 0)};
   tally.finish(search, [](const std::string& warning) { ADD_FAILURE() << warning; });
   EXPECT_EQ(search.spikes, spikes.size());
-  ASSERT_EQ(search.strongest.size(), Ranking::kept);
-  for (std::size_t i = 0; i < Ranking::kept; ++i) {
+  ASSERT_EQ(search.strongest.size(), HitRanking::kept);
+  for (std::size_t i = 0; i < HitRanking::kept; ++i) {
     ASSERT_EQ(search.strongest[i].power, spikes.size() - i);
   }
 }

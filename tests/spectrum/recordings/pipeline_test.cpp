@@ -49,7 +49,7 @@ class Streaming : public OnEachDevice {
   }
 
   /// Checks the pipeline against one call for each lane on all the samples.
-  void expect_same_as_at_once(const Job& job, const std::string& bytes, bool pipe,
+  void expect_same_as_at_once(const StreamJob& job, const std::string& bytes, bool pipe,
                               double tolerance) {
     const TestInput input(bytes, pipe);
     Recording recording({.name = input.name(), .format = "cs8"}, [](const std::string&) {});
@@ -62,7 +62,7 @@ class Streaming : public OnEachDevice {
       });
     };
     const std::uint64_t samples =
-        Pipeline(recording, *device, job).run({[](auto&&...) {}, collect, [](auto) {}});
+        BlockPipeline(recording, *device, job).run({[](auto&&...) {}, collect, [](auto) {}});
 
     const std::string chosen = bytes.substr(2 * job.first_sample, 2 * job.most_samples);
     EXPECT_EQ(samples, chosen.size() / 2);
@@ -79,11 +79,11 @@ TEST_P(Streaming, RowsDoNotDependOnBlocksThreadsOrPipes) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 120 && !HasFailure(); ++trial) {
     const std::size_t samples = 1 + random() % 3000;
-    Job job{.with_spectra = true,
-            .first_sample = random() % 2 * random() % samples,
-            .most_samples = random() % 4000,
-            .threads = 1 + random() % 5,
-            .block_bytes = std::size_t{2} << random() % 11};
+    StreamJob job{.with_spectra = true,
+                  .first_sample = random() % 2 * random() % samples,
+                  .most_samples = random() % 4000,
+                  .threads = 1 + random() % 5,
+                  .block_bytes = std::size_t{2} << random() % 11};
     for (std::size_t lanes = 1 + random() % 3; lanes > 0; --lanes) {
       const std::size_t length = std::size_t{8} << random() % 6;
       const std::size_t overlap = random() % 2 == 0 ? 0 : random() % length;
@@ -96,10 +96,10 @@ TEST_P(Streaming, RowsDoNotDependOnBlocksThreadsOrPipes) {
 
 TEST_P(Streaming, RowsLongerThanABlockAreSummedInPieces) {
   const std::string bytes = cs8_noise(4'700'000);
-  const Job job{.lanes = {lane(1024, 24, 2300), lane(256, 0, 1000)},
-                .with_spectra = true,
-                .most_samples = bytes.size(),
-                .threads = 2};
+  const StreamJob job{.lanes = {lane(1024, 24, 2300), lane(256, 0, 1000)},
+                      .with_spectra = true,
+                      .most_samples = bytes.size(),
+                      .threads = 2};
   expect_same_as_at_once(job, bytes, true, 1e-5);
 }
 
@@ -107,7 +107,7 @@ TEST_P(Streaming, AWorkersErrorReachesTheCaller) {
   const std::string bytes = cs8_noise(100'000);
   const TestInput input(bytes, false);
   Recording recording({.name = input.name(), .format = "cs8"}, [](const std::string&) {});
-  Pipeline pipeline(
+  BlockPipeline pipeline(
       recording, *device,
       {.lanes = {lane(64, 0, 1)}, .most_samples = 100'000, .threads = 4, .block_bytes = 128});
   const auto fail_midway = [](const RowBatch& rows, Steps&) {

@@ -76,7 +76,7 @@ class CufftSteps {
   PowerStep power_step_;
   GpuArray<float2> values_;
   GpuArray<float> scratch_power_;
-  GpuArray<spectrum::cuda::Key> tile_leaders_;
+  GpuArray<spectrum::cuda::BinKey> tile_leaders_;
   GpuArray<float> tile_sums_;
   CufftPlan plan_;
 };

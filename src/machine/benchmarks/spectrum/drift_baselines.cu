@@ -9,7 +9,7 @@ constexpr unsigned threads = 256;
 constexpr unsigned dechirp_points = 8;
 
 /// With the library's own arithmetic, so that only the trip through memory differs.
-__global__ void dechirp_to_memory(const spectrum::cuda::Source source, float2* out) {
+__global__ void dechirp_to_memory(const spectrum::cuda::SampleSource source, float2* out) {
   const unsigned first = blockIdx.x * threads * dechirp_points + threadIdx.x;
   float2 v[dechirp_points];
   spectrum::cuda::load_samples<spectrum::cuda::Caching::normal, dechirp_points, threads>(
@@ -61,7 +61,7 @@ __global__ void plain_fold(const spectrum::FoldJob job, float* __restrict__ prof
 
 }  // namespace
 
-void launch_dechirp(const spectrum::cuda::Source& source, float2* out, std::size_t count,
+void launch_dechirp(const spectrum::cuda::SampleSource& source, float2* out, std::size_t count,
                     cudaStream_t stream) {
   dechirp_to_memory<<<count / (threads * dechirp_points), threads, 0, stream>>>(source, out);
 }

@@ -17,7 +17,7 @@ class DriftWorkload {
   DriftWorkload(Bench& bench, std::size_t length, std::size_t rates);
 
   [[nodiscard]] const spectrum::SweepOptions& options() const { return options_; }
-  [[nodiscard]] const spectrum::Rates& rates() const { return rates_; }
+  [[nodiscard]] const spectrum::ChirpRates& rates() const { return rates_; }
   [[nodiscard]] Span input() const { return input_.span(); }
   /// Rows times rates.
   [[nodiscard]] std::size_t items() const { return rows * rates_.count(); }
@@ -27,17 +27,17 @@ class DriftWorkload {
  private:
   static constexpr std::size_t rows = 8;
 
-  struct Probe {
+  struct ProbedRate {
     std::size_t item;
     spectrum::ExactRow exact;
   };
 
   spectrum::SweepOptions options_;
-  spectrum::Rates rates_;
+  spectrum::ChirpRates rates_;
   std::size_t tone_rate_;
   std::size_t tone_bin_;
   Buffer input_;
-  std::vector<Probe> probes_;
+  std::vector<ProbedRate> probes_;
 };
 
 void race_drifts(Bench& bench);

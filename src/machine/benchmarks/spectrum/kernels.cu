@@ -30,21 +30,22 @@ struct PeakShape {
 
 template <int Tile>
 __global__ void peaks(const float* __restrict__ power, const Sink sink) {
-  using Shape = PeakShape<Tile>;
-  const unsigned thread = blockIdx.x * Shape::threads + threadIdx.x;
-  const unsigned tile = thread / Shape::team;
-  const unsigned t = thread % Shape::team;
-  const unsigned first = tile * Tile + (Shape::step == 1 ? t * Shape::points : t);
-  alignas(16) float mine[Shape::points];
-  if constexpr (Shape::step == 1) {
+  const unsigned thread = blockIdx.x * PeakShape<Tile>::threads + threadIdx.x;
+  const unsigned tile = thread / PeakShape<Tile>::team;
+  const unsigned t = thread % PeakShape<Tile>::team;
+  const unsigned first =
+      tile * Tile + (PeakShape<Tile>::step == 1 ? t * PeakShape<Tile>::points : t);
+  alignas(16) float mine[PeakShape<Tile>::points];
+  if constexpr (PeakShape<Tile>::step == 1) {
     reinterpret_cast<float4*>(mine)[0] = reinterpret_cast<const float4*>(power + first)[0];
     reinterpret_cast<float4*>(mine)[1] = reinterpret_cast<const float4*>(power + first)[1];
   } else {
 #pragma unroll
-    for (int i = 0; i < Shape::points; ++i) mine[i] = (power + first)[i * Shape::step];
+    for (int i = 0; i < PeakShape<Tile>::points; ++i)
+      mine[i] = (power + first)[i * PeakShape<Tile>::step];
   }
   const unsigned bin = first & (sink.length - 1);
-  spectrum::cuda::search<Shape::team, Shape::points, Shape::step>(
+  spectrum::cuda::search<PeakShape<Tile>::team, PeakShape<Tile>::points, PeakShape<Tile>::step>(
       mine, bin, bin == 0 ? 1 : 0, 1, [&](unsigned, Summary all) {
         if (t != 0) return;
         if (sink.length == Tile) {
@@ -62,8 +63,8 @@ void launch_peak_tiles(const float* power, std::size_t count, const Sink& sink,
   if constexpr (Tile < peak_tile) {
     if (sink.length > Tile) return launch_peak_tiles<2 * Tile>(power, count, sink, stream);
   }
-  using Shape = PeakShape<Tile>;
-  peaks<Tile><<<count / (Shape::threads * Shape::points), Shape::threads, 0, stream>>>(power, sink);
+  peaks<Tile><<<count / (PeakShape<Tile>::threads * PeakShape<Tile>::points),
+                PeakShape<Tile>::threads, 0, stream>>>(power, sink);
 }
 
 __global__ void add_tones(float* samples, unsigned length) {

@@ -19,7 +19,7 @@ void launch_peaks(const float* power, std::size_t count, const spectrum::cuda::S
                   cudaStream_t stream);
 
 /// Writes `count` samples of the source's transforms, whose length is their hop.
-void launch_dechirp(const spectrum::cuda::Source& source, float2* out, std::size_t count,
+void launch_dechirp(const spectrum::cuda::SampleSource& source, float2* out, std::size_t count,
                     cudaStream_t stream);
 void launch_plain_fold(const spectrum::FoldJob& job, float* profiles, cudaStream_t stream);
 

@@ -97,7 +97,7 @@ Check SpectrumWorkload::check_spectra() const {
   }
 
   double squares = 0;
-  for (const Probe& probe : probes_) {
+  for (const ProbedRow& probe : probes_) {
     for (const double power : probe.exact.spectrum) squares += power * power;
   }
   const double unit =

@@ -33,7 +33,7 @@ class SpectrumWorkload {
   [[nodiscard]] Check check_spectra() const;
   [[nodiscard]] Check check_spikes() const;
 
-  struct Probe {
+  struct ProbedRow {
     std::size_t row;
     spectrum::ExactRow exact;
   };
@@ -45,7 +45,7 @@ class SpectrumWorkload {
   Buffer spectra_;
   Buffer spikes_;
   std::vector<double> energies_;
-  std::vector<Probe> probes_;
+  std::vector<ProbedRow> probes_;
 };
 
 }  // namespace gpudyno

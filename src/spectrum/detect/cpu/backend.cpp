@@ -20,7 +20,7 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
 
-  [[nodiscard]] Budget budget() const override {
+  [[nodiscard]] WorkBudget budget() const override {
     const auto threads = static_cast<std::size_t>(threads_);
     return {.cache_bytes = 16 * MiB, .points = threads << 24, .additions = threads << 31};
   }
@@ -42,7 +42,8 @@ class CpuBackend final : public Backend {
     for (std::size_t row = 0; row < rows; ++row) to[row] = from[row * pitch];
   }
 
-  void whiten(Layout layout, const std::byte* samples, std::size_t chunks, float* out) override {
+  void whiten(SampleLayout layout, const std::byte* samples, std::size_t chunks,
+              float* out) override {
     const std::size_t shares = std::min<std::size_t>(threads_, chunks);
     while (whiteners_.size() < shares) whiteners_.emplace_back(whitening_chunk);
 #pragma omp parallel for num_threads(shares)

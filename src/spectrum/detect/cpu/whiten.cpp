@@ -32,7 +32,7 @@ void Whitener::sum_bands() {
 }
 
 /// The inverse is the forward transform between two conjugations.
-void Whitener::run(Layout layout, const std::byte* samples, float* out) {
+void Whitener::run(SampleLayout layout, const std::byte* samples, float* out) {
   row_steps().unpack(layout, chunk_, samples, out);
   for (float* value = out; value < out + 2 * chunk_; value += 2) {
     if (!std::isfinite(value[0]) || !std::isfinite(value[1])) value[0] = value[1] = 0;
@@ -61,7 +61,7 @@ void Whitener::run(Layout layout, const std::byte* samples, float* out) {
   for (std::size_t n = 0; n < chunk_; ++n) out[2 * n + 1] = -out[2 * n + 1];
 }
 
-std::vector<float> whiten_short(Layout layout, const std::byte* samples, std::size_t count) {
+std::vector<float> whiten_short(SampleLayout layout, const std::byte* samples, std::size_t count) {
   std::vector<float> whitened(2 * count);
   if (count > 1) Whitener(count).run(layout, samples, whitened.data());
   return whitened;

@@ -42,7 +42,7 @@ class CudaBackend final : public Backend {
                "asking for more shared memory");
   }
 
-  [[nodiscard]] Budget budget() const override { return budget_; }
+  [[nodiscard]] WorkBudget budget() const override { return budget_; }
   [[nodiscard]] Stream stream() const override { return stream_; }
 
   Handle<void*> allocate(std::size_t bytes) override {
@@ -61,7 +61,8 @@ class CudaBackend final : public Backend {
                                   rows, cudaMemcpyDefault, stream_));
   }
 
-  void whiten(Layout layout, const std::byte* samples, std::size_t chunks, float* out) override {
+  void whiten(SampleLayout layout, const std::byte* samples, std::size_t chunks,
+              float* out) override {
     const CudaScope scope(ordinal_);
     if (!whitening_) whitening_.emplace();
     for (std::size_t done = 0; done < chunks; done += chunks_at_once) {
@@ -92,7 +93,7 @@ class CudaBackend final : public Backend {
   }
 
   /// The passes alternate between two arrays, and being six, end in `out`.
-  void whiten_some(const Source& source, std::size_t chunks, float2* out) {
+  void whiten_some(const SampleSource& source, std::size_t chunks, float2* out) {
     float2* from = out;
     float2* to = whitening_->between.data();
     const std::vector<const void*> passes = whiten_pass_kernels();
@@ -106,7 +107,7 @@ class CudaBackend final : public Backend {
 
   int ordinal_;
   cudaStream_t stream_;
-  Budget budget_{};
+  WorkBudget budget_{};
   std::size_t shared_bytes_ = 0;
   std::optional<WhiteningArrays> whitening_;
 };

@@ -19,9 +19,9 @@ __device__ __forceinline__ float2 plus(float2 a, float2 b) { return {a.x + b.x, 
 
 /// Positions count bytes of shared memory.
 template <int Halvings>
-class Walk {
+class FoldWalk {
  public:
-  __device__ __forceinline__ Walk(const Period& period, unsigned row_bytes)
+  __device__ __forceinline__ FoldWalk(const Period& period, unsigned row_bytes)
       : terms_(period.terms), width_(period.width), row_bytes_(row_bytes) {
 #pragma unroll
     for (int j = 0; j < 4; ++j) starts_[j] = period.starts[j] * row_bytes;
@@ -152,7 +152,7 @@ __global__ void __launch_bounds__(fold_threads, resident_blocks(fold_threads, Bl
   for (unsigned index = threadIdx.x / pairs; index < job.period_count;
        index += fold_threads / pairs) {
     const Period& period = job.periods[index];
-    Walk<Halvings> walk(period, pairs * sizeof(float2));
+    FoldWalk<Halvings> walk(period, pairs * sizeof(float2));
     walk.run(pair * sizeof(float2), job.halvings);
 #pragma unroll
     for (unsigned level = 0; level <= Halvings; ++level) {

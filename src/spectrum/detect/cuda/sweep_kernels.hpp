@@ -21,7 +21,7 @@ const void* fold_columns_kernel(unsigned halvings);
 inline constexpr unsigned whiten_threads = 1024;
 
 struct WhitenJob {
-  Source source;
+  SampleSource source;
   const float2* twiddles;  ///< As in Tables, for a chunk's length.
   const float2* from;
   float2* to;

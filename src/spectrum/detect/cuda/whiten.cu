@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(128) whiten_pass(const WhitenJob job) {
   }
 
   // Transform and store.
-  const Pass<chunk_length, points, Done> pass(job.twiddles, t);
+  const FftPass<chunk_length, points, Done> pass(job.twiddles, t);
   pass.run(v);
   float2* to = job.to + first + (t - t % Done) * points + t % Done;
 #pragma unroll

@@ -188,7 +188,7 @@ class CpuEngine final : public Engine {
                             !is_real(setup_.options.format) && !setup_.options.shift &&
                             !setup_.options.decibels;
   RowSteps steps_ = row_steps();
-  std::unique_ptr<Transform> transform_;
+  std::unique_ptr<CpuTransform> transform_;
   std::vector<Scratch> scratch_;
   std::vector<double> open_row_;
   std::vector<double> long_row_;  // A row of `run` on which all threads work together.

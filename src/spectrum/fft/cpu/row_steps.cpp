@@ -23,7 +23,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 using std::size_t;
 
 template <typename Part>
-void unpack_parts(Layout layout, size_t length, const std::byte* samples, float* HWY_RESTRICT out) {
+void unpack_parts(SampleLayout layout, size_t length, const std::byte* samples,
+                  float* HWY_RESTRICT out) {
   const Part* HWY_RESTRICT parts = reinterpret_cast<const Part*>(samples);
   constexpr float middle = std::is_unsigned_v<Part> ? 127.5F : 0;
   if (is_real(layout.format)) {  // NOLINT(bugprone-branch-clone): it does not see under omp simd
@@ -44,7 +45,7 @@ void unpack_parts(Layout layout, size_t length, const std::byte* samples, float*
   }
 }
 
-void unpack(Layout layout, size_t count, const std::byte* samples, float* out) {
+void unpack(SampleLayout layout, size_t count, const std::byte* samples, float* out) {
   const Format format = layout.format;
   if (format == Format::cu8 || format == Format::ru8) {
     unpack_parts<std::uint8_t>(layout, count, samples, out);

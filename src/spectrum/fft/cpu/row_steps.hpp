@@ -13,7 +13,7 @@ inline constexpr std::size_t dechirp_stretch = 64;
 
 struct RowSteps {
   /// Turns samples into interleaved complex floats.
-  void (*unpack)(Layout layout, std::size_t count, const std::byte* samples, float* out);
+  void (*unpack)(SampleLayout layout, std::size_t count, const std::byte* samples, float* out);
   /// Turns one transform's unpacked samples in place.
   void (*dechirp)(Chirp chirp, std::size_t count, float* samples);
   /// Turns a row's summed power into its spectrum.

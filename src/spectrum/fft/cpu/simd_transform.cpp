@@ -39,13 +39,13 @@ std::complex<float> root(size_t numerator, size_t denominator) {
 }
 
 template <size_t V>
-class SimdTransform final : public Transform {
-  using Tag = hn::CappedTag<float, V>;
-  using Vector = hn::Vec<Tag>;
+class SimdTransform final : public CpuTransform {
+  using LaneTag = hn::CappedTag<float, V>;
+  using LaneVector = hn::Vec<LaneTag>;
   struct Complex {
-    Vector re, im;
+    LaneVector re, im;
   };
-  static constexpr Tag tag{};
+  static constexpr LaneTag tag{};
   static constexpr size_t item = 2 * V;  // Floats in a Complex.
 
  public:
@@ -122,7 +122,7 @@ class SimdTransform final : public Transform {
       a.re = hn::NegMulAdd(w.im, y.im, hn::MulAdd(w.re, y.re, x.re));
       a.im = hn::MulAdd(w.im, y.re, hn::MulAdd(w.re, y.im, x.im));
     }
-    const Vector two = hn::Set(tag, 2);
+    const LaneVector two = hn::Set(tag, 2);
     b = {hn::MulSub(two, x.re, a.re), hn::MulSub(two, x.im, a.im)};
   }
 
@@ -158,7 +158,7 @@ class SimdTransform final : public Transform {
       for (size_t i = 0; i < Radix; ++i) {
         hn::LoadInterleaved2(tag, samples + (row + i * part) * item, x[i].re, x[i].im);
         if (window == nullptr) continue;
-        const Vector weight = hn::LoadU(tag, window + (row + i * part) * V);
+        const LaneVector weight = hn::LoadU(tag, window + (row + i * part) * V);
         x[i] = {x[i].re * weight, x[i].im * weight};
       }
       butterflies<Radix, true>(x, twiddles);
@@ -191,16 +191,16 @@ class SimdTransform final : public Transform {
   }
 
   /// Transposes the square whose row i is at `from + reversed(i) * step`.
-  static HWY_INLINE void load_transposed(const float* from, size_t step, Vector* out) {
+  static HWY_INLINE void load_transposed(const float* from, size_t step, LaneVector* out) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < V; ++i) out[i] = hn::Load(tag, from + reversed(i, V) * step);
 #if HWY_TARGET != HWY_SCALAR
 #pragma GCC unroll 2
     for (size_t i = 0; i + 4 <= V; i += 4) {  // Interleaving stays within groups of four lanes.
-      const Vector a = hn::InterleaveLower(tag, out[i], out[i + 2]);
-      const Vector b = hn::InterleaveLower(tag, out[i + 1], out[i + 3]);
-      const Vector c = hn::InterleaveUpper(tag, out[i], out[i + 2]);
-      const Vector d = hn::InterleaveUpper(tag, out[i + 1], out[i + 3]);
+      const LaneVector a = hn::InterleaveLower(tag, out[i], out[i + 2]);
+      const LaneVector b = hn::InterleaveLower(tag, out[i + 1], out[i + 3]);
+      const LaneVector c = hn::InterleaveUpper(tag, out[i], out[i + 2]);
+      const LaneVector d = hn::InterleaveUpper(tag, out[i + 1], out[i + 3]);
       out[i] = hn::InterleaveLower(tag, a, b);
       out[i + 1] = hn::InterleaveUpper(tag, a, b);
       out[i + 2] = hn::InterleaveLower(tag, c, d);
@@ -209,7 +209,7 @@ class SimdTransform final : public Transform {
     if constexpr (V == 8) {
 #pragma GCC unroll 4
       for (size_t i = 0; i < 4; ++i) {
-        const Vector low = hn::ConcatLowerLower(tag, out[i + 4], out[i]);
+        const LaneVector low = hn::ConcatLowerLower(tag, out[i + 4], out[i]);
         out[i + 4] = hn::ConcatUpperUpper(tag, out[i + 4], out[i]);
         out[i] = low;
       }
@@ -225,8 +225,8 @@ class SimdTransform final : public Transform {
     const float* roots = square_roots_.get();
     for (size_t square = 0; square < squares; ++square) {
       const float* from = columns + square_starts_[square] * item;
-      Vector re[V];
-      Vector im[V];
+      LaneVector re[V];
+      LaneVector im[V];
       load_transposed(from, squares * item, re);
       load_transposed(from + V, squares * item, im);
       Complex x[V];
@@ -244,7 +244,7 @@ class SimdTransform final : public Transform {
         if constexpr (Values) {
           hn::StoreInterleaved2(x[i].re, x[i].im, tag, out + 2 * bin);
         } else {
-          const Vector value = hn::MulAdd(x[i].re, x[i].re, x[i].im * x[i].im);
+          const LaneVector value = hn::MulAdd(x[i].re, x[i].re, x[i].im * x[i].im);
           hn::StoreU(add ? value + hn::LoadU(tag, out + bin) : value, tag, out + bin);
         }
       }
@@ -258,7 +258,7 @@ class SimdTransform final : public Transform {
   hwy::AlignedFreeUniquePtr<float[]> square_roots_;
 };
 
-Transform* new_transform(const Setup& setup) {
+CpuTransform* new_transform(const Setup& setup) {
   constexpr size_t widest = hn::MaxLanes(hn::CappedTag<float, 8>());
   if constexpr (widest >= 8) {
     if (setup.options.length >= 64) return new SimdTransform<widest>(setup);
@@ -276,8 +276,8 @@ namespace gpudyno::spectrum::cpu {
 
 HWY_EXPORT(new_transform);
 
-std::unique_ptr<Transform> make_simd_transform(const Setup& setup) {
-  return std::unique_ptr<Transform>(HWY_DYNAMIC_DISPATCH(new_transform)(setup));
+std::unique_ptr<CpuTransform> make_simd_transform(const Setup& setup) {
+  return std::unique_ptr<CpuTransform>(HWY_DYNAMIC_DISPATCH(new_transform)(setup));
 }
 
 }  // namespace gpudyno::spectrum::cpu

@@ -9,14 +9,14 @@
 namespace gpudyno::spectrum::cpu {
 
 /// Holds only constant tables, so threads share one and bring their own work memory.
-class Transform {
+class CpuTransform {
  public:
-  Transform() = default;
-  Transform(const Transform&) = delete;
-  Transform& operator=(const Transform&) = delete;
-  Transform(Transform&&) = delete;
-  Transform& operator=(Transform&&) = delete;
-  virtual ~Transform() = default;
+  CpuTransform() = default;
+  CpuTransform(const CpuTransform&) = delete;
+  CpuTransform& operator=(const CpuTransform&) = delete;
+  CpuTransform(CpuTransform&&) = delete;
+  CpuTransform& operator=(CpuTransform&&) = delete;
+  virtual ~CpuTransform() = default;
 
   [[nodiscard]] virtual std::size_t work_bytes() const = 0;
   /// Windows and transforms interleaved complex floats, then stores their power, or adds it.
@@ -26,11 +26,11 @@ class Transform {
 };
 
 /// For the lengths of Setup::fused.
-std::unique_ptr<Transform> make_simd_transform(const Setup& setup);
+std::unique_ptr<CpuTransform> make_simd_transform(const Setup& setup);
 /// For any length, through KissFFT.
-std::unique_ptr<Transform> make_library_transform(const Setup& setup);
+std::unique_ptr<CpuTransform> make_library_transform(const Setup& setup);
 
-inline std::unique_ptr<Transform> make_transform(const Setup& setup) {
+inline std::unique_ptr<CpuTransform> make_transform(const Setup& setup) {
   return setup.fused() ? make_simd_transform(setup) : make_library_transform(setup);
 }
 

@@ -66,7 +66,7 @@ class CudaEngine final : public Engine {
     const std::size_t integrate = setup_.options.integrate;
     const std::size_t items = rows * drift.rates;
     const std::size_t most = pipeline_.max_rows();
-    Source source = pipeline_.source(samples);
+    SampleSource source = pipeline_.source(samples);
     source.drift = drift;
     for (std::size_t item = 0, count = 0; item < items; item += count) {
       count = std::clamp<std::size_t>(most, 1, items - item);
@@ -133,8 +133,8 @@ class CudaEngine final : public Engine {
                      host.spikes ? spikes_room / setup_.options.spikes_per_row : unlimited});
   }
 
-  Source upload(const std::byte* samples, std::size_t transforms, const OnHost& host,
-                cudaStream_t stream) {
+  SampleSource upload(const std::byte* samples, std::size_t transforms, const OnHost& host,
+                      cudaStream_t stream) {
     if (!host.samples) return pipeline_.source(samples);
     check_cuda(cudaMemcpyAsync(samples_.data(), samples, setup_.extent(transforms) * sample_bytes_,
                                cudaMemcpyHostToDevice, stream),
@@ -169,7 +169,7 @@ class CudaEngine final : public Engine {
   const Setup& setup_;
   int ordinal_;
   std::size_t sample_bytes_;
-  Pipeline pipeline_;
+  RowPipeline pipeline_;
   std::size_t samples_room_;
   std::size_t spectra_room_;
   GpuArray<std::byte> samples_;

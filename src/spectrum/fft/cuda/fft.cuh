@@ -58,7 +58,7 @@ __device__ __forceinline__ void run_stages(float2 (&v)[P], const float2* bases) 
 /// continue a longer transform, whose first `Stride` bins are interleaved; `twiddles` then starts
 /// at this one's bin.
 template <int N, int P, int Done, int Stride = 1>
-struct Pass {
+struct FftPass {
   static constexpr int threads = N / P;
   static constexpr int period = Done < threads ? Done : threads;
   static constexpr int first_half = Done / period;
@@ -67,7 +67,7 @@ struct Pass {
 
   float2 bases[log2_of(P)];
 
-  __device__ __forceinline__ Pass(const float2* twiddles, int t) {
+  __device__ __forceinline__ FftPass(const float2* twiddles, int t) {
     if constexpr (twiddled) {
       const float2* mine = twiddles + t % period * Stride;
 #pragma unroll
@@ -105,15 +105,15 @@ __device__ __forceinline__ void synchronize() {
   }
 }
 
-/// Runs `pass` and all that follow it. `shared` has Pass::padded_length elements.
+/// Runs `pass` and all that follow it. `shared` has FftPass::padded_length elements.
 template <int N, int P, int Done>
-__device__ __forceinline__ void transform(float2 (&v)[P], const Pass<N, P, Done>& pass,
+__device__ __forceinline__ void transform(float2 (&v)[P], const FftPass<N, P, Done>& pass,
                                           const float2* twiddles, float2* shared, int t) {
   pass.run(v);
-  if constexpr (!Pass<N, P, Done>::last) {
+  if constexpr (!FftPass<N, P, Done>::last) {
     synchronize<N / P>();
     pass.scatter(v, shared, t);
-    const Pass<N, P, Done * P> next(twiddles, t);
+    const FftPass<N, P, Done * P> next(twiddles, t);
     synchronize<N / P>();
     pass.gather(v, shared, t);
     transform(v, next, twiddles, shared, t);

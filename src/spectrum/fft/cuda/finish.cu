@@ -77,12 +77,12 @@ __global__ void merge_tiles(const MergeJob job) {
   double sum = 0;
   for (unsigned tile = first; tile < end; tile += 32) sum += sink.tile_sums[tile];
 
-  Key previous = ~Key{0};
+  BinKey previous = ~BinKey{0};
   for (unsigned slot = 0; slot < sink.slots; ++slot) {
-    Key best = 0;
+    BinKey best = 0;
     for (unsigned tile = first; tile < end; tile += 32) {
       // A tile's leaders are in order, so the first one not yet reported is its best.
-      const Key* leaders = sink.tile_leaders + tile * sink.slots;
+      const BinKey* leaders = sink.tile_leaders + tile * sink.slots;
       unsigned rank = 0;
       while (rank < slot && leaders[rank] >= previous) ++rank;
       best = max(best, leaders[rank]);

@@ -64,18 +64,18 @@ class GpuTables {
   GpuArray<std::uint32_t> masks_;
 };
 
-class OnePassTransform final : public Transform {
+class OnePassTransform final : public GpuTransform {
  public:
   OnePassTransform(const Setup& setup, const TransformKernel& kernel)
       : kernel_(kernel),
         tables_(setup, kernel),
         group_(std::min(setup.options.integrate, max_group)) {}
 
-  [[nodiscard]] Limits limits() const override {
+  [[nodiscard]] TransformLimits limits() const override {
     return {group_, samples_per_launch / kernel_.length / group_, true};
   }
 
-  void run(const Source& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
+  void run(const SampleSource& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
            cudaStream_t stream) override {
     const OnePassJob job{
         .source = source,
@@ -100,13 +100,13 @@ class OnePassTransform final : public Transform {
 };
 
 /// How far apart the two passes run, in tiles.
-struct RingShape {
-  explicit RingShape(const TransformKernel& kernel)
+struct PassSpacing {
+  explicit PassSpacing(const TransformKernel& kernel)
       : tiles(static_cast<unsigned>(kernel.length / tile_samples(kernel))) {
     int per_unit = 0;
     check_cuda(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, kernel.function,
-                                          static_cast<int>(kernel.threads), kernel.shared_bytes),
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+            &per_unit, kernel.function, static_cast<int>(kernel.threads), kernel.shared_bytes),
         "sizing a launch");
     blocks = static_cast<unsigned>(per_unit) * gpu_attribute(cudaDevAttrMultiProcessorCount);
     // Slack keeps blocks from waiting for one another, until the ring no longer fits L2. The
@@ -126,7 +126,7 @@ struct RingShape {
   unsigned slots = 0;
 };
 
-class TwoPassTransform final : public Transform {
+class TwoPassTransform final : public GpuTransform {
  public:
   TwoPassTransform(const Setup& setup, const TransformKernel& kernel)
       : kernel_(kernel),
@@ -135,11 +135,11 @@ class TwoPassTransform final : public Transform {
         ring_(std::size_t{shape_.slots} * kernel.length),
         counters_(shape_.counters()) {}
 
-  [[nodiscard]] Limits limits() const override {
+  [[nodiscard]] TransformLimits limits() const override {
     return {1, std::min(samples_per_launch / kernel_.length, max_tiles / shape_.tiles), true};
   }
 
-  void run(const Source& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
+  void run(const SampleSource& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
            cudaStream_t stream) override {
     const auto transforms = static_cast<unsigned>(rows * grouping.parts);
     const unsigned total = transforms * shape_.tiles;
@@ -163,7 +163,7 @@ class TwoPassTransform final : public Transform {
  private:
   TransformKernel kernel_;
   GpuTables tables_;
-  RingShape shape_;
+  PassSpacing shape_;
   GpuArray<float2> ring_;
   GpuArray<unsigned> counters_;
 };
@@ -181,7 +181,7 @@ std::vector<float2> twiddle_table(std::size_t length) {
   return table;
 }
 
-std::unique_ptr<Transform> make_fused_transform(const Setup& setup) {
+std::unique_ptr<GpuTransform> make_fused_transform(const Setup& setup) {
   const Options& options = setup.options;
   if (const auto kernel = first_that_fits(one_pass_kernels(), options, options.integrate)) {
     return std::make_unique<OnePassTransform>(setup, *kernel);

@@ -13,7 +13,7 @@
 namespace gpudyno::spectrum::cuda {
 
 /// Where samples come from, and how they are prepared.
-struct Source {
+struct SampleSource {
   const std::byte* samples;
   const float* window;  ///< Null for none.
   std::size_t hop_bytes;
@@ -31,7 +31,7 @@ struct Source {
 
 /// A bin's power in the high half and the bin's complement in the low, so that the larger of two
 /// keys is the stronger bin, or on a tie the lower.
-using Key = unsigned long long;
+using BinKey = unsigned long long;
 
 /// Where rows go, and in what form.
 struct Sink {
@@ -48,7 +48,7 @@ struct Sink {
   unsigned slots;
   float threshold;
   /// A row that several blocks share is searched in tiles, which merge_tiles then brings together.
-  Key* tile_leaders;
+  BinKey* tile_leaders;
   float* tile_sums;
 };
 
@@ -62,7 +62,7 @@ struct Tables {
 /// Each row's `integrate` transforms are cut into `parts` of `group`, the last maybe fewer. A
 /// part's summed power goes to the sink as a row.
 struct OnePassJob {
-  Source source;
+  SampleSource source;
   Sink sink;
   Tables tables;
   unsigned items;  ///< Rows times parts.
@@ -73,7 +73,7 @@ struct OnePassJob {
 };
 
 struct TwoPassJob {
-  Source source;
+  SampleSource source;
   Sink sink;
   Tables tables;
   unsigned transforms;
@@ -118,7 +118,7 @@ struct MergeJob {
 
 /// The steps before and after a library's transform.
 struct LibraryJob {
-  Source source;
+  SampleSource source;
   float2* values;
   float* power;
   unsigned length;

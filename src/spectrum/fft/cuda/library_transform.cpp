@@ -7,7 +7,7 @@ namespace gpudyno::spectrum::cuda {
 namespace {
 
 /// cuFFT's batch is fixed, so a short run transforms leftovers too, and ignores them.
-class CufftTransform final : public Transform {
+class CufftTransform final : public GpuTransform {
  public:
   explicit CufftTransform(std::size_t length)
       : length_(length),
@@ -15,9 +15,9 @@ class CufftTransform final : public Transform {
         plan_(length, batch_),
         values_(std::vector<float2>(batch_ * length)) {}
 
-  [[nodiscard]] Limits limits() const override { return {1, batch_, false}; }
+  [[nodiscard]] TransformLimits limits() const override { return {1, batch_, false}; }
 
-  void run(const Source& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
+  void run(const SampleSource& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
            cudaStream_t stream) override {
     const LibraryJob job{.source = source,
                          .values = values_.data(),
@@ -38,7 +38,7 @@ class CufftTransform final : public Transform {
 
 }  // namespace
 
-std::unique_ptr<Transform> make_library_transform(const Setup& setup) {
+std::unique_ptr<GpuTransform> make_library_transform(const Setup& setup) {
   try {
     cufft();
   } catch (const Error& error) {

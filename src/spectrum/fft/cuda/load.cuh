@@ -36,7 +36,7 @@ __device__ __forceinline__ void dechirp(float2 (&v)[P], NearbyTurns near) {
 
 /// Loads samples position + i * Step of one transform. Every branch is uniform in a team.
 template <Caching How, int P, int Step>
-__device__ __forceinline__ void load_samples(float2 (&v)[P], const Source& source,
+__device__ __forceinline__ void load_samples(float2 (&v)[P], const SampleSource& source,
                                              unsigned transform, unsigned position) {
   unsigned rate = 0;
   if (source.drift.rates != 0) {

@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(Threads, resident_blocks(Threads, Blocks))
   constexpr int team = N / P;
   constexpr int teams = Threads / team;
   static_assert(team <= 32 || teams == 1, "a team wider than a warp uses the block's barrier");
-  constexpr int pitch = Pass<N, P, 1>::padded_length;
+  constexpr int pitch = FftPass<N, P, 1>::padded_length;
   constexpr Caching caching = Blocks == 1 ? Caching::streaming : Caching::normal;
   const unsigned t = threadIdx.x % team;
   const unsigned my_team = threadIdx.x / team;
@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(Threads, resident_blocks(Threads, Blocks))
     if constexpr (Blocks <= 2) prefetch_later<N, Threads>(job, item);
 
     // Transform.
-    transform(v, Pass<N, P, 1>(job.tables.twiddles, t), job.tables.twiddles, exchange, t);
+    transform(v, FftPass<N, P, 1>(job.tables.twiddles, t), job.tables.twiddles, exchange, t);
     take_power(power, v);
 
     // Integrate, in shared memory because the registers are full.
@@ -118,7 +118,7 @@ __global__ void __launch_bounds__(Threads, resident_blocks(Threads, Blocks))
 /// `Blocks` is how many an SM's 65536 registers must hold.
 template <int N, int P, int Threads, int Blocks>
 TransformKernel describe() {
-  constexpr unsigned elements = Threads / (N / P) * Pass<N, P, 1>::padded_length;
+  constexpr unsigned elements = Threads / (N / P) * FftPass<N, P, 1>::padded_length;
   return {reinterpret_cast<const void*>(&one_pass<N, P, Threads, Blocks>), N, Threads, P,
           elements * sizeof(float2)};
 }

@@ -10,7 +10,7 @@ static_assert(max_length <= parts_floats && max_length / finish_tile <= max_tile
 
 }  // namespace
 
-Pipeline::Pipeline(const Setup& setup)
+RowPipeline::RowPipeline(const Setup& setup)
     : setup_(&setup),
       transform_(setup.fused() ? make_fused_transform(setup) : make_library_transform(setup)),
       limits_(transform_->limits()),
@@ -23,20 +23,22 @@ Pipeline::Pipeline(const Setup& setup)
       tile_leaders_(max_tiles * setup.options.spikes_per_row),
       tile_sums_(max_tiles) {}
 
-std::size_t Pipeline::row_tiles() const { return divide_up(setup_->options.length, finish_tile); }
+std::size_t RowPipeline::row_tiles() const {
+  return divide_up(setup_->options.length, finish_tile);
+}
 
-std::size_t Pipeline::max_rows() const {
+std::size_t RowPipeline::max_rows() const {
   return direct() ? limits_.parts : std::min(capacity_ / grouping_.parts, max_tiles / row_tiles());
 }
 
-Source Pipeline::source(const std::byte* samples) const {
-  Source made = source_of(setup_->layout, samples, setup_->hop);
+SampleSource RowPipeline::source(const std::byte* samples) const {
+  SampleSource made = source_of(setup_->layout, samples, setup_->hop);
   made.window = window_.data();
   made.integrate = static_cast<unsigned>(setup_->options.integrate);
   return made;
 }
 
-Sink Pipeline::sink(const Output& output) const {
+Sink RowPipeline::sink(const Output& output) const {
   const Options& options = setup_->options;
   return {.spectra = output.spectra.empty() ? nullptr : output.spectra.data(),
           .length = static_cast<unsigned>(options.length),
@@ -53,14 +55,14 @@ Sink Pipeline::sink(const Output& output) const {
           .tile_sums = tile_sums_.data()};
 }
 
-Sink Pipeline::parts_sink() const {
+Sink RowPipeline::parts_sink() const {
   const auto length = static_cast<unsigned>(setup_->options.length);
   return {
       .spectra = parts_.data(), .length = length, .bins = length, .gain = 1, .interior_gain = 1};
 }
 
-void Pipeline::add_parts(std::size_t rows, unsigned count, FinishJob job,
-                         cudaStream_t stream) const {
+void RowPipeline::add_parts(std::size_t rows, unsigned count, FinishJob job,
+                            cudaStream_t stream) const {
   const unsigned length = job.sink.length;
   Parts parts{parts_.data(), length, static_cast<unsigned>(rows), count, length, count * length};
   // finish_rows takes a row's parts one after another, which for many would leave the GPU idle.
@@ -78,20 +80,20 @@ void Pipeline::add_parts(std::size_t rows, unsigned count, FinishJob job,
               MergeJob{job.sink, parts.rows, static_cast<unsigned>(row_tiles())}, stream);
 }
 
-void Pipeline::run(const Source& source, std::size_t rows, const Output& output,
-                   cudaStream_t stream) {
+void RowPipeline::run(const SampleSource& source, std::size_t rows, const Output& output,
+                      cudaStream_t stream) {
   transform_->run(source, rows, grouping_, direct() ? sink(output) : parts_sink(), stream);
   if (!direct()) add_parts(rows, grouping_.parts, {.sink = sink(output)}, stream);
 }
 
-void Pipeline::add(const Source& source, std::size_t transforms, double* carry,
-                   cudaStream_t stream) {
+void RowPipeline::add(const SampleSource& source, std::size_t transforms, double* carry,
+                      cudaStream_t stream) {
   const Grouping grouping(transforms, limits_.group);
   transform_->run(source, 1, grouping, parts_sink(), stream);
   add_parts(1, grouping.parts, {.carry = carry, .keep = true, .sink = sink({})}, stream);
 }
 
-void Pipeline::finish(double* carry, const Output& output, cudaStream_t stream) {
+void RowPipeline::finish(double* carry, const Output& output, cudaStream_t stream) {
   add_parts(1, 0, {.carry = carry, .keep = false, .sink = sink(output)}, stream);
 }
 

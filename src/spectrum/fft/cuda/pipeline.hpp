@@ -11,9 +11,9 @@ namespace gpudyno::spectrum::cuda {
 /// Where a transform cannot finish a row itself, its parts go through scratch memory to a second
 /// kernel. A row with more parts than that memory holds is gathered in a carry: `length` doubles,
 /// zero at first.
-class Pipeline {
+class RowPipeline {
  public:
-  explicit Pipeline(const Setup& setup);
+  explicit RowPipeline(const Setup& setup);
 
   /// The most that `run` takes; 0 if a row needs `add` and `finish`.
   [[nodiscard]] std::size_t max_rows() const;
@@ -21,9 +21,9 @@ class Pipeline {
   [[nodiscard]] std::size_t max_transforms() const { return capacity_ * limits_.group; }
 
   /// With no drift.
-  [[nodiscard]] Source source(const std::byte* samples) const;
-  void run(const Source& source, std::size_t rows, const Output& output, cudaStream_t stream);
-  void add(const Source& source, std::size_t transforms, double* carry, cudaStream_t stream);
+  [[nodiscard]] SampleSource source(const std::byte* samples) const;
+  void run(const SampleSource& source, std::size_t rows, const Output& output, cudaStream_t stream);
+  void add(const SampleSource& source, std::size_t transforms, double* carry, cudaStream_t stream);
   /// Leaves the carry zero.
   void finish(double* carry, const Output& output, cudaStream_t stream);
 
@@ -35,14 +35,14 @@ class Pipeline {
   void add_parts(std::size_t rows, unsigned count, FinishJob job, cudaStream_t stream) const;
 
   const Setup* setup_;
-  std::unique_ptr<Transform> transform_;
-  Transform::Limits limits_;
+  std::unique_ptr<GpuTransform> transform_;
+  GpuTransform::TransformLimits limits_;
   Grouping grouping_;
   std::size_t capacity_;  // Parts.
   GpuArray<float> parts_;
   GpuArray<float> window_;
   GpuArray<std::uint8_t> searched_;
-  GpuArray<Key> tile_leaders_;
+  GpuArray<BinKey> tile_leaders_;
   GpuArray<float> tile_sums_;
 };
 

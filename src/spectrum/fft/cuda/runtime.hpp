@@ -37,9 +37,9 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t each) {
 }
 
 /// The kernel takes `job` as its only argument.
-template <typename Job>
+template <typename Argument>
 void launch(const void* kernel, std::size_t blocks, unsigned threads, std::size_t shared_bytes,
-            Job job, cudaStream_t stream) {
+            Argument job, cudaStream_t stream) {
   void* argument = &job;
   check_cuda(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)), dim3(threads), &argument,
                               shared_bytes, stream),
@@ -47,8 +47,9 @@ void launch(const void* kernel, std::size_t blocks, unsigned threads, std::size_
 }
 
 /// At least `threads` threads, in blocks of any convenient size.
-template <typename Job>
-void launch_flat(const void* kernel, std::size_t threads, const Job& job, cudaStream_t stream) {
+template <typename Argument>
+void launch_flat(const void* kernel, std::size_t threads, const Argument& job,
+                 cudaStream_t stream) {
   constexpr unsigned block = 128;
   launch(kernel, divide_up(threads, block), block, 0, job, stream);
 }

@@ -9,7 +9,7 @@
 namespace gpudyno::spectrum::cuda {
 
 struct Summary {
-  Key leader;
+  BinKey leader;
   float sum;
 };
 
@@ -68,7 +68,7 @@ __device__ __forceinline__ void search(float (&power)[P], unsigned position, uns
     unsigned index = P - 1;
 #pragma unroll
     for (int i = P - 2; i >= 0; --i) index = power[i] == best ? i : index;
-    const Key mine = Key{__float_as_uint(best)} << 32 | ~(position + index * Step);
+    const BinKey mine = BinKey{__float_as_uint(best)} << 32 | ~(position + index * Step);
     const Summary all = across_threads<Threads>({mine, sum}, slot);
     report(slot, all);
     mask = all.leader == mine ? 1U << index : 0;

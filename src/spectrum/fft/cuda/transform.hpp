@@ -26,24 +26,24 @@ struct Grouping {
   unsigned parts;
 };
 
-class Transform {
+class GpuTransform {
  public:
-  struct Limits {
+  struct TransformLimits {
     std::size_t group;  ///< Transforms in a part.
     std::size_t parts;  ///< Parts in a run.
     bool finishes;      ///< If false, it writes only raw power, whatever the sink asks for.
   };
 
-  Transform() = default;
-  Transform(const Transform&) = delete;
-  Transform& operator=(const Transform&) = delete;
-  Transform(Transform&&) = delete;
-  Transform& operator=(Transform&&) = delete;
-  virtual ~Transform() = default;
+  GpuTransform() = default;
+  GpuTransform(const GpuTransform&) = delete;
+  GpuTransform& operator=(const GpuTransform&) = delete;
+  GpuTransform(GpuTransform&&) = delete;
+  GpuTransform& operator=(GpuTransform&&) = delete;
+  virtual ~GpuTransform() = default;
 
-  [[nodiscard]] virtual Limits limits() const = 0;
+  [[nodiscard]] virtual TransformLimits limits() const = 0;
   /// Gives the sink each part of each row, as a row of its own.
-  virtual void run(const Source& source, std::size_t rows, const Grouping& grouping,
+  virtual void run(const SampleSource& source, std::size_t rows, const Grouping& grouping,
                    const Sink& sink, cudaStream_t stream) = 0;
 };
 
@@ -51,7 +51,7 @@ class Transform {
 std::vector<float2> twiddle_table(std::size_t length);
 
 /// With no window and no drift.
-inline Source source_of(Layout layout, const std::byte* samples, std::size_t hop) {
+inline SampleSource source_of(SampleLayout layout, const std::byte* samples, std::size_t hop) {
   return {.samples = samples,
           .hop_bytes = hop * sample_bytes(layout.format),
           .sample_bytes = static_cast<unsigned>(sample_bytes(layout.format)),
@@ -61,8 +61,8 @@ inline Source source_of(Layout layout, const std::byte* samples, std::size_t hop
 }
 
 /// For the lengths of Setup::fused: the fastest of our kernels that the current GPU can run.
-std::unique_ptr<Transform> make_fused_transform(const Setup& setup);
+std::unique_ptr<GpuTransform> make_fused_transform(const Setup& setup);
 /// For any length, through cuFFT.
-std::unique_ptr<Transform> make_library_transform(const Setup& setup);
+std::unique_ptr<GpuTransform> make_library_transform(const Setup& setup);
 
 }  // namespace gpudyno::spectrum::cuda

@@ -56,14 +56,14 @@ struct TwoPass {
     float2 v[points];
     load_samples<Caching::streaming, points, step>(
         v, job.source, transform, t * N2 + ticket % tiles * First::columns + column);
-    const Pass<N1, points, 1> opening(job.tables.twiddles, t);
+    const FftPass<N1, points, 1> opening(job.tables.twiddles, t);
     opening.run(v);
     __syncthreads();
     opening.scatter(v, shared_memory() + First::offset(column), t);
 
     // From here on, lanes run along the columns.
     const unsigned u = threadIdx.x % First::team;
-    const Pass<N1, points, points> closing(job.tables.twiddles, u);
+    const FftPass<N1, points, points> closing(job.tables.twiddles, u);
     if (threadIdx.x == 0) wait_for(read(job, slot), transform / job.slots * tiles);
     __syncthreads();
     opening.gather(v, shared_memory() + First::offset(threadIdx.x / First::team), u);
@@ -91,10 +91,10 @@ struct TwoPass {
     const unsigned t = threadIdx.x / Second::columns;
     const unsigned bin = ticket % tiles * Second::columns + column;
     float2* exchange = shared_memory() + Second::offset(column);
-    const Pass<N2, points, 1, N1> opening(job.tables.twiddles + bin, t);
+    const FftPass<N2, points, 1, N1> opening(job.tables.twiddles + bin, t);
     opening.run(v);
     opening.scatter(v, exchange, t);
-    const Pass<N2, points, points, N1> closing(job.tables.twiddles + bin, t);
+    const FftPass<N2, points, points, N1> closing(job.tables.twiddles + bin, t);
     const unsigned position = bin + t * N1;
     const unsigned mask = job.tables.masks[position];
     __syncthreads();

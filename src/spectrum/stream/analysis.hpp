@@ -26,7 +26,7 @@ struct Profile {
 };
 
 /// The search at one length.
-struct Search {
+struct LaneResult {
   Axes axes;
   std::uint64_t rows = 0;
   std::uint64_t spikes = 0;
@@ -40,7 +40,7 @@ struct Search {
   std::vector<Profile> profiles;  ///< Of the very best, if a page was asked for.
 };
 
-struct Outcome {
+struct Analysis {
   std::string name;
   RecordingInfo info;
   std::string device;
@@ -53,7 +53,7 @@ struct Outcome {
   double seconds = 0;       ///< From opening the recording to closing the outputs.
   double device_start_seconds = 0;
   std::optional<double> search_seconds;  ///< Of a sweep, without starting and reading.
-  std::vector<Search> searches;
+  std::vector<LaneResult> searches;
 };
 
 }  // namespace gpudyno::spectrum
