@@ -20,7 +20,8 @@ namespace gpudyno {
 namespace {
 
 Exit run_spectrum(const spectrum::Request& request) {
-  const std::array outputs{request.spectra, request.spikes, request.pulses, request.page};
+  const std::array outputs{request.spectra, request.signals, request.spikes, request.pulses,
+                           request.page};
   const bool standard_output_taken = std::ranges::any_of(outputs, is_standard_output);
   // A context takes longer to start with each hardware queue, and we use three streams, not eight.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "3", 0);
@@ -61,15 +62,15 @@ Exit run_spectrum(const spectrum::Request& request) {
 
 void add_spectrum_command(CommandLine& line) {
   const auto arguments = std::make_shared<SpectrumArguments>();
-  const Command command = line.add(
-      "spectrum", "Compute a recording's power spectra and search them for spikes and pulses",
-      [arguments] { return run_spectrum(arguments->request()); });
+  const Command command =
+      line.add("spectrum", "Compute a recording's power spectra and find the signals in them",
+               [arguments] { return run_spectrum(arguments->request()); });
   arguments->declare(command);
   command.footer(
       "Examples:\n"
       "  gpudyno spectrum capture.sigmf-meta --window hann --html capture.html\n"
       "  gpudyno spectrum capture.cs16 --rate 10M --length 4096 --db --spectra capture.npy\n"
-      "  gpudyno spectrum capture.wav --whiten --length 65536 --chirp-range 5 --merge\n"
+      "  gpudyno spectrum capture.wav --length 65536 --chirp-range 5 --signals signals.csv\n"
       "  gpudyno spectrum capture.wav --length 256 --pulses pulses.csv\n"
       "  rtl_sdr -f 1090M -s 2M - | gpudyno spectrum - --format cu8 --rate 2M --spikes -");
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <sstream>
@@ -14,6 +15,7 @@ namespace gpudyno {
 namespace {
 
 constexpr std::array<std::string_view, 3> scale_names{"raw", "spectrum", "density"};
+constexpr std::array<std::string_view, 2> detector_names{"local", "seti"};
 
 std::string list_of_choices(std::span<const std::string_view> names) {
   return joined({names.begin(), names.end()}, ", ");
@@ -63,15 +65,48 @@ std::size_t count_from(std::string_view option, std::int64_t value, std::int64_t
   return static_cast<std::size_t>(value);
 }
 
+/// As "65,536" and "1,048,576" are: one to three digits, and then groups of three.
+bool could_be_one_number(std::string_view list) {
+  const std::size_t head = list.size() % 4;
+  if (head == 0 || list.size() < 5) return false;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (i % 4 == head ? list[i] != ',' : list[i] < '0' || list[i] > '9') return false;
+  }
+  return true;
+}
+
+/// "64,128" and "100,256" hold a usual length, and would be no usual one themselves, so they are
+/// lists.
+void refuse_grouped_digits(const std::string& list, std::span<const std::size_t> lengths) {
+  if (!could_be_one_number(list)) return;
+  std::string whole = list;
+  std::erase(whole, ',');
+  const auto usual = [](std::size_t length) { return length >= 32 && std::has_single_bit(length); };
+  if (list.find(",0") == std::string::npos && std::ranges::any_of(lengths, usual) &&
+      !usual(std::strtoull(whole.c_str(), nullptr, 10)))
+    return;
+  std::string apart = list;
+  for (std::size_t at = apart.find(','); at != std::string::npos; at = apart.find(',', at))
+    apart.replace(at, 1, " --length ");
+  throw Error(
+      Error::Kind::input,
+      formatted("--length {} could be one number or a list; write --length {}, or --length {}",
+                list, whole, apart));
+}
+
 std::vector<std::size_t> lengths_from(const std::vector<std::string>& lists) {
   std::vector<std::size_t> lengths;
-  std::istringstream items(joined(lists, ",") + ",");
-  for (std::string item; std::getline(items >> std::ws, item, ',');) {
-    const char* const end = item.data() + item.size();
-    const auto [rest, error] = std::from_chars(item.data(), end, lengths.emplace_back());
-    if (error != std::errc() || rest != end) {
-      refuse_value("--length", item, "whole numbers such as 1024 or 256,4096");
+  for (const std::string& list : lists) {
+    const std::size_t before = lengths.size();
+    std::istringstream items(list + ",");
+    for (std::string item; std::getline(items >> std::ws, item, ',');) {
+      const char* const end = item.data() + item.size();
+      const auto [rest, error] = std::from_chars(item.data(), end, lengths.emplace_back());
+      if (error != std::errc() || rest != end) {
+        refuse_value("--length", item, "whole numbers such as 1024 or 256,4096");
+      }
     }
+    refuse_grouped_digits(list, std::span(lengths).subspan(before));
   }
   return lengths;
 }
@@ -123,9 +158,12 @@ void SpectrumArguments::declare(const Command& command) {
   command.flag("--db", options.decibels, "Write the spectra in decibels");
   command.flag("--shift", options.shift, "Write negative frequencies first");
 
+  command.option("--detector", "NAME", detector_,
+                 "local, or SETI@home's seti (default: seti only for .sah)");
   command.option("--threshold", "X", options.threshold,
-                 "A spike's least power over its row's mean (default: 22, less with --integrate)");
-  command.option("--spikes-per-row", "K", spikes_per_row_, "The most to report (default: 1)");
+                 "A spike's least power over the noise (default: 22, less with --integrate)");
+  command.option("--spikes-per-row", "K", spikes_per_row_,
+                 "The most to report (default: all; 1 with seti)");
   command.option("--exclude", "LO:HI", exclude_, "A band in Hz to leave out of the search");
 
   spectrum::SweepOptions& sweep = plain_.sweep;
@@ -134,7 +172,7 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--chirp-range", "HZ_PER_S", chirp_range_,
                  "Try every drift up to this, both ways");
   command.option("--chirp-step", "HZ_PER_S", chirp_step_,
-                 "Between those drifts (default: 0.333 (rate / length)^2)");
+                 "Between those drifts (default: one that keeps a signal in its bin)");
   command.exclude("--chirp", "--chirp-range");
   command.flag("--merge", sweep.merge, "Keep the strongest of a signal's hits at several drifts");
   command.option("--segment", "ROWS", segment_,
@@ -143,9 +181,11 @@ void SpectrumArguments::declare(const Command& command) {
                  "A fold of noise passes with probability e^-X (default: 20)");
 
   command.option("--spectra", "FILE", spectra_, "Save the rows as .npy. {length} expands");
-  command.option("--spikes", "FILE", spikes_, "Save the spikes as CSV, or as .tsv or .jsonl");
+  command.option("--signals", "FILE", signals_,
+                 "Save one line for each signal as CSV, or as .tsv or .jsonl");
+  command.option("--spikes", "FILE", spikes_, "Save each row's spikes likewise");
   command.option("--pulses", "FILE", pulses_, "Search for pulses, and save them likewise");
-  command.option("--html", "FILE", html_, "Save a page with the waterfall and the hits");
+  command.option("--html", "FILE", html_, "Save a page with the waterfall and the signals");
 }
 
 void SpectrumArguments::fill_in_sweep(spectrum::SweepOptions& sweep) const {
@@ -182,11 +222,17 @@ spectrum::Request SpectrumArguments::request() const {
   options.scale = choice_from<spectrum::Scale>("--scale", scale_, scale_names);
   read_overlap(request, overlap_);
   options.integrate = count_from("--integrate", integrate_, 1);
-  options.spikes_per_row = count_from("--spikes-per-row", spikes_per_row_, 1);
+  if (detector_)
+    request.detector = choice_from<spectrum::Detector>("--detector", *detector_, detector_names);
+  if (spikes_per_row_) {
+    options.spikes_per_row = count_from("--spikes-per-row", *spikes_per_row_, 1);
+    request.sweep.most_spikes = options.spikes_per_row;
+  }
 
   fill_in_sweep(request.sweep);
 
   request.spectra = output_name("--spectra", spectra_);
+  request.signals = output_name("--signals", signals_);
   request.spikes = output_name("--spikes", spikes_);
   request.pulses = output_name("--pulses", pulses_);
   request.page = output_name("--html", html_);

@@ -31,7 +31,8 @@ class SpectrumArguments {
   std::string scale_ = "raw";
   std::string overlap_ = "0";
   std::int64_t integrate_ = 1;
-  std::int64_t spikes_per_row_ = 1;
+  std::optional<std::string> detector_;
+  std::optional<std::int64_t> spikes_per_row_;
   std::vector<std::string> exclude_;
   std::optional<std::string> chirp_;
   std::optional<std::string> chirp_range_;
@@ -39,6 +40,7 @@ class SpectrumArguments {
   std::optional<std::int64_t> segment_;
   std::optional<double> pulse_threshold_;
   std::optional<std::string> spectra_;
+  std::optional<std::string> signals_;
   std::optional<std::string> spikes_;
   std::optional<std::string> pulses_;
   std::optional<std::string> html_;

@@ -55,6 +55,9 @@ void bind_options(nb::module_& module) {
       .value("raw", Scale::raw)
       .value("spectrum", Scale::spectrum)
       .value("density", Scale::density);
+  nb::enum_<Detector>(module, "Detector")
+      .value("local", Detector::local)
+      .value("seti", Detector::seti);
   nb::enum_<Window> windows(module, "Window");
   for (std::size_t i = 0; i < window_names().size(); ++i) {
     windows.value(std::string(window_names()[i]).c_str(), static_cast<Window>(i));
@@ -85,14 +88,18 @@ void bind_options(nb::module_& module) {
       .def_rw("merge", &SweepOptions::merge)
       .def_rw("pulses", &SweepOptions::pulses)
       .def_rw("segment", &SweepOptions::segment)
-      .def_rw("pulse_threshold", &SweepOptions::pulse_threshold);
+      .def_rw("pulse_threshold", &SweepOptions::pulse_threshold)
+      .def_rw("detector", &SweepOptions::detector)
+      .def_rw("most_spikes", &SweepOptions::most_spikes);
   nb::class_<LaneStatus>(module, "LaneStatus")
       .def_ro("rates", &LaneStatus::rates)
       .def_ro("chirp_step", &LaneStatus::chirp_step)
       .def_ro("threshold", &LaneStatus::threshold)
       .def_ro("segment", &LaneStatus::segment)
       .def_ro("rows", &LaneStatus::rows)
-      .def_ro("spoiled_rows", &LaneStatus::spoiled_rows);
+      .def_ro("spoiled_rows", &LaneStatus::spoiled_rows)
+      .def_ro("pulse_rates", &LaneStatus::pulse_rates)
+      .def_ro("dropped_spikes", &LaneStatus::dropped_spikes);
 }
 
 void run_plan(Plan& plan, const Source& samples, const Target& spectra, std::uintptr_t stream) {

@@ -23,7 +23,7 @@ endfunction()
 
 gpudyno_test(spectrum
   SOURCES spectrum/gpu_test.cpp spectrum/plan_test.cpp spectrum/spectra_test.cpp
-          spectrum/spikes_test.cpp spectrum/support.cpp
+          spectrum/local_test.cpp spectrum/spikes_test.cpp spectrum/support.cpp
           spectrum/drifts_test.cpp spectrum/pulses_test.cpp spectrum/sweeping.cpp
   LINK gpudyno_spectrum_reference)
 target_compile_definitions(spectrum_test PRIVATE

@@ -16,6 +16,10 @@ namespace gpudyno::spectrum {
 inline constexpr std::size_t min_segment = 32;
 inline constexpr std::size_t max_segment = 8192;
 
+/// `local` holds each bin against the noise around it in frequency and time, and finds every signal
+/// in a row. `seti` is SETI@home's: a row's strongest bins, over the row's mean.
+enum class Detector : std::uint8_t { local, seti };
+
 // Empty braces let callers leave a member out without a warning from -Wextra.
 // NOLINTBEGIN(readability-redundant-member-init)
 
@@ -28,7 +32,9 @@ struct SweepOptions {
   // In Hz/s. The rates are `chirp` plus each multiple of the step within ±chirp_range.
   double chirp = 0;
   double chirp_range = 0;
-  std::optional<double> chirp_step{};  ///< Absent: 0.333 (sample_rate / length)^2.
+  /// Absent: 0.333 (sample_rate / length)^2, or under Detector::local a bin's width over the
+  /// duration of a row, and for pulses of a segment, if that is less.
+  std::optional<double> chirp_step{};
   bool merge = false;  ///< Of the hits that one signal makes at several rates, keep the strongest.
 
   bool pulses = false;
@@ -37,13 +43,20 @@ struct SweepOptions {
 
   /// The most samples that will be added, if known. It saves memory on short recordings.
   std::optional<std::uint64_t> most_samples{};
+
+  Detector detector = Detector::local;
+  /// Under Detector::local, the most spikes in a row at one rate. A lane's spikes_per_row limits
+  /// them too, unless it is 1. Absent: all.
+  std::optional<std::size_t> most_spikes{};
 };
 
 /// A spike or a pulse.
 struct Hit {
   std::uint64_t row = 0;  ///< For a pulse, the first of its segment.
-  std::uint32_t bin = 0;  ///< In FFT order, after de-chirping: the frequency at the first sample.
-  float power = 0;        ///< A spike's over its row's mean; a pulse's over its bin's mean, less 1.
+  /// In FFT order: the frequency at the middle of the row or segment, or under Detector::seti at
+  /// the recording's first sample.
+  std::uint32_t bin = 0;
+  float power = 0;  ///< A spike's over the noise; a pulse's over its bin's mean, less 1.
   double chirp = 0;
   double period_rows = 0;    ///< 0 for a spike.
   float score = 0;           ///< A pulse's power over its threshold; 0 for a spike.
@@ -54,7 +67,7 @@ struct Hit {
 };
 
 /// Called from add() and finish(), on their thread; any may be empty. `lane` is a place in
-/// SweepOptions::lanes. An exception passes through, and leaves the Sweep fit only to be destroyed.
+/// SweepOptions::lanes. An exception passes through, and leaves the Sweep fit only for status().
 struct SweepListener {
   /// A lane's come by row, then by rate, then the strongest first.
   std::function<void(std::size_t lane, std::span<const Hit>)> spikes{};
@@ -77,6 +90,12 @@ struct LaneStatus {
   std::uint64_t rows = 0;          ///< Searched for spikes so far.
   std::uint64_t spoiled_rows = 0;  ///< See Spike::spoiled. Their segments have no pulses.
   std::uint64_t first_spoiled_row = 0;
+
+  // These are 0 under Detector::seti, but for the first.
+  std::uint64_t pulse_rates = 0;
+  std::uint64_t dropped_spikes = 0;  ///< Those past SweepOptions::most_spikes.
+  double false_spikes = 0;           ///< How many noise alone would have given so far.
+  double dc_power = 0;               ///< Bin 0 over the noise, if that passes the threshold.
 };
 
 /// Takes a recording piece by piece, in bounded memory, and reports hits as soon as they are known.

@@ -2,6 +2,7 @@ from enum import Enum
 
 version: str
 
+Detector = Enum("Detector", "local seti")
 Format = Enum("Format", "cu8 cs8 cs16 cf32 ru8 rs8 rs16 rf32")
 Scale = Enum("Scale", "raw spectrum density")
 Window = Enum("Window", "none hann hamming blackman blackmanharris nuttall flattop bartlett tukey")
@@ -34,6 +35,8 @@ class SweepOptions:
     pulses: bool
     segment: int | None
     pulse_threshold: float
+    detector: Detector
+    most_spikes: int | None
 
 class LaneStatus:
     rates: int
@@ -42,6 +45,8 @@ class LaneStatus:
     segment: int
     rows: int
     spoiled_rows: int
+    pulse_rates: int
+    dropped_spikes: int
 
 class Plan:
     def __init__(self, options: Options, /) -> None: ...

@@ -1,12 +1,12 @@
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._samples import Transform, Window, count, prepare
+from ._samples import Transform, Window, count, named, prepare
 
 # The layout of spectrum::Hit.
 HIT = np.dtype(
@@ -25,6 +25,7 @@ HIT = np.dtype(
 class Search(TypedDict, total=False):
     """The keywords that `spikes` and `pulses` share."""
 
+    detector: Literal["local", "seti"]
     window: Window
     overlap: int
     integrate: int
@@ -52,12 +53,14 @@ def blind_spots(
         yield f"{status.spoiled_rows} rows hold a NaN or an infinity, and were not searched"
         if sweep.pulses:
             yield f"nor were their segments, of {status.segment} rows; lower segment, or whiten"
-    if sweep.chirp_range and status.rates == 1:
+    if status.dropped_spikes and not sweep.pulses:
+        yield f"spikes_per_row dropped {status.dropped_spikes} weaker spikes"
+    if sweep.chirp_range and (status.pulse_rates or status.rates) == 1:
         step = f"{status.chirp_step:.4g} Hz/s"
         yield f"only one rate is tried, as the step, {step}, is wider than chirp_range"
     # No bin exceeds its row's mean by more than the number of bins.
     most = transform.length // 2 if transform.format.startswith("r") else transform.length
-    if not sweep.pulses and status.threshold >= most:
+    if sweep.detector.name == "seti" and not sweep.pulses and status.threshold >= most:
         threshold = f"{status.threshold:.4g}"
         yield f"at length {transform.length} no spike can pass the threshold, {threshold}"
 
@@ -68,7 +71,7 @@ def search(
     sweep: _native.SweepOptions,
     asked: Search,
     threshold: float | None = None,
-    spikes_per_row: int = 1,
+    spikes_per_row: int | None = None,
 ) -> NDArray[np.void]:
     for keyword in asked.keys() - Search.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {keyword!r}")
@@ -85,9 +88,12 @@ def search(
     lane = transform.options()
     lane.sample_rate = float(asked.get("sample_rate") or 1)
     lane.threshold = None if threshold is None else float(threshold)
-    lane.spikes_per_row = count("spikes_per_row", spikes_per_row)
+    if spikes_per_row is not None:
+        lane.spikes_per_row = count("spikes_per_row", spikes_per_row)
+        sweep.most_spikes = lane.spikes_per_row or None
     lane.exclude = [bin_range(pair) for pair in asked.get("exclude", ())]
     sweep.lanes = [lane]
+    sweep.detector = named(_native.Detector, asked.get("detector", "local"))
     sweep.whiten = bool(asked.get("whiten"))
     sweep.chirp = float(asked.get("chirp", 0))
     sweep.chirp_range = float(asked.get("chirp_range", 0))
@@ -110,10 +116,12 @@ def spikes(
     length: int = 1024,
     *,
     threshold: float | None = None,
-    spikes_per_row: int = 1,
+    spikes_per_row: int | None = None,
     **options: Unpack[Search],
 ) -> NDArray[np.void]:
-    """The bins that pass `threshold` times their row's mean, as a NumPy array of records.
+    """The bins that pass `threshold` times the local noise, as a NumPy array of records.
+
+    With detector="seti" they are each row's strongest, over its mean: one, unless `spikes_per_row`.
 
     `exclude` lists ranges of bins as (first, last), both included. Chirps are in Hz/s, and need
     `sample_rate`. The other keywords are window, overlap, integrate, whiten, chirp, chirp_range,

@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from itertools import zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -87,13 +87,24 @@ def figures() -> Iterator[Figure]:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_recording, path).result()
         only_read(path)
-        for device, least in [(CARD, 15), ("cpu", None)]:
-            command = [str(GPUDYNO), "spectrum", str(path), "--device", device]
+        for device, detector in product((CARD, "cpu"), ("local", "seti")):
+            least = 15 if device == CARD else None
+            command = [
+                str(GPUDYNO),
+                "spectrum",
+                str(path),
+                "--device",
+                device,
+                "--detector",
+                detector,
+            ]
             _, small_peak = search(command, hits, PIECES // 16)
             rounds = [(*search(command, hits, PIECES), only_read(path)) for _ in range(3)]
             times, peaks, readings = zip(*rounds, strict=True)
             ours, bare = (size / statistics.median(one) / 1e9 for one in (times, readings))
-            yield Figure(f"GB/s on `{device}`", ours, f"only reading gives {bare:.1f}", least)
+            yield Figure(
+                f"GB/s on `{device}`, `{detector}`", ours, f"only reading gives {bare:.1f}", least
+            )
             what = "Its host memory over that for a sixteenth of the file"
             yield ratio(what, max(peaks), small_peak, "MiB")
 

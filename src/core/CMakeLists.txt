@@ -1,5 +1,5 @@
 gpudyno_library(core
-  SOURCES file_kind.cpp format.cpp interrupt.cpp option_values.cpp output_file.cpp rated.cpp
+  SOURCES file_kind.cpp format.cpp interrupt.cpp npy.cpp option_values.cpp output_file.cpp rated.cpp
           sensors.cpp shared_library.cpp statistics.cpp text.cpp units.cpp version.cpp
   LINK ${CMAKE_DL_LIBS} Threads::Threads)
 # fmt's engine is compiled once, in format.cpp; every other file sees only its small core header.

@@ -2,11 +2,13 @@ gpudyno_library(spectrum
   SOURCES fft/plan.cpp fft/setup.cpp fft/windows.cpp fft/cpu/engine.cpp
           fft/cpu/library_transform.cpp detect/folds.cpp detect/hit_merger.cpp
           detect/pulse_stage.cpp detect/rates.cpp detect/sliding_buffer.cpp detect/spike_stage.cpp
-          detect/stage.cpp detect/sweep.cpp detect/cpu/backend.cpp detect/cpu/whiten.cpp
+          detect/stage.cpp detect/sweep.cpp detect/cpu/kernels.cpp detect/cpu/whiten.cpp
+          detect/local_stage.cpp detect/noise_estimate.cpp detect/noise_law.cpp
+          detect/pulse_check.cpp detect/row_search.cpp detect/signal_tracker.cpp
   SIMD    detect/cpu/fold.cpp fft/cpu/row_steps.cpp fft/cpu/simd_transform.cpp
   CUDA    fft/cuda/cufft.cpp fft/cuda/engine.cpp fft/cuda/fused_transform.cpp
-          fft/cuda/library_transform.cpp fft/cuda/pipeline.cpp fft/cuda/runtime.cpp
-          detect/cuda/backend.cpp detect/cuda/fold.cu detect/cuda/whiten.cu fft/cuda/finish.cu
+          fft/cuda/library_transform.cpp fft/cuda/pipeline.cpp detect/cuda/noise.cu
+          detect/cuda/kernels.cpp detect/cuda/fold.cu detect/cuda/whiten.cu fft/cuda/finish.cu
           fft/cuda/one_pass.cu fft/cuda/two_pass.cu
   NO_CUDA fft/cuda/no_cuda.cpp
   LINK gpudyno_device)
@@ -28,7 +30,7 @@ endif()
 
 gpudyno_library(spectrum_stream
   SOURCES stream/analyse.cpp stream/axes.cpp stream/blocks.cpp stream/choose_device.cpp
-          stream/dropout.cpp stream/hits_file.cpp stream/job.cpp stream/non_finite.cpp
+          stream/clipping.cpp stream/signals.cpp stream/hits_file.cpp stream/job.cpp stream/non_finite.cpp
           stream/output_names.cpp stream/overview.cpp stream/pipeline.cpp stream/ring.cpp
           stream/sinks.cpp stream/spectra_file.cpp stream/spool.cpp stream/stream_context.cpp
           stream/sweep_run.cpp stream/tally.cpp

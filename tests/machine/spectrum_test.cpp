@@ -58,6 +58,20 @@ TEST_P(SpectrumGroup, ChecksCatchOneWrongValue) {
   EXPECT_FALSE(workload.check({.spikes = workload.output().spikes}).right());
 }
 
+TEST_P(SpectrumGroup, ScreenCheckCatchesAWrongBinOrPower) {
+  Bench bench(*device, {}, *this);
+  const SpectrumWorkload workload(bench, 1024, samples);
+  const auto fault = [&](const std::function<void(spectrum::Spike&)>& spoil) {
+    fault_after(bench, workload, workload.output().spikes.data(), spoil);
+    return workload.check_screened().fault;
+  };
+  EXPECT_EQ(fault([](auto&) {}), "");
+  EXPECT_THAT(fault([](auto& spike) { ++spike.bin; }), HasSubstr("row 0 has a tone"));
+  EXPECT_THAT(fault([](auto& spike) { spike.power *= 4; }), HasSubstr("times the noise"));
+  workload.poison();
+  EXPECT_FALSE(workload.check_screened().right());
+}
+
 TEST_P(SpectrumGroup, CufftVariantsAreRight) {
   if (!device->spec().is_cuda()) GTEST_SKIP() << "cuFFT needs a GPU";
   Bench bench(*device, {}, *this);
@@ -96,8 +110,7 @@ TEST_P(SpectrumGroup, SweepCheckCatchesOneWrongSpike) {
 TEST_P(SpectrumGroup, PulseCheckCatchesOneWrongPulse) {
   Bench bench(*device, {}, *this);
   const PulseWorkload workload(bench, 100, 256);
-  spectrum::make_backend({.device = device->spec().id}, bench.queue().native())
-      ->fold(workload.job());
+  spectrum::make_kernels(*device, bench.queue())->fold(workload.job());
   const auto fault_with = [&](std::size_t bin, const std::function<void(spectrum::Hit&)>& spoil) {
     std::vector<spectrum::Hit> pulses = workload.pulses();
     spoil(pulses[bin]);

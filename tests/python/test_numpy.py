@@ -45,7 +45,11 @@ def test_spikes_are_the_planted_tones():
     hits = gpudyno.spikes(samples, spikes_per_row=2)
     assert hits[["row", "bin"]].tolist() == [(row, bin) for row in range(4) for bin in (300, 100)]
     assert set(gpudyno.spikes(samples, exclude=[(290, 310)])["bin"]) == {100}
-    assert len(gpudyno.spikes(samples, threshold=1000)) == 0
+    assert len(gpudyno.spikes(samples, threshold=1e5)) == 0
+    assert set(gpudyno.spikes(samples)["bin"]) == {100, 300}
+    assert set(gpudyno.spikes(samples, detector="seti")["bin"]) == {300}
+    with pytest.warns(RuntimeWarning, match="dropped 4 weaker"):
+        assert set(gpudyno.spikes(samples, spikes_per_row=1)["bin"]) == {300}
 
 
 def test_a_drifting_tone_is_found_at_its_rate():
@@ -72,7 +76,7 @@ def test_a_spoiled_row_warns():
 
 def test_a_search_that_cannot_find_what_is_asked_warns():
     with pytest.warns(RuntimeWarning, match="at length 16 no spike can pass the threshold, 22"):
-        gpudyno.spikes(tone(64, 0.25), 16)
+        gpudyno.spikes(tone(64, 0.25), 16, detector="seti")
     with pytest.warns(RuntimeWarning, match="only one rate is tried"):
         gpudyno.spikes(noise(1024), sample_rate=1e6, chirp_range=1)
 

@@ -165,6 +165,7 @@ TEST_P(Drifts, AreAbsentFromWhitenedSilence) {
 TEST(SweepOptions, AreRefusedWithTheirLimit) {
   const auto refusal = [](SweepOptions options) -> std::string {
     if (options.lanes.empty()) options.lanes = {{}};
+    options.detector = Detector::seti;
     try {
       Sweep sweep(options, {});
       sweep.add({gaussian_noise(10).data(), 10});

@@ -7,7 +7,10 @@
 
 namespace gpudyno::spectrum {
 
-Swept sweep_of(const SweepOptions& options, std::span<const std::byte> samples, std::size_t piece) {
+namespace {
+
+Swept run_sweep(const SweepOptions& options, std::span<const std::byte> samples,
+                std::size_t piece) {
   const std::size_t last = options.lanes.size() - 1;
   Swept found;
   std::optional<Sweep> sweep;
@@ -32,6 +35,18 @@ Swept sweep_of(const SweepOptions& options, std::span<const std::byte> samples, 
   sweep->finish();
   found.status = sweep->status(last);
   return found;
+}
+
+}  // namespace
+
+Swept sweep_of(const SweepOptions& options, std::span<const std::byte> samples, std::size_t piece) {
+  SweepOptions seti = options;
+  seti.detector = Detector::seti;
+  return run_sweep(seti, samples, piece);
+}
+
+Swept local_sweep_of(const SweepOptions& options, const ComplexFloats& samples, std::size_t piece) {
+  return run_sweep(options, std::as_bytes(std::span(samples)), piece);
 }
 
 Swept sweep_of(const SweepOptions& options, const ComplexFloats& samples, std::size_t piece) {

@@ -19,11 +19,15 @@ struct Swept {
   LaneStatus status;
 };
 
-/// Adds `piece` samples at a time.
+/// Under the `seti` detector. Adds `piece` samples at a time.
 Swept sweep_of(const SweepOptions& options, std::span<const std::byte> samples,
                std::size_t piece = std::size_t{1} << 30);
 Swept sweep_of(const SweepOptions& options, const ComplexFloats& samples,
                std::size_t piece = std::size_t{1} << 30);
+
+/// The same under the default detector.
+Swept local_sweep_of(const SweepOptions& options, const ComplexFloats& samples,
+                     std::size_t piece = std::size_t{1} << 30);
 
 /// Of power 1.
 ComplexFloats gaussian_noise(std::size_t samples, std::uint32_t seed = 1);

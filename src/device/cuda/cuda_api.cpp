@@ -1,6 +1,7 @@
 #include "device/cuda/cuda_api.hpp"
 
 #include "core/format.hpp"
+#include "core/units.hpp"
 #include "device/devices.hpp"
 #include "gpudyno/error.hpp"
 
@@ -47,6 +48,22 @@ void check_cuda(CUresult status, std::string_view action) {
   const char* cause = nullptr;
   cuda_driver().cuGetErrorString(status, &cause);
   throw_cuda_error(status, action, cause != nullptr ? cause : "unknown error");
+}
+
+Buffer allocate_on_gpu(std::size_t bytes) {
+  int ordinal = 0;
+  check_cuda(cudaGetDevice(&ordinal), "asking for the current device");
+  // Freeing on a thread with no context would create one on GPU 0.
+  const auto release = [ordinal](void* memory) {
+    try {
+      const CudaScope scope(ordinal);
+      cudaFree(memory);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost context took its memory along
+    }
+  };
+  void* memory = nullptr;
+  check_cuda(cudaMalloc(&memory, bytes), "allocating " + format_bytes(bytes) + " on the GPU");
+  return {{memory, release}, bytes};
 }
 
 CudaScope::CudaScope(int ordinal) {

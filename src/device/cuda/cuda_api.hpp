@@ -45,6 +45,9 @@ class CudaScope {
   bool changed_ = false;
 };
 
+/// On the current device.
+Buffer allocate_on_gpu(std::size_t bytes);
+
 inline cudaStream_t cuda_stream(const Queue& queue) {
   return static_cast<cudaStream_t>(queue.native());
 }

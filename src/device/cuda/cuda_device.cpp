@@ -82,9 +82,7 @@ class CudaDevice final : public Device {
 
   Buffer allocate(std::size_t bytes) override {
     const CudaScope scope(ordinal_);
-    void* memory = nullptr;
-    check_cuda(cudaMalloc(&memory, bytes), "allocating " + format_bytes(bytes) + " on the GPU");
-    return {{memory, cudaFree}, bytes};
+    return allocate_on_gpu(bytes);
   }
 
   HostBuffer allocate_pinned(std::size_t bytes) override {
@@ -142,7 +140,9 @@ KernelFootprint footprint_of(const Device& device, const Kernel& kernel, int blo
   };
   int blocks = 0;
   int room = 0;
-  check_cuda(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block_threads, 0), action);
+  check_cuda(
+      driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block_threads, 0),
+      action);
   check_cuda(cudaDeviceGetAttribute(&room, cudaDevAttrMaxThreadsPerMultiProcessor,
                                     device_ordinal(device.spec())),
              action);

@@ -1,5 +1,6 @@
 #include "spectrum/detect/folds.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -78,6 +79,40 @@ Hit Folds::pulse(FoldKey key) const {
   return {.power = score / period.weights[halvings] / static_cast<float>(period.terms << halvings),
           .period_rows = rows_of_period(period, halvings),
           .score = score};
+}
+
+FoldKey Folds::best_near(std::span<const float> powers, double period_rows) const {
+  FoldKey best = 0;
+  for (unsigned index = 0; index < periods_.size(); ++index) {
+    const Period& period = periods_[index];
+    for (unsigned halvings = 0; halvings <= halvings_; ++halvings) {
+      if (std::abs(rows_of_period(period, halvings) - period_rows) * segment_ > 2 * period_rows)
+        continue;
+      const float score = (std::ranges::max(fold_once(powers, period, halvings)) - 1) *
+                          period.weights[halvings] * static_cast<float>(period.terms << halvings);
+      const FoldKey key = FoldKey{std::bit_cast<std::uint32_t>(score)} << 32 |
+                          ~(index * folds_per_period + halvings);
+      if (score > 1) best = std::max(best, key);
+    }
+  }
+  return best;
+}
+
+std::vector<std::size_t> Folds::rows_of_peak(std::span<const float> powers, FoldKey key) const {
+  const auto number = static_cast<std::uint32_t>(~key);
+  const Period& period = periods_.at(number / folds_per_period);
+  const unsigned halvings = number % folds_per_period;
+  const std::vector<float> folded = fold_once(powers, period, halvings);
+  std::vector<std::size_t> rows{
+      static_cast<std::size_t>(std::ranges::max_element(folded) - folded.begin())};
+  const auto repeat = [&](std::size_t count, std::size_t later) {
+    for (std::size_t i = 0; i < count; ++i) rows.push_back(rows[i] + later);
+  };
+  for (unsigned level = halvings; level-- > 0;)
+    repeat(rows.size(), ((period.width >> level) + 1) / 2);
+  for (const std::size_t start : std::span(period.starts).first(period.terms - 1))
+    repeat(std::size_t{1} << halvings, start);
+  return rows;
 }
 
 std::vector<float> Folds::profile(std::span<const float> powers, double period_rows) const {

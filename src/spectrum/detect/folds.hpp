@@ -21,6 +21,12 @@ class Folds {
   /// Folds one segment's powers at a period that pulse() gave.
   [[nodiscard]] std::vector<float> profile(std::span<const float> powers, double period_rows) const;
 
+  /// The best of the folds whose pulses stray under two rows from those of that period; or 0.
+  [[nodiscard]] FoldKey best_near(std::span<const float> powers, double period_rows) const;
+  /// In order, the rows that add up to the largest value of that fold of one segment's powers.
+  [[nodiscard]] std::vector<std::size_t> rows_of_peak(std::span<const float> powers,
+                                                      FoldKey key) const;
+
  private:
   unsigned segment_;
   unsigned halvings_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <span>
@@ -11,6 +12,16 @@ namespace gpudyno::spectrum {
 
 /// How a signal shows at the rates next to its own. A hit covers a row or a segment.
 struct Smear {
+  /// For hits that cover so many rows each.
+  Smear(const Options& lane, Detector detector, std::size_t rows, double step);
+
+  /// By a signal during a hit, when its rate is that far off.
+  [[nodiscard]] double bins_crossed(double chirp_error) const;
+  /// The frequency at the middle of the hit's time, in bins from 0 to the length. It is the same at
+  /// each rate.
+  [[nodiscard]] double middle_bin(const Hit& hit) const;
+
+  bool centred;  ///< Whether a hit's `bin` is that frequency already.
   std::size_t length;
   double bin_width;    ///< In Hz.
   double row_seconds;  ///< From one row's start to the next's.

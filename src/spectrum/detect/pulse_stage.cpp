@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/format.hpp"
+#include "spectrum/detect/pulse_check.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -12,18 +13,12 @@ constexpr std::size_t keys_at_once = std::size_t{1} << 18;
 constexpr std::size_t profile_powers_at_once = std::size_t{1} << 22;
 constexpr std::uint64_t endless_rows = std::numeric_limits<std::uint64_t>::max();
 
-Options for_raw_power(Options options) {
-  options.scale = Scale::raw;
-  options.decibels = options.shift = false;
-  options.spikes_per_row = 1;
-  return options;
-}
-
 }  // namespace
 
 PulseStage::PulseStage(StageContext& context, std::size_t lane)
-    : SearchStage(context, lane, for_raw_power(context.options.lanes[lane])),
-      periods_(*context.backend) {
+    : SearchStage(context, lane, for_raw_power(context.options.lanes[lane]), true),
+      centred_(context.local() && (context.options.chirp != 0 || context.options.chirp_range != 0)),
+      periods_(*context.device) {
   const std::size_t length = setup().options.length;
   const std::size_t fitting = std::min(max_segment, most_held_powers / length);
   const std::size_t held = std::max(powers_fit(), samples_fit());
@@ -39,10 +34,17 @@ PulseStage::PulseStage(StageContext& context, std::size_t lane)
       formatted("at length {}, with {} transforms a row and {} rates, a segment can have "
                 "at most {} rows, not {}",
                 length, setup().options.integrate, rates().count(), held, segment_));
-  if (segment_ > 0) choose_what_to_keep();
+  if (segment_ == 0) return;
+  choose_rates(segment_);
+  choose_what_to_keep();
 }
 
-std::size_t PulseStage::powers_fit() const { return most_held_powers / columns(); }
+void PulseStage::describe(LaneStatus& status) const {
+  status.segment = segment_;
+  status.pulse_rates = segment_ == 0 ? 0 : rates().count();
+}
+
+std::size_t PulseStage::powers_fit() const { return centred_ ? 0 : most_held_powers / columns(); }
 
 std::size_t PulseStage::samples_fit() const { return rows_in(most_held_samples); }
 
@@ -58,14 +60,15 @@ void PulseStage::choose_what_to_keep() {
   history_piece_ =
       std::max<std::size_t>(1, context().budget.cache_bytes / sizeof(float) / columns());
   const auto samples = context().options.most_samples;
-  history_.emplace(*context().backend, columns() * sizeof(float), segment_, history_piece_,
-                   samples ? rows_in(*samples) : endless_rows);
+  history_.emplace(*context().device, *context().queue, columns() * sizeof(float), segment_,
+                   history_piece_, samples ? rows_in(*samples) : endless_rows);
 }
 
 void PulseStage::prepare_folds() {
+  choose_rates(segment_);
   folds_.emplace(segment_, setup().options.integrate, context().options.pulse_threshold);
   const auto periods = periods_.take<Period>(folds_->periods().size());
-  context().backend->copy(periods.data(), folds_->periods().data(), periods.size_bytes());
+  context().copy(periods.data(), folds_->periods().data(), periods.size_bytes());
   job_ = folds_->job();
   job_.periods = periods.data();
   merger_ = merger(segment_, context().listener.pulses);
@@ -104,11 +107,16 @@ void PulseStage::advance(const SlidingBuffer& samples, bool last) {
   if (segment_ > 0 && searched_rows_ < rows_) search(samples, rows_ - segment_, 1);
 }
 
+std::uint64_t PulseStage::origin_of(std::uint64_t first_row) const {
+  return centred_ ? first_row * row_step() + samples_in(segment_) / 2 : 0;
+}
+
 void PulseStage::make_powers(const SlidingBuffer& samples, IndexRange rows, IndexRange tried,
                              float* powers) {
   for_each_piece(rows, tried, transform_piece(), [&](IndexRange some_rows, IndexRange some_rates) {
     const std::size_t count = some_rows.count * some_rates.count * setup().bins;
-    transform(samples, some_rows, some_rates, {.spectra = {powers, count}});
+    transform(samples, some_rows, drift_about(origin_of(rows.first), some_rows.first, some_rates),
+              {.spectra = {powers, count}});
     powers += count;
     context().tick();
   });
@@ -119,7 +127,7 @@ void PulseStage::search_whole_segments(const SlidingBuffer& samples) {
   const std::size_t cached_rows = context().budget.cache_bytes / sizeof(float) / columns();
   while (next_start_ + segment_ <= rows_) {
     const std::size_t rows = std::min(rows_ - next_start_, std::max(cached_rows, segment_));
-    const std::size_t segments = (rows - segment_) / stride + 1;
+    const std::size_t segments = centred_ ? 1 : (rows - segment_) / stride + 1;
     search(samples, next_start_, segments);
     next_start_ += segments * stride;
   }
@@ -149,8 +157,13 @@ void PulseStage::search(const SlidingBuffer& samples, std::uint64_t first_row,
       job.segments = static_cast<unsigned>(some.count);
       job.columns = static_cast<unsigned>(across.count);
       job.keys = context().results.take<FoldKey>(some.count * across.count).data();
-      context().backend->fold(job);
-      collect(job, first_row + some.first * job.stride, tried.first * bins + across.first);
+      context().kernels->fold(job);
+      context().download(keys_, std::span(job.keys, some.count * across.count));
+      const auto take = context().local() ? &PulseStage::check_again : &PulseStage::collect;
+      (this->*take)(job, first_row + some.first * job.stride, tried.first * bins + across.first);
+      delivering_ = true;
+      merger_->deliver(tried.first * bins + across.end() == columns());
+      delivering_ = false;
       done += some.count * across.count;
       const double share = static_cast<double>(done) / static_cast<double>(segments * columns());
       report_progress(static_cast<double>(searched_rows_) +
@@ -172,7 +185,6 @@ std::vector<double> PulseStage::column_sums(const float* powers, std::size_t col
 }
 
 void PulseStage::collect(const FoldJob& job, std::uint64_t first_row, std::size_t first_column) {
-  context().download(keys_, std::span(job.keys, std::size_t{job.segments} * job.columns));
   for (std::size_t segment = 0; segment < job.segments; ++segment) {
     const std::size_t start = segment * job.stride;
     std::vector<double> sums;
@@ -189,9 +201,40 @@ void PulseStage::collect(const FoldJob& job, std::uint64_t first_row, std::size_
       merger_->add(hit, sums.empty() ? 1 : sums[i] / static_cast<double>(segment_));
     }
   }
-  delivering_ = true;
-  merger_->deliver(first_column + job.columns == columns());
-  delivering_ = false;
+}
+
+/// The job's columns may begin and end within a rate's, which are all there all the same.
+void PulseStage::check_again(const FoldJob& job, std::uint64_t first_row,
+                             std::size_t first_column) {
+  const std::size_t bins = setup().bins;
+  const std::size_t end_column = first_column + job.columns;
+  std::vector<float> downloaded;
+  for (std::size_t segment = 0; segment < job.segments; ++segment) {
+    for (std::size_t rate = first_column / bins; rate * bins < end_column; ++rate) {
+      std::vector<std::uint32_t> folded;
+      for (std::size_t i = std::max(rate * bins, first_column);
+           i < std::min((rate + 1) * bins, end_column); ++i) {
+        if (keys_[segment * job.columns + i - first_column] != 0 &&
+            setup().searched[i - rate * bins] != 0)
+          folded.push_back(static_cast<std::uint32_t>(i - rate * bins));
+      }
+      if (folded.empty()) continue;
+      const float* powers =
+          job.power + segment * job.stride * job.pitch + rate * bins - first_column;
+      if (!context().device->spec().is_cpu()) {
+        downloaded.resize(segment_ * bins);
+        context().kernels->read_columns(downloaded.data(), powers, job.pitch, bins, segment_);
+        powers = downloaded.data();
+      }
+      PulseCheck check(setup(), *folds_, powers, downloaded.empty() ? job.pitch : bins);
+      for (Hit hit : check.pulses(folded, context().threads)) {
+        hit.row = first_row + segment * job.stride;
+        hit.chirp = rates().value(rate);
+        merger_->add(hit, check.mean_of(hit.bin));
+      }
+      context().tick();
+    }
+  }
 }
 
 std::vector<float> PulseStage::profile(const SlidingBuffer& samples, const Hit& pulse) {
@@ -200,18 +243,20 @@ std::vector<float> PulseStage::profile(const SlidingBuffer& samples, const Hit& 
   const bool held = pulse.row + segment_ > searched_rows_ && pulse.row + segment_ <= rows_;
   require_option(delivering_ && held && pulse.bin < bins && rate < rates().count(),
                  "a pulse has a profile only while the listener is being told of it");
-  Backend& backend = *context().backend;
+  SweepKernels& kernels = *context().kernels;
   std::vector<float> series(segment_);
   if (history_) {
     const auto* row = reinterpret_cast<const float*>(history_->at(pulse.row));
-    backend.copy_column(series.data(), row + rate * bins + pulse.bin, columns(), segment_);
+    kernels.read_columns(series.data(), row + rate * bins + pulse.bin, columns(), 1, segment_);
   } else {
     // A merged pulse's powers are gone, and the ones being folded must stay.
     const std::size_t piece = std::min(transform_piece(), profile_powers_at_once / bins);
     for_each_piece({pulse.row, segment_}, {rate, 1}, piece, [&](IndexRange rows, IndexRange one) {
       const auto powers = context().results.take<float>(rows.count * bins);
-      transform(samples, rows, one, {.spectra = powers});
-      backend.copy_column(&series[rows.first - pulse.row], &powers[pulse.bin], bins, rows.count);
+      transform(samples, rows, drift_about(origin_of(pulse.row), rows.first, one),
+                {.spectra = powers});
+      kernels.read_columns(&series[rows.first - pulse.row], &powers[pulse.bin], bins, 1,
+                           rows.count);
     });
   }
   return folds_->profile(series, pulse.period_rows);

@@ -19,7 +19,7 @@ class PulseStage final : public SearchStage {
   [[nodiscard]] std::uint64_t keep_from() const override;
   [[nodiscard]] std::size_t kept() const override;
   [[nodiscard]] double cost() const override;
-  void describe(LaneStatus& status) const override { status.segment = segment_; }
+  void describe(LaneStatus& status) const override;
 
   /// While the pulse is being delivered.
   std::vector<float> profile(const SlidingBuffer& samples, const Hit& pulse);
@@ -33,12 +33,16 @@ class PulseStage final : public SearchStage {
   [[nodiscard]] std::uint64_t first_needed_row() const;
   void choose_what_to_keep();
   void prepare_folds();
+  /// The sample that the segment from that row on is de-chirped about.
+  [[nodiscard]] std::uint64_t origin_of(std::uint64_t first_row) const;
   void make_powers(const SlidingBuffer& samples, IndexRange rows, IndexRange tried, float* powers);
   void search_whole_segments(const SlidingBuffer& samples);
   void search(const SlidingBuffer& samples, std::uint64_t first_row, std::size_t segments);
   std::vector<double> column_sums(const float* powers, std::size_t columns, std::size_t pitch);
   void collect(const FoldJob& job, std::uint64_t first_row, std::size_t first_column);
+  void check_again(const FoldJob& job, std::uint64_t first_row, std::size_t first_column);
 
+  bool centred_;  // Whether each segment has powers of its own, de-chirped about its middle.
   std::size_t segment_;
   std::optional<SlidingBuffer> history_;  // Rows of columns() powers.
   std::size_t history_piece_ = 0;

@@ -1,5 +1,6 @@
 #include "spectrum/detect/rates.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/format.hpp"
@@ -21,12 +22,21 @@ FineTurns turns_of_chirp(double chirp, double sample_rate) {
   return chirp > 0 ? -size : size;
 }
 
+double default_step(Detector detector, const Options& lane, std::size_t rows) {
+  const double bin_width = lane.sample_rate / static_cast<double>(lane.length);
+  const double for_one_transform = default_step_bins * std::pow(bin_width, 2);
+  if (detector == Detector::seti) return for_one_transform;
+  // Between two rates, a tone then strays a quarter of a bin at either end of all that is summed.
+  const std::size_t samples =
+      (rows * lane.integrate - 1) * (lane.length - lane.overlap) + lane.length;
+  return std::min(for_one_transform, bin_width * lane.sample_rate / static_cast<double>(samples));
+}
+
 }  // namespace
 
-ChirpRates::ChirpRates(const SweepOptions& options, const Options& lane)
+ChirpRates::ChirpRates(const SweepOptions& options, const Options& lane, std::size_t rows)
     : center_(options.chirp),
-      step_(options.chirp_step.value_or(
-          default_step_bins * std::pow(lane.sample_rate / static_cast<double>(lane.length), 2))) {
+      step_(options.chirp_step.value_or(default_step(options.detector, lane, rows))) {
   require_option(std::isfinite(center_), "the chirp must be a finite number");
   require_option(std::isfinite(options.chirp_range) && options.chirp_range >= 0,
                  "the chirp range must be a finite number, 0 or more");
@@ -59,7 +69,7 @@ std::size_t ChirpRates::number(double value) const {
 }
 
 Drift ChirpRates::drift(std::size_t first_rate, std::size_t rates,
-                        std::uint64_t first_sample) const {
+                        std::int64_t first_sample) const {
   return {center_turns_ + step_turns_ * first_rate - step_turns_ * each_side_, step_turns_,
           first_sample, static_cast<unsigned>(rates)};
 }

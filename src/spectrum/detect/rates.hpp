@@ -10,17 +10,18 @@ namespace gpudyno::spectrum {
 /// The chirp rates of one length, numbered from the lowest up.
 class ChirpRates {
  public:
-  /// Throws Error for rates that make no sense, or too many.
-  ChirpRates(const SweepOptions& options, const Options& lane);
+  /// Throws Error for rates that make no sense, or too many. A hit sums so many `rows`.
+  ChirpRates(const SweepOptions& options, const Options& lane, std::size_t rows = 1);
 
   [[nodiscard]] std::size_t count() const { return 2 * each_side_ + 1; }
   [[nodiscard]] std::size_t middle() const { return each_side_; }
+  [[nodiscard]] bool only_zero() const { return each_side_ == 0 && center_ == 0; }
   [[nodiscard]] double step() const { return step_; }
   /// In Hz/s.
   [[nodiscard]] double value(std::size_t rate) const;
   [[nodiscard]] std::size_t number(double value) const;
   [[nodiscard]] Drift drift(std::size_t first_rate, std::size_t rates,
-                            std::uint64_t first_sample) const;
+                            std::int64_t first_sample) const;
 
  private:
   double center_;

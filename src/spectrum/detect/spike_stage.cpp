@@ -10,10 +10,14 @@ constexpr std::size_t powers_shown_at_once = std::size_t{1} << 20;
 }  // namespace
 
 SpikeStage::SpikeStage(StageContext& context, std::size_t lane)
-    : SearchStage(context, lane, context.options.lanes[lane]),
+    : SearchStage(context, lane, context.options.lanes[lane], true),
       merger_(merger(1, context.listener.spikes)) {}
 
 void SpikeStage::advance(const SlidingBuffer& samples, bool /*last*/) {
+  if (piecewise()) {
+    add_pieces(samples, [&](std::uint64_t row, const Output& made) { show(row, made); });
+    return;
+  }
   const IndexRange fresh{next_row_, rows_in(samples.end()) - next_row_};
   const std::size_t piece =
       std::min(transform_piece(), slots_at_once / setup().options.spikes_per_row);
@@ -21,26 +25,32 @@ void SpikeStage::advance(const SlidingBuffer& samples, bool /*last*/) {
     for_each_piece(fresh, {0, 1}, std::min(piece, powers_shown_at_once / setup().bins),
                    [&](IndexRange rows, IndexRange /*rate*/) { show_rows(samples, rows); });
   }
-  for_each_piece(fresh, {0, rates().count()}, piece,
-                 [&](IndexRange rows, IndexRange tried) { search(samples, rows, tried); });
+  if (!context().local()) {
+    for_each_piece(fresh, {0, rates().count()}, piece,
+                   [&](IndexRange rows, IndexRange tried) { search(samples, rows, tried); });
+  }
   next_row_ = fresh.end();
 }
 
 void SpikeStage::show_rows(const SlidingBuffer& samples, IndexRange rows) {
   const Output made{context().powers.take<float>(rows.count * setup().bins),
                     context().results.take<Spike>(rows.count * setup().options.spikes_per_row)};
-  transform(samples, rows, {rates().middle(), 1}, made);
+  transform(samples, rows, drift_about(0, rows.first, {rates().middle(), 1}), made);
+  show(rows.first, made);
+}
+
+void SpikeStage::show(std::uint64_t first_row, const Output& made) {
   std::vector<float> spectra;
   context().download(spectra, made.spectra);
   context().download(spikes_, made.spikes);
-  context().listener.rows(lane(), rows.first, {spectra, spikes_});
+  context().listener.rows(lane(), first_row, {spectra, spikes_});
   context().tick();
 }
 
 void SpikeStage::search(const SlidingBuffer& samples, IndexRange rows, IndexRange tried) {
   const std::size_t slots = setup().options.spikes_per_row;
   const auto made = context().results.take<Spike>(rows.count * tried.count * slots);
-  transform(samples, rows, tried, {.spikes = made});
+  transform(samples, rows, drift_about(0, rows.first, tried), {.spikes = made});
   context().download(spikes_, made);
 
   const Spike* slot = spikes_.data();
@@ -53,12 +63,14 @@ void SpikeStage::search(const SlidingBuffer& samples, IndexRange rows, IndexRang
       }
     }
   }
+  if (tried.end() == rates().count()) next_row_ = rows.end();
   merger_.deliver(tried.end() == rates().count());
   report_progress(static_cast<double>(rows.end() - 1) +
                   static_cast<double>(tried.end()) / static_cast<double>(rates().count()));
 }
 
 void SpikeStage::describe(LaneStatus& status) const {
+  if (context().local()) return;
   status.rates = rates().count();
   status.chirp_step = rates().step();
   status.threshold = setup().options.threshold.value_or(0);

@@ -1,38 +1,61 @@
 #include "spectrum/detect/stage.hpp"
 
+#include <omp.h>
+
 #include <utility>
 
 #include "core/format.hpp"
+#include "device/cuda/cuda.hpp"
+#include "device/devices.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
+
+constexpr std::size_t points_in_held_row = std::size_t{1} << 21;
+/// The same for every input and device, as sums are rounded piece by piece.
+constexpr std::size_t points_in_piece = std::size_t{1} << 22;
 
 Setup setup_for_sweep(const Options& options, bool whitened) {
   Setup setup(options);
   setup.resident = true;
   if (whitened) setup.layout = {Format::cf32, false};
-  const std::size_t row = setup.extent(options.integrate);
-  require_option(row <= most_held_samples,
-                 formatted("a row of {} transforms of length {} spans {} samples, and with "
-                           "whitening, a chirp or pulses the limit is {}",
-                           options.integrate, options.length, row, most_held_samples));
   return setup;
+}
+
+/// Skips discovery, which takes longer than a short search.
+std::unique_ptr<Device> open_for_sweep(const std::string& id, int threads) {
+  const std::optional<int> ordinal = gpu_ordinal(id);
+  if (ordinal) require_gpu(*ordinal);
+  Spec spec{.id = ordinal ? formatted("cuda:{}", *ordinal) : "cpu"};
+  spec.threads = threads;
+  return open_device(spec);
 }
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Options& options, Stream stream) {
-  const std::optional<int> ordinal = gpu_ordinal(options.device);
-  return ordinal ? make_cuda_backend(*ordinal, stream) : make_cpu_backend(options.threads);
-}
-
 StageContext::StageContext(SweepOptions wanted, SweepListener listening, Stream stream)
     : options(std::move(wanted)),
       listener(std::move(listening)),
-      backend(make_backend(options.lanes.at(0), stream)),
-      budget(backend->budget()),
-      powers(*backend),
-      results(*backend) {}
+      threads(options.lanes.at(0).threads > 0 ? options.lanes[0].threads : omp_get_max_threads()),
+      device(open_for_sweep(options.lanes[0].device, threads)),
+      queue(device->spec().is_cpu() ? device->make_queue() : borrow_cuda_stream(*device, stream)),
+      kernels(make_kernels(*device, *queue)),
+      budget(kernels->budget()),
+      powers(*device),
+      results(*device),
+      downloads(*device, true) {}
+
+void StageContext::copy(void* to, const void* from, std::size_t bytes) const {
+  queue->copy({to, 0, bytes}, {const_cast<void*>(from), 0, bytes});
+  queue->finish();
+}
+
+std::span<const float> StageContext::on_host(std::span<const float> values) {
+  if (device->spec().is_cpu()) return values;
+  const auto pinned = downloads.take<float>(values.size());
+  copy(pinned.data(), values.data(), values.size_bytes());
+  return pinned;
+}
 
 void for_each_piece(IndexRange outer, IndexRange inner, std::size_t most,
                     const std::function<void(IndexRange, IndexRange)>& body) {
@@ -45,12 +68,22 @@ void for_each_piece(IndexRange outer, IndexRange inner, std::size_t most,
   }
 }
 
-SearchStage::SearchStage(StageContext& context, std::size_t lane, const Options& options)
+SearchStage::SearchStage(StageContext& context, std::size_t lane, const Options& options,
+                         bool whitened)
     : context_(context),
       lane_(lane),
-      setup_(setup_for_sweep(options, context.options.whiten)),
+      whitened_(whitened && context.options.whiten),
+      setup_(setup_for_sweep(options, whitened_)),
       rates_(context.options, options),
-      engine_(make_engine(setup_)) {}
+      piecewise_(context.local() && rates_.only_zero() && options.integrate > 1 &&
+                 options.integrate * options.length > points_in_held_row) {
+  require_option(samples_in(1) <= most_held_samples || (piecewise_ && !context.options.pulses),
+                 formatted("a row of {} transforms of length {} spans {} samples, and with {}a "
+                           "chirp or pulses the limit is {}",
+                           options.integrate, options.length, samples_in(1),
+                           context.local() ? "" : "whitening, ", most_held_samples));
+  engine_ = make_engine(setup_);
+}
 
 std::uint64_t SearchStage::rows_in(std::uint64_t samples) const {
   return setup_.transforms(samples) / setup_.options.integrate;
@@ -69,29 +102,52 @@ std::size_t SearchStage::transform_piece() const {
   return context_.budget.points / (setup_.options.length * setup_.options.integrate);
 }
 
+Smear SearchStage::smear_of(std::size_t rows) const {
+  return {setup_.options, context_.options.detector, rows, rates_.step()};
+}
+
 HitMerger SearchStage::merger(
     std::size_t rows, const std::function<void(std::size_t, std::span<const Hit>)>& to) const {
-  const Options& options = setup_.options;
   std::optional<Smear> smear;
-  if (context_.options.merge && rates_.count() > 1) {
-    smear = Smear{.length = options.length,
-                  .bin_width = options.sample_rate / static_cast<double>(options.length),
-                  .row_seconds = static_cast<double>(row_step()) / options.sample_rate,
-                  .hit_seconds = static_cast<double>(samples_in(rows)) / options.sample_rate,
-                  .hit_rows = rows,
-                  .chirp_step = rates_.step(),
-                  .spike_level = default_threshold(options.integrate)};
-  }
+  if (context_.options.merge && rates_.count() > 1) smear = smear_of(rows);
   return {smear, [&to, lane = lane_](std::span<const Hit> hits) {
             if (to) to(lane, hits);
           }};
 }
 
-void SearchStage::transform(const SlidingBuffer& samples, IndexRange rows, IndexRange rates,
-                            const Output& output) {
-  const std::uint64_t first = rows.first * row_step();
-  engine_->sweep(samples.at(first), rows.count, rates_.drift(rates.first, rates.count, first),
-                 output, context_.backend->stream());
+Drift SearchStage::drift_about(std::uint64_t origin, std::uint64_t first_row,
+                               IndexRange tried) const {
+  return rates_.drift(tried.first, tried.count,
+                      static_cast<std::int64_t>(first_row * row_step() - origin));
+}
+
+void SearchStage::transform(const SlidingBuffer& samples, IndexRange rows, const Drift& drift,
+                            const Output& output, const Screen& screen) {
+  engine_->sweep(samples.at(rows.first * row_step()), rows.count, drift, screen, output,
+                 context_.queue->native());
+}
+
+std::size_t SearchStage::transforms_in_piece() const {
+  return std::max<std::size_t>(points_in_piece / setup_.options.length, 1);
+}
+
+void SearchStage::add_pieces(const SlidingBuffer& samples,
+                             const std::function<void(std::uint64_t, const Output&)>& finished) {
+  const std::size_t integrate = setup_.options.integrate;
+  while (true) {
+    const std::size_t count = std::min(transforms_in_piece(), integrate - added_ % integrate);
+    if (first_sample_to_add() + setup_.extent(count) > samples.end()) return;
+    engine_->add(samples.at(first_sample_to_add()), count, context_.queue->native());
+    added_ += count;
+    if (added_ % integrate == 0) {
+      const Output made{context_.powers.take<float>(setup_.bins),
+                        context_.results.take<Spike>(setup_.options.spikes_per_row)};
+      engine_->finish(made, context_.queue->native());
+      finished(added_ / integrate - 1, made);
+    }
+    context_.queue->finish();
+    report_progress(static_cast<double>(added_) / static_cast<double>(integrate));
+  }
 }
 
 void SearchStage::report_progress(double rows_done) {

@@ -8,6 +8,7 @@
 
 #include "gpudyno/sweep.hpp"
 #include "spectrum/detect/hit_merger.hpp"
+#include "spectrum/detect/kernels.hpp"
 #include "spectrum/detect/rates.hpp"
 #include "spectrum/detect/sliding_buffer.hpp"
 #include "spectrum/fft/engine.hpp"
@@ -24,15 +25,24 @@ struct StageContext {
   template <typename T>
   void download(std::vector<std::remove_const_t<T>>& to, std::span<T> from) {
     to.resize(from.size());
-    backend->copy(to.data(), from.data(), from.size_bytes());
+    copy(to.data(), from.data(), from.size_bytes());
   }
+  /// Between any kinds of memory. Returns when all work is done.
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  /// The device's values where the host can read them, until the next call.
+  std::span<const float> on_host(std::span<const float> values);
+  [[nodiscard]] bool local() const { return options.detector == Detector::local; }
 
   SweepOptions options;
   SweepListener listener;
-  std::unique_ptr<Backend> backend;
+  int threads;  ///< Of the host.
+  std::unique_ptr<Device> device;
+  std::unique_ptr<Queue> queue;
+  std::unique_ptr<SweepKernels> kernels;
   WorkBudget budget;
   ScratchBuffer powers;
   ScratchBuffer results;
+  ScratchBuffer downloads;
   std::function<void()> tick;  ///< After each piece of work.
 };
 
@@ -50,7 +60,7 @@ void for_each_piece(IndexRange outer, IndexRange inner, std::size_t most,
 
 class SearchStage {
  public:
-  SearchStage(StageContext& context, std::size_t lane, const Options& options);
+  SearchStage(StageContext& context, std::size_t lane, const Options& options, bool whitened);
   SearchStage(const SearchStage&) = delete;
   SearchStage& operator=(const SearchStage&) = delete;
   SearchStage(SearchStage&&) = delete;
@@ -67,6 +77,8 @@ class SearchStage {
   [[nodiscard]] virtual double cost() const = 0;
   virtual void describe(LaneStatus& status) const = 0;
 
+  /// Whether it is to be given the whitened samples, if there are any.
+  [[nodiscard]] bool whitened() const { return whitened_; }
   [[nodiscard]] double samples_done() const { return rows_done_ * static_cast<double>(row_step()); }
 
  protected:
@@ -74,26 +86,49 @@ class SearchStage {
   [[nodiscard]] std::size_t lane() const { return lane_; }
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] const ChirpRates& rates() const { return rates_; }
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+  /// Chooses the rates for hits that sum so many rows.
+  void choose_rates(std::size_t rows) { rates_ = {context_.options, setup_.options, rows}; }
   [[nodiscard]] std::size_t row_step() const { return setup_.hop * setup_.options.integrate; }
   [[nodiscard]] std::uint64_t rows_in(std::uint64_t samples) const;
   [[nodiscard]] std::size_t samples_in(std::size_t rows) const;
   [[nodiscard]] double points_per_sample() const;
   /// Rows times rates that one call of transform() should take at most.
   [[nodiscard]] std::size_t transform_piece() const;
-  /// For hits that cover so many rows each.
+  /// These two are for hits that cover so many rows each.
+  [[nodiscard]] Smear smear_of(std::size_t rows) const;
   [[nodiscard]] HitMerger merger(
       std::size_t rows, const std::function<void(std::size_t, std::span<const Hit>)>& to) const;
 
+  /// The rates for rows from `first_row` on, de-chirped about sample `origin`.
+  [[nodiscard]] Drift drift_about(std::uint64_t origin, std::uint64_t first_row,
+                                  IndexRange tried) const;
   /// Writes each of the rows at each of the rates, to the device's memory.
-  void transform(const SlidingBuffer& samples, IndexRange rows, IndexRange rates,
-                 const Output& output);
+  void transform(const SlidingBuffer& samples, IndexRange rows, const Drift& drift,
+                 const Output& output, const Screen& screen = {});
+
+  /// Whether rows are so long that they are summed piece by piece, as their samples come.
+  [[nodiscard]] bool piecewise() const { return piecewise_; }
+  [[nodiscard]] std::uint64_t first_sample_to_add() const { return added_ * setup_.hop; }
+  [[nodiscard]] std::size_t samples_in_piece() const {
+    return setup_.extent(transforms_in_piece());
+  }
+  /// Calls `finished` with each row that this completes, in the device's memory.
+  void add_pieces(const SlidingBuffer& samples,
+                  const std::function<void(std::uint64_t row, const Output&)>& finished);
+
   void report_progress(double rows_done);
 
  private:
+  [[nodiscard]] std::size_t transforms_in_piece() const;
+
   StageContext& context_;
   std::size_t lane_;
+  bool whitened_;
   Setup setup_;
   ChirpRates rates_;
+  bool piecewise_;
+  std::uint64_t added_ = 0;  // Transforms.
   std::unique_ptr<Engine> engine_;
   double rows_done_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "core/format.hpp"
 #include "spectrum/detect/cpu/whiten.hpp"
+#include "spectrum/detect/local_stage.hpp"
 #include "spectrum/detect/pulse_stage.hpp"
 #include "spectrum/detect/spike_stage.hpp"
 
@@ -23,6 +24,8 @@ SweepOptions validated(SweepOptions options) {
                        lane.swap_iq == first.swap_iq && lane.sample_rate == first.sample_rate,
                    "the lanes of a sweep must agree in device, format, swap_iq and sample_rate");
   }
+  require_option(options.detector <= Detector::seti, "unknown detector");
+  require_option(options.most_spikes != 0, "the most spikes in a row must be 1 or more");
   require_between("the rows in a segment", options.segment.value_or(min_segment), min_segment,
                   max_segment);
   require_option(
@@ -37,47 +40,51 @@ class Sweep::State {
  public:
   State(const SweepOptions& options, SweepListener listener, Stream stream)
       : context_(validated(options), std::move(listener), stream),
-        backend_(*context_.backend),
+
         layout_{options.lanes[0].format,
                 options.lanes[0].swap_iq && !is_real(options.lanes[0].format)},
         most_samples_(options.most_samples.value_or(std::numeric_limits<std::uint64_t>::max())) {
     context_.tick = [this] { tick(); };
-    std::size_t kept = 0;
     for (std::size_t lane = 0; lane < options.lanes.size(); ++lane) {
-      stages_.push_back(std::make_unique<SpikeStage>(context_, lane));
+      if (context_.local()) stages_.push_back(std::make_unique<LocalStage>(context_, lane));
+      if (!context_.local() || context_.listener.rows)
+        stages_.push_back(std::make_unique<SpikeStage>(context_, lane));
       if (options.pulses) stages_.push_back(std::make_unique<PulseStage>(context_, lane));
     }
-    for (const auto& stage : stages_) kept = std::max(kept, stage->kept());
-    const std::size_t bytes = sample_bytes(layout_.format);
-    // The latest samples may turn out to be the tail's chunk.
-    if (options.whiten)
-      raw_.emplace(backend_, bytes, whitening_chunk, samples_at_once, most_samples_);
-    samples_.emplace(backend_, options.whiten ? whitened_bytes : bytes, kept, samples_at_once,
-                     most_samples_);
+    std::size_t raw_kept = 0;
+    std::size_t whitened_kept = 0;
+    for (const auto& stage : stages_) {
+      std::size_t& kept = stage->whitened() ? whitened_kept : raw_kept;
+      kept = std::max(kept, stage->kept());
+    }
+    if (std::ranges::any_of(stages_, &SearchStage::whitened)) {
+      raw_kept = std::max(raw_kept, whitening_chunk);
+      whitened_.emplace(*context_.device, *context_.queue, whitened_bytes, whitened_kept,
+                        samples_at_once, most_samples_);
+    }
+    raw_.emplace(*context_.device, *context_.queue, sample_bytes(layout_.format), raw_kept,
+                 samples_at_once, most_samples_);
   }
 
   void add(const Input& input) {
     require_option(!finished_, "the sweep has been finished");
     require_option(input.samples != nullptr || input.count == 0, "the samples' address is null");
-    require_option(input.count <= most_samples_ - (raw_ ? raw_ : samples_)->end(),
+    require_option(input.count <= most_samples_ - raw_->end(),
                    formatted("the sweep was made for at most {} samples", most_samples_));
     const std::size_t bytes = sample_bytes(layout_.format);
     for (std::size_t done = 0; done < input.count; done += samples_at_once) {
       const std::size_t count = std::min(samples_at_once, input.count - done);
-      std::byte* place =
-          raw_ ? raw_->extend(count, raw_->end() - std::min(raw_->end(), whitening_chunk))
-               : extend_samples(count);
-      backend_.copy(place, static_cast<const std::byte*>(input.samples) + done * bytes,
-                    count * bytes);
-      if (raw_) whiten_whole_chunks();
-      for (const auto& stage : stages_) stage->advance(*samples_, false);
+      context_.copy(extend(*raw_, count),
+                    static_cast<const std::byte*>(input.samples) + done * bytes, count * bytes);
+      if (whitened_) whiten_whole_chunks();
+      for (const auto& stage : stages_) stage->advance(samples_for(*stage), false);
     }
   }
 
   void finish() {
     require_option(!std::exchange(finished_, true), "the sweep has been finished");
-    if (raw_ && samples_->end() < raw_->end()) whiten_tail();
-    for (const auto& stage : stages_) stage->advance(*samples_, true);
+    if (whitened_ && whitened_->end() < raw_->end()) whiten_tail();
+    for (const auto& stage : stages_) stage->advance(samples_for(*stage), true);
   }
 
   [[nodiscard]] LaneStatus status(std::size_t lane) const {
@@ -88,7 +95,8 @@ class Sweep::State {
 
   std::vector<float> profile(std::size_t lane, const Hit& pulse) {
     require_option(context_.options.pulses, "the sweep does not search for pulses");
-    return dynamic_cast<PulseStage&>(*stages_of(lane).back()).profile(*samples_, pulse);
+    auto& stage = dynamic_cast<PulseStage&>(*stages_of(lane).back());
+    return stage.profile(samples_for(stage), pulse);
   }
 
  private:
@@ -98,33 +106,42 @@ class Sweep::State {
     return std::span(stages_).subspan(lane * (stages_.size() / lanes), stages_.size() / lanes);
   }
 
-  std::byte* extend_samples(std::size_t count) {
-    std::uint64_t keep_from = samples_->end();
-    for (const auto& stage : stages_) keep_from = std::min(keep_from, stage->keep_from());
-    return samples_->extend(count, keep_from);
+  [[nodiscard]] const SlidingBuffer& samples_for(const SearchStage& stage) const {
+    return stage.whitened() ? *whitened_ : *raw_;
+  }
+
+  std::byte* extend(SlidingBuffer& samples, std::size_t count) {
+    std::uint64_t keep_from = samples.end();
+    // The latest samples may turn out to be the tail's chunk.
+    if (whitened_ && &samples == &*raw_) keep_from -= std::min(keep_from, whitening_chunk);
+    for (const auto& stage : stages_) {
+      if (&samples_for(*stage) == &samples) keep_from = std::min(keep_from, stage->keep_from());
+    }
+    return samples.extend(count, keep_from);
   }
 
   void whiten_whole_chunks() {
-    const std::byte* first = raw_->at(samples_->end());
-    const std::size_t chunks = (raw_->end() - samples_->end()) / whitening_chunk;
+    const std::byte* first = raw_->at(whitened_->end());
+    const std::size_t chunks = (raw_->end() - whitened_->end()) / whitening_chunk;
     if (chunks == 0) return;
-    backend_.whiten(layout_, first, chunks,
-                    reinterpret_cast<float*>(extend_samples(chunks * whitening_chunk)));
+    context_.kernels->whiten(
+        layout_, first, chunks,
+        reinterpret_cast<float*>(extend(*whitened_, chunks * whitening_chunk)));
   }
 
   void whiten_tail() {
-    const std::size_t count = raw_->end() - samples_->end();
+    const std::size_t count = raw_->end() - whitened_->end();
     if (raw_->end() < whitening_chunk) {
       // One short chunk of any length is a moment's work for the host, and a GPU needs no cuFFT.
       std::vector<std::byte> raw(count * sample_bytes(layout_.format));
-      backend_.copy(raw.data(), raw_->at(0), raw.size());
+      context_.copy(raw.data(), raw_->at(0), raw.size());
       const std::vector<float> whitened = cpu::whiten_short(layout_, raw.data(), count);
-      backend_.copy(extend_samples(count), whitened.data(), count * whitened_bytes);
+      context_.copy(extend(*whitened_, count), whitened.data(), count * whitened_bytes);
       return;
     }
     const auto chunk = context_.powers.take<float>(2 * whitening_chunk);
-    backend_.whiten(layout_, raw_->at(raw_->end() - whitening_chunk), 1, chunk.data());
-    backend_.copy(extend_samples(count), chunk.last(2 * count).data(), count * whitened_bytes);
+    context_.kernels->whiten(layout_, raw_->at(raw_->end() - whitening_chunk), 1, chunk.data());
+    context_.copy(extend(*whitened_, count), chunk.last(2 * count).data(), count * whitened_bytes);
   }
 
   void tick() const {
@@ -139,12 +156,12 @@ class Sweep::State {
   }
 
   StageContext context_;
-  Backend& backend_;
+
   SampleLayout layout_;
   std::uint64_t most_samples_;
   std::vector<std::unique_ptr<SearchStage>> stages_;
-  std::optional<SlidingBuffer> raw_;  // Only for whitening.
-  std::optional<SlidingBuffer> samples_;
+  std::optional<SlidingBuffer> raw_;
+  std::optional<SlidingBuffer> whitened_;
   bool finished_ = false;
 };
 

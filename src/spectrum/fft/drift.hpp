@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/portable.h"
+#include "spectrum/fft/screen.hpp"
 
 namespace gpudyno::spectrum {
 
@@ -15,8 +16,25 @@ using FineTurns = __uint128_t;
 struct Drift {
   FineTurns first;
   FineTurns step;
-  std::uint64_t first_sample;  ///< The n of the first sample that an engine is given.
+  std::int64_t first_sample;  ///< The n of the first sample that an engine is given.
   unsigned rates;
+  bool restarts;  ///< Each row's first sample has that n.
+
+  /// The rows are only the pilots of successive windows, and the samples start with the first.
+  bool pilots;
+  NoiseWindows windows;
+  std::uint64_t first_window;
+
+  [[nodiscard]] GPUDYNO_INLINE bool changes_nothing() const {
+    return rates == 1 && first == 0 && !pilots;
+  }
+  /// Rows from the first sample to the start of that one.
+  [[nodiscard]] GPUDYNO_INLINE unsigned place_of(unsigned row) const {
+    if (!pilots) return row;
+    return static_cast<unsigned>(
+        windows.first_pilot_row(first_window + (row >> windows.log2_pilot)) -
+        windows.first_pilot_row(first_window) + (row & (windows.pilot_rows() - 1)));
+  }
 };
 
 /// Sample j of a transform turns by quadratic j^2 + linear j, in units of 2^-64 turns. The
@@ -30,7 +48,10 @@ struct Chirp {
 GPUDYNO_INLINE Chirp chirp_at(const Drift& drift, unsigned rate, std::uint64_t offset) {
   const FineTurns turns = drift.first + drift.step * rate;
   return {static_cast<std::uint64_t>(turns >> 64),
-          static_cast<std::uint64_t>(turns * (2 * (drift.first_sample + offset)) >> 64)};
+          static_cast<std::uint64_t>(
+              turns * static_cast<FineTurns>(
+                          2 * (drift.first_sample + static_cast<std::int64_t>(offset))) >>
+              64)};
 }
 
 /// Sample middle + i * step turns by at + i * slope + i^2 * curve, in units of 2^-32 turns. That is

@@ -59,6 +59,13 @@ std::vector<float> searched_bins(const Options& options) {
 
 }  // namespace
 
+Options for_raw_power(Options options) {
+  options.scale = Scale::raw;
+  options.decibels = options.shift = false;
+  options.spikes_per_row = 1;
+  return options;
+}
+
 void require_option(bool holds, const std::string& message) {
   if (!holds) throw Error(Error::Kind::input, message);
 }

@@ -48,6 +48,9 @@ struct Setup {
   float interior_gain = 1;      ///< The same for bins that stand for their mirror image too.
 };
 
+/// Options for rows that nobody sees: unscaled, in FFT order, with one slot for spikes.
+Options for_raw_power(Options options);
+
 /// These two throw an input Error.
 void require_option(bool holds, const std::string& message);
 void require_between(const std::string& name, std::size_t value, std::size_t low, std::size_t high);

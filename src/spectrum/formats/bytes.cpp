@@ -97,7 +97,10 @@ class PipeBytes final : public Bytes {
   std::size_t pull(std::span<char> into) {
     std::size_t done = 0;
     while (done < into.size() && !ended_) {
-      if (abandoned() || interrupted()) throw unreadable(name_, EINTR);
+      if (abandoned()) throw unreadable(name_, EINTR);
+      // Ctrl-C is how a live pipe ends.
+      ended_ = interrupted();
+      if (ended_) break;
       pollfd input = {.fd = fileno(file_.get()), .events = POLLIN};
       if (poll(&input, 1, 100) <= 0) continue;
       const ssize_t got = ::read(input.fd, into.data() + done, into.size() - done);

@@ -53,7 +53,6 @@ struct Container {
     };
   }
 
- private:
   [[nodiscard]] std::string subject() const {
     return name == "-" ? "standard input " : "'" + name + "' ";
   }

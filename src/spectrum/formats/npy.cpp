@@ -1,16 +1,14 @@
-// NumPy's .npy, versions 1 to 3. Its header is a Python dictionary, written out.
+// NumPy's .npy: an array with one axis of time, and maybe one of channels.
 #include <algorithm>
-#include <cctype>
+
 #include <utility>
 
 #include "core/format.hpp"
-#include "core/units.hpp"
+#include "core/npy.hpp"
 #include "spectrum/formats/container.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
-
-constexpr std::uint64_t max_npy_header = MiB;
 
 /// "<c8" or "|u1": byte order, kind, bytes.
 std::optional<Encoding> npy_scalar(std::string_view type) {
@@ -29,8 +27,7 @@ std::string_view up_to(std::string_view text, std::string_view end) {
 }
 
 /// A scalar, or a record of two like numbers, I and Q: [('re','<i2'),('im','<i2')].
-Encoding npy_encoding(const Container& container, std::string_view header) {
-  std::string_view type = text_after(header, "'descr':");
+Encoding npy_encoding(const Container& container, std::string_view type) {
   std::optional<Encoding> encoding;
   if (type.starts_with('[')) {
     type = up_to(type.substr(1), "]");
@@ -39,7 +36,6 @@ Encoding npy_encoding(const Container& container, std::string_view header) {
     if (second == std::string(first) + "')") encoding = npy_scalar(first);
     if (encoding && std::exchange(encoding->complex, true)) encoding.reset();
   } else {
-    type = up_to(text_after(type, "'"), "'");
     encoding = npy_scalar(type);
   }
   if (!encoding) {
@@ -52,48 +48,33 @@ Encoding npy_encoding(const Container& container, std::string_view header) {
 }
 
 /// The axes that are longer than 1, the slowest first.
-std::vector<std::uint64_t> npy_axes(const Container& container, std::string_view header) {
-  const std::string_view shape = text_after(header, "'shape':(");
-  if (shape.find(')') == std::string_view::npos) container.refuse("has no shape in its header");
+std::vector<std::uint64_t> npy_axes(const Container& container, const NpyHeader& header) {
   std::vector<std::uint64_t> axes;
-  for (auto rest = up_to(shape, ")"); !rest.empty(); rest = text_after(rest, ",")) {
-    const auto size = leading_number<std::uint64_t>(rest);
-    if (!size) container.refuse("has a damaged shape in its header");
-    if (*size == 0) container.refuse("is an empty array");
-    if (*size > 1) axes.push_back(*size);
+  std::vector<std::string> sizes;
+  for (const std::uint64_t size : header.shape) {
+    if (size == 0) container.refuse("is an empty array");
+    if (size > 1) axes.push_back(size);
+    sizes.push_back(std::to_string(size));
   }
   if (axes.size() > 2 || (axes.size() == 2 && std::min(axes[0], axes[1]) > max_channels)) {
     container.refuse(
         formatted("has the shape ({}); it needs one axis of time, and at most one "
                   "more of up to {} channels",
-                  excerpt(up_to(shape, ")")), max_channels));
+                  excerpt(joined(sizes, ",")), max_channels));
   }
-  if (text_after(header, "'fortran_order':").starts_with("True")) std::ranges::reverse(axes);
+  if (header.fortran_order) std::ranges::reverse(axes);
   return axes;
 }
 
 }  // namespace
 
 void parse_npy(Container& container) {
-  const std::string preamble = container.bytes->peek(0, 12);
-  if (preamble.size() < 12) container.refuse("has a cut-off header");
-  const int version = static_cast<unsigned char>(preamble[6]);
-  if (version < 1 || version > 3) {
-    container.refuse(formatted("is of the unknown .npy version {}", version));
-  }
-  const std::size_t length_bytes = version == 1 ? 2 : 4;
-  const std::uint64_t length = unsigned_from(preamble.substr(8, length_bytes));
-  if (length > max_npy_header) {
-    container.refuse(formatted("has a header of over {}", format_bytes(max_npy_header)));
-  }
-  std::string header = container.bytes->peek(8 + length_bytes, length);
-  if (header.size() < length) container.refuse("has a cut-off header");
-  std::erase_if(header, [](unsigned char c) { return std::isspace(c) != 0; });
-  std::ranges::replace(header, '"', '\'');
-
+  const NpyHeader header = read_npy_header(
+      [&](std::uint64_t offset, std::size_t count) { return container.bytes->peek(offset, count); },
+      container.subject());
   RecordingInfo& info = container.info;
   info.kind = "NumPy";
-  info.encoding = npy_encoding(container, header);
+  info.encoding = npy_encoding(container, header.type);
   const std::vector<std::uint64_t> axes = npy_axes(container, header);
   if (axes.size() == 2) {
     info.channels = std::min(axes[0], axes[1]);
@@ -101,7 +82,7 @@ void parse_npy(Container& container) {
   }
   container.may_be_iq = true;
 
-  Extent data{8 + length_bytes + length, info.encoding.parts() * info.encoding.part_bytes};
+  Extent data{header.data_offset, info.encoding.parts() * info.encoding.part_bytes};
   for (const std::uint64_t size : axes) {
     if (size > Extent::to_the_end / data.bytes) container.refuse("has an impossibly large shape");
     data.bytes *= size;

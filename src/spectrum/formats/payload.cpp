@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "core/interrupt.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -50,7 +51,8 @@ std::size_t Payload::read(std::uint64_t position, std::span<char> into) {
     const std::uint64_t at = position + done;
     const auto piece = std::ranges::upper_bound(pieces_, at, {}, &PayloadPiece::end);
     if (piece == pieces_.end()) {
-      if (complete_) break;
+      // What a header promised is not held against a pipe that Ctrl-C has cut short.
+      if (complete_ || interrupted()) break;
       add_next();
       continue;
     }

@@ -76,7 +76,8 @@ class SigmfMetadata final : public nlohmann::json::json_sax_t {
   bool keep(const std::string& value) {
     constexpr std::array wanted{"core:datatype",       "core:sample_rate",  "core:num_channels",
                                 "core:offset",         "core:dataset",      "core:frequency",
-                                "core:trailing_bytes", "core:sample_start", "core:header_bytes"};
+                                "core:trailing_bytes", "core:sample_start", "core:header_bytes",
+                                "core:global_index"};
     if (std::ranges::find(wanted, key_) == wanted.end()) return true;
     if (depth_ == 2 && section_ == "global") global[key_] = value;
     if (depth_ == 3 && section_ == "captures" && !captures.empty()) captures.back()[key_] = value;
@@ -130,6 +131,36 @@ void describe_sigmf(Container& container, const Fields& global) {
   }
 }
 
+/// core:global_index numbers a capture's first sample in the receiver's own stream. One that runs
+/// ahead of the samples in the file marks a loss; one that falls back, a counter that was reset.
+void note_lost_samples(Container& container, const std::vector<Fields>& captures,
+                       const std::vector<std::uint64_t>& starts) {
+  std::vector<SampleGap>& gaps = container.info.gaps;
+  std::optional<std::int64_t> lead;
+  for (std::size_t i = 0; i < captures.size(); ++i) {
+    const auto given = captures[i].find("core:global_index");
+    std::uint64_t index = 0;
+    if (given != captures[i].end()) {
+      // Clocks that count from 1970 need more digits than a double has.
+      index = sigmf_count(container, captures[i], given->first);
+      if (given->second.find_first_not_of("0123456789") == std::string::npos)
+        index = leading_number<std::uint64_t>(given->second).value_or(index);
+    } else if (i == 0) {
+      index = sigmf_count(container, captures[i], "core:sample_start");
+    } else {
+      continue;
+    }
+    const auto now = static_cast<std::int64_t>(index - starts[i]);
+    if (lead && now > *lead) {
+      const std::uint64_t lost = (gaps.empty() ? 0 : gaps.back().lost) + now - *lead;
+      if (lost > std::uint64_t{1} << 62)
+        container.refuse("has lost impossibly many samples by core:global_index");
+      gaps.push_back({starts[i], lost});
+    }
+    lead = now;
+  }
+}
+
 /// Cuts the captures' headers and the trailer out of `data`, and notes each change of frequency.
 void place_sigmf(Container& container, const SigmfMetadata& metadata, Extent data) {
   RecordingInfo& info = container.info;
@@ -145,11 +176,13 @@ void place_sigmf(Container& container, const SigmfMetadata& metadata, Extent dat
   std::uint64_t origin = sigmf_count(container, metadata.global, "core:offset");
   std::uint64_t previous = 0;
   std::vector<Extent> extents;
+  std::vector<std::uint64_t> starts;
   for (const Fields& capture : metadata.captures) {
     std::uint64_t start = sigmf_count(container, capture, "core:sample_start");
     if (extents.empty() && start < origin) origin = 0;
     require_room(start >= origin + previous, "its captures are out of order");
     start -= origin;
+    starts.push_back(start);
     require_room(start - previous <= data.bytes / frame,
                  formatted("a capture starts at sample {}, past the end", start));
     const std::uint64_t before = (start - std::exchange(previous, start)) * frame;
@@ -163,6 +196,7 @@ void place_sigmf(Container& container, const SigmfMetadata& metadata, Extent dat
       info.tunings.push_back({start, *hz});
     }
   }
+  note_lost_samples(container, metadata.captures, starts);
   extents.push_back(data);
   container.set_extents(std::move(extents));
 }

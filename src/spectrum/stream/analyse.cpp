@@ -42,7 +42,8 @@ class Mailbox {
 };
 
 std::vector<NamedOutput> outputs_of(const Request& request, const StreamJob& job) {
-  std::vector<NamedOutput> names{{request.spikes, hits_file_kind},
+  std::vector<NamedOutput> names{{request.signals, hits_file_kind},
+                                 {request.spikes, hits_file_kind},
                                  {request.pulses, hits_file_kind},
                                  {request.page, page_file}};
   for (const Options& lane : job.lanes)
@@ -66,6 +67,7 @@ std::optional<double> points_of(const Request& request, const StreamJob& job,
 /// No bin exceeds its row's mean by more than the number of bins.
 void warn_of_blind_lengths(const Request& request, const StreamJob& job, double threshold,
                            const Warn& warn) {
+  if (request.local()) return;
   if (request.spikes.empty() && (job.with_spectra || request.sweep.pulses)) return;
   for (const Options& lane : job.lanes) {
     const auto most = static_cast<double>(is_real(lane.format) ? lane.length / 2 : lane.length);
@@ -88,12 +90,14 @@ std::uint64_t run_pipeline(BlockPipeline& pipeline, Format format, Sinks& sinks,
 
 }  // namespace
 
-Analysis analyse(const Request& request, const AnalysisObserver& observer) {
+Analysis analyse(Request request, const AnalysisObserver& observer) {
   const SteadyClock::time_point started = SteadyClock::now();
   Mailbox mailbox;
   Recording recording(request.source, [&](const std::string& message) { mailbox.post(message); });
   mailbox.deliver(observer.warn);
   const RecordingInfo& info = recording.info();
+  request.sweep.detector =
+      request.detector.value_or(info.kind == "SETI@home" ? Detector::seti : Detector::local);
   StreamJob job = make_job(request, recording, observer.warn);
   check_outputs(info.files, outputs_of(request, job));
 
@@ -116,6 +120,7 @@ Analysis analyse(const Request& request, const AnalysisObserver& observer) {
                    .options = job.lanes.front(),
                    .overlap_share = request.overlap_share,
                    .sweep = request.sweep,
+                   .with_signals = request.with_signals(),
                    .device_start_seconds = seconds_since(device_asked)};
   outcome.options.threshold = sweep ? sweep->threshold() : pipeline->plan(0).options().threshold;
   require_one_row(request, job.most_samples, job);
@@ -125,14 +130,24 @@ Analysis analyse(const Request& request, const AnalysisObserver& observer) {
   NonFinite non_finite;
   const bool bounded = info.samples || request.duration;
   const auto tick = [&](std::uint64_t done) {
-    if (interrupted()) throw Error(Error::Kind::failure, "interrupted");
     mailbox.deliver(observer.warn);
     observer.progress(done, bounded ? std::optional(job.most_samples) : std::nullopt);
   };
   outcome.samples = sweep ? sweep->run(sinks, non_finite, tick)
                           : run_pipeline(*pipeline, recording.format(), sinks, non_finite, tick);
   if (sweep) outcome.search_seconds = sweep->search_seconds();
-  require_one_row(request, outcome.samples, job);
+  outcome.partial =
+      interrupted() && (outcome.samples < job.most_samples || (sweep && sweep->cut_short()));
+  if (!outcome.partial) require_one_row(request, outcome.samples, job);
+  if (outcome.partial) {
+    if ((sweep ? sweep->rows() : rows_of_lane(job.lanes.front(), outcome.samples)) == 0)
+      throw Error(Error::Kind::failure, "interrupted before the first row was whole");
+    observer.warn("interrupted: the results are partial, and hold the rows that were finished");
+    for (const NamedOutput& output : outputs_of(request, job)) {
+      if (const auto kept = keep_earlier_file(output.name))
+        observer.warn(formatted("the earlier '{}' is kept as '{}'", output.name, *kept));
+    }
+  }
 
   non_finite.report(info.rate, observer.warn);
   outcome.searches = sinks.finish(observer.warn);

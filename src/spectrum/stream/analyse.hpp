@@ -24,16 +24,20 @@ struct Request {
   Options options;
   std::optional<double> overlap_share;  ///< Of each length, in place of the options' overlap.
   std::vector<Band> exclude;
-  SweepOptions sweep;  ///< Without its lanes.
+  std::optional<Detector> detector;  ///< Absent: `seti` for work units, else `local`.
+  SweepOptions sweep;                ///< Without its lanes and its detector.
 
   // Empty names are not written. The page is the caller's to write, from the Analysis.
   std::string spectra;
+  std::string signals;
   std::string spikes;
   std::string pulses;
   std::string page;
 
   [[nodiscard]] bool chirps() const { return sweep.chirp != 0 || sweep.chirp_range != 0; }
-  [[nodiscard]] bool sweeps() const { return sweep.whiten || sweep.pulses || chirps(); }
+  [[nodiscard]] bool local() const { return sweep.detector == Detector::local; }
+  [[nodiscard]] bool with_signals() const { return local() || !signals.empty(); }
+  [[nodiscard]] bool sweeps() const { return local() || sweep.whiten || sweep.pulses || chirps(); }
 };
 
 /// All are called on the caller's thread only.
@@ -45,7 +49,7 @@ struct AnalysisObserver {
   std::function<void(const std::string&)> announce;
 };
 
-/// Throws Error, also when interrupted, and then leaves no file behind.
-Analysis analyse(const Request& request, const AnalysisObserver& observer);
+/// Throws Error, and then leaves no file behind. When interrupted, it saves what is finished.
+Analysis analyse(Request request, const AnalysisObserver& observer);
 
 }  // namespace gpudyno::spectrum

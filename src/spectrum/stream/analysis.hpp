@@ -25,6 +25,19 @@ struct Profile {
   std::vector<float> values;  ///< One period, over the bin's mean.
 };
 
+/// A signal's spikes, joined over rows and rates. Without a rate, time is in samples.
+struct Signal {
+  std::uint64_t row = 0;  ///< Of its first spike.
+  std::uint32_t bin = 0;
+  double frequency = 0;  ///< At that row's first sample.
+  double drift = 0;
+  float snr = 0;  ///< Its spikes' mean excess over the noise, in standard deviations of one row.
+  double duration = 0;
+  std::uint64_t rows = 0;  ///< That have a spike of it.
+
+  [[nodiscard]] float strength() const { return snr; }
+};
+
 /// The search at one length.
 struct LaneResult {
   Axes axes;
@@ -33,7 +46,13 @@ struct LaneResult {
   std::vector<Hit> strongest;  ///< The strongest first; of a flood, only the top.
   Picture picture;             ///< Empty unless a page was asked for.
 
+  std::uint64_t signals = 0;
+  std::vector<Signal> best_signals;  ///< As `strongest`.
+  double false_spikes = 0;           ///< These two are as in LaneStatus.
+  double dc_power = 0;
+
   std::uint64_t rates = 1;
+  std::uint64_t pulse_rates = 0;
   std::size_t segment = 0;  ///< 0 if pulses were not searched for.
   std::uint64_t pulses = 0;
   std::vector<Hit> best_pulses;   ///< As `strongest`, by score.
@@ -48,6 +67,8 @@ struct Analysis {
   Options options;                      ///< Of the first length, with the threshold filled in.
   std::optional<double> overlap_share;  ///< Of each length, if it was given so.
   SweepOptions sweep;                   ///< Without its lanes.
+  bool with_signals = false;
+  bool partial = false;  ///< It was interrupted before the recording's end.
   std::uint64_t samples = 0;
   std::uint64_t bytes = 0;  ///< That those samples take up in the recording.
   double seconds = 0;       ///< From opening the recording to closing the outputs.

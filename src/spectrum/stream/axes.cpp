@@ -14,10 +14,14 @@ Axes::Axes(const RecordingInfo& info, const Options& options, std::uint64_t star
       first_sample(start),
       row_step((length - options.overlap) * options.integrate),
       rate(info.rate),
-      tunings(info.tunings) {}
+      tunings(info.tunings),
+      gaps(info.gaps) {}
 
 double Axes::time(std::uint64_t row) const {
-  return static_cast<double>(first_sample + row * row_step) / rate.value_or(1);
+  const std::uint64_t sample = first_sample + row * row_step;
+  const auto later = std::ranges::upper_bound(gaps, sample, {}, &SampleGap::sample);
+  return static_cast<double>(sample + (later == gaps.begin() ? 0 : (later - 1)->lost)) /
+         rate.value_or(1);
 }
 
 double Axes::center(std::uint64_t row) const {

@@ -26,8 +26,10 @@ struct Axes {
   std::uint64_t row_step;
   std::optional<double> rate;
   std::vector<CenterChange> tunings;
+  std::vector<SampleGap> gaps;
 
-  /// Of the row's first sample, from the start of the recording. Without a rate, in samples.
+  /// Of the row's first sample, from the start of the recording, with the samples that it has lost.
+  /// Without a rate, in samples.
   [[nodiscard]] double time(std::uint64_t row) const;
   [[nodiscard]] double row_seconds() const {
     return static_cast<double>(row_step) / rate.value_or(1);

@@ -50,6 +50,21 @@ void for_each_column(HitColumns columns, const Axes& axes, const Hit& hit, const
   if (columns.merged) field("merged", hit.merged);
 }
 
+template <typename Field>
+void for_each_column(HitColumns columns, const Axes& axes, const Signal& signal,
+                     const Field& field) {
+  field("length", axes.length);
+  field("row", signal.row);
+  field("bin", signal.bin);
+  field("snr", signal.snr);
+  field("rows", signal.rows);
+  if (!columns.units) return;
+  field("frequency_hz", signal.frequency);
+  field("time_s", axes.time(signal.row));
+  field("drift_hz_s", static_cast<float>(signal.drift));
+  field("duration_s", static_cast<float>(signal.duration));
+}
+
 }  // namespace
 
 HitsFile::HitsFile(const std::string& name, std::size_t lanes, HitColumns columns)
@@ -60,25 +75,39 @@ HitsFile::HitsFile(const std::string& name, std::size_t lanes, HitColumns column
       later_lanes_(lanes - 1) {
   if (json_) return;
   std::string header;
-  for_each_column(columns_, Axes({}, {}, 0), {}, [&](std::string_view column, auto) {
+  const auto add = [&](std::string_view column, auto) {
     header.append(column).push_back(separator_);
-  });
+  };
+  if (columns.signal) {
+    for_each_column(columns_, Axes({}, {}, 0), Signal{}, add);
+  } else {
+    for_each_column(columns_, Axes({}, {}, 0), Hit{}, add);
+  }
   header.back() = '\n';
   file_.write(header);
 }
 
+template <typename T>
+void HitsFile::append_line(std::string& text, const Axes& axes, const T& item) const {
+  if (json_) text += '{';
+  for_each_column(columns_, axes, item, [&](std::string_view column, auto value) {
+    if (json_) text.append("\"").append(column).append("\":");
+    append_number(text, value);
+    text += separator_;
+  });
+  text.pop_back();
+  text += json_ ? "}\n" : "\n";
+}
+
 std::string HitsFile::lines(const Axes& axes, std::span<const Hit> hits) const {
   std::string text;
-  for (const Hit& hit : hits) {
-    if (json_) text += '{';
-    for_each_column(columns_, axes, hit, [&](std::string_view column, auto value) {
-      if (json_) text.append("\"").append(column).append("\":");
-      append_number(text, value);
-      text += separator_;
-    });
-    text.pop_back();
-    text += json_ ? "}\n" : "\n";
-  }
+  for (const Hit& hit : hits) append_line(text, axes, hit);
+  return text;
+}
+
+std::string HitsFile::line(const Axes& axes, const Signal& signal) const {
+  std::string text;
+  append_line(text, axes, signal);
   return text;
 }
 

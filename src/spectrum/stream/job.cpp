@@ -29,18 +29,32 @@ std::uint64_t to_samples(double seconds, double rate) {
   return static_cast<std::uint64_t>(std::min(std::round(seconds * rate), endless_samples));
 }
 
+/// The recording's first sample at or after that one of the receiver's.
+std::uint64_t less_lost(const RecordingInfo& info, std::uint64_t sample) {
+  std::uint64_t lost = 0;
+  for (const SampleGap& gap : info.gaps) {
+    if (sample < gap.sample + gap.lost) return std::min(sample - lost, gap.sample);
+    lost = gap.lost;
+  }
+  return sample - lost;
+}
+
 void select_samples(StreamJob& job, const Request& request, const RecordingInfo& info) {
   job.most_samples = static_cast<std::uint64_t>(endless_samples);
-  if (request.start.value_or(0) > 0) {
-    job.first_sample = to_samples(request.start.value_or(0), rate_for(info, "--start"));
+  const double start = request.start.value_or(0);
+  const std::uint64_t skipped = start > 0 ? to_samples(start, rate_for(info, "--start")) : 0;
+  job.first_sample = less_lost(info, skipped);
+  if (request.duration) {
+    const std::uint64_t wanted = to_samples(*request.duration, rate_for(info, "--duration"));
+    job.most_samples = less_lost(info, skipped + wanted) - job.first_sample;
   }
-  if (request.duration)
-    job.most_samples = to_samples(*request.duration, rate_for(info, "--duration"));
   if (!info.samples) return;
   require_request(job.first_sample == 0 || job.first_sample < *info.samples,
                   formatted("--start {} is past the end of the recording, which lasts {:.6g} s",
                             request.start.value_or(0),
-                            static_cast<double>(*info.samples) / info.rate.value_or(1)));
+                            static_cast<double>(*info.samples +
+                                                (info.gaps.empty() ? 0 : info.gaps.back().lost)) /
+                                info.rate.value_or(1)));
   job.most_samples = std::min(job.most_samples, *info.samples - job.first_sample);
 }
 

@@ -31,6 +31,8 @@ std::string file_identity(const std::string& name, int standard_stream) {
 const FileKind hits_file_kind{"a list of hits", [](std::string_view head) {
                                 return head.starts_with("length,chirp,") ||
                                        head.starts_with("lengthchirp") ||
+                                       head.starts_with("length,row,bin,snr") ||
+                                       head.starts_with("lengthrowbinsnr") ||
                                        head.starts_with(R"({"length":)");
                               }};
 

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/interrupt.hpp"
 #include "core/units.hpp"
 #include "device/staging/uncached_copy.hpp"
 #include "spectrum/stream/blocks.hpp"
@@ -74,7 +75,8 @@ class BlockPipeline::State {
       run_steps(slot.steps);
       done += std::min(slot.samples, blocks_.size());
       consumer.tick(done);
-      if (slot.samples < blocks_.size()) return done;
+      // A pipe ends by itself when interrupted, after the samples that have come.
+      if (slot.samples < blocks_.size() || (interrupted() && recording_.seekable())) return done;
       ring.release_oldest();
     }
   }

@@ -53,7 +53,7 @@ class BlockPipeline {
   BlockPipeline& operator=(const BlockPipeline&) = delete;
 
   [[nodiscard]] const Plan& plan(std::size_t lane) const;
-  /// Once only. Returns the number of samples.
+  /// Once only. Returns the number of samples, which are fewer if it was interrupted.
   std::uint64_t run(const Consumer& consumer);
 
  private:

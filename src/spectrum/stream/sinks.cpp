@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "core/format.hpp"
-#include "spectrum/detect/hit_merger.hpp"
+
+#include "core/text.hpp"
 #include "spectrum/stream/job.hpp"
 #include "spectrum/stream/output_names.hpp"
 
@@ -26,16 +27,6 @@ void keep_best_profiles(std::vector<Profile>& best, std::size_t lane, std::span<
   }
 }
 
-void warn_of_lone_bursts(const LaneResult& search, const Warn& warn) {
-  if (search.rates == 1 || search.best_pulses.empty() ||
-      !may_be_one_burst(search.best_pulses.front(), search.segment))
-    return;
-  warn(formatted(
-      "at length {}, pulses with periods over {} rows may be single bursts, as a carrier makes "
-      "when a wrong rate sweeps it through a bin",
-      search.axes.length, search.segment / 6));
-}
-
 }  // namespace
 
 Sinks::Sinks(const Request& request, const RecordingInfo& info, const StreamJob& job) {
@@ -43,6 +34,14 @@ Sinks::Sinks(const Request& request, const RecordingInfo& info, const StreamJob&
     LaneSinks& lane = lanes_.emplace_back(Axes(info, options, job.first_sample));
     const Axes& axes = lane.search.axes;
     if (!request.page.empty()) lane.overview.emplace(axes, options);
+    if (request.with_signals()) {
+      lane.finder.emplace(axes, options, request.sweep,
+                          [this, &lane, place = lanes_.size() - 1](const Signal& signal) {
+                            lane.signals.add({&signal, 1});
+                            if (signals_)
+                              signals_->write(place, signals_->line(lane.search.axes, signal));
+                          });
+    }
     if (request.spectra.empty()) continue;
     lane.spectra.emplace(
         name_for_length(request.spectra, axes.length), axes.bins,
@@ -52,6 +51,8 @@ Sinks::Sinks(const Request& request, const RecordingInfo& info, const StreamJob&
   if (!request.spikes.empty()) spikes_.emplace(request.spikes, lanes_.size(), columns);
   columns.pulse = true;
   if (!request.pulses.empty()) pulses_.emplace(request.pulses, lanes_.size(), columns);
+  columns.signal = true;
+  if (!request.signals.empty()) signals_.emplace(request.signals, lanes_.size(), columns);
 }
 
 void Sinks::take(const RowBatch& rows, Steps& steps) {
@@ -61,6 +62,7 @@ void Sinks::take(const RowBatch& rows, Steps& steps) {
   std::string lines = spikes_ ? spikes_->lines(lane.search.axes, batch.hits) : "";
   steps.emplace_back([this, &lane, rows, batch = std::move(batch), lines = std::move(lines)] {
     lane.tally.add(batch);
+    if (lane.finder) lane.finder->add(batch.hits);
     if (lane.spectra) lane.spectra->write(rows.spectra);
     if (spikes_) spikes_->write(rows.lane, lines);
   });
@@ -74,6 +76,7 @@ void Sinks::take_spectra(const RowBatch& rows) {
 
 void Sinks::take_spikes(std::size_t lane, std::span<const Hit> hits) {
   lanes_[lane].tally.spikes.add(hits);
+  if (lanes_[lane].finder) lanes_[lane].finder->add(hits);
   if (spikes_) spikes_->write(lane, spikes_->lines(lanes_[lane].search.axes, hits));
 }
 
@@ -87,6 +90,10 @@ void Sinks::take_pulses(std::size_t lane, std::span<const Hit> hits, Sweep& swee
 void Sinks::take_status(std::size_t lane, const LaneStatus& status) {
   LaneSinks& mine = lanes_[lane];
   mine.search.rates = status.rates;
+  mine.search.pulse_rates = status.pulse_rates;
+  mine.search.false_spikes = status.false_spikes;
+  mine.search.dc_power = status.dc_power;
+  mine.dropped_spikes = status.dropped_spikes;
   mine.search.segment = status.segment;
   mine.tally.add_rows(status.rows, status.spoiled_rows, status.first_spoiled_row);
 }
@@ -98,15 +105,23 @@ std::vector<LaneResult> Sinks::finish(const Warn& warn) {
     lane.tally.finish(search, warn);
     search.pulses = lane.pulses.count();
     search.best_pulses = lane.pulses.best();
-    warn_of_lone_bursts(search, warn);
+    if (lane.finder) lane.finder->finish();
+    search.signals = lane.signals.count();
+    search.best_signals = lane.signals.best();
+    if (lane.dropped_spikes > 0) {
+      warn(formatted("at length {}, --spikes-per-row dropped {}", search.axes.length,
+                     count_of(lane.dropped_spikes, "weaker spike")));
+    }
     if (lane.overview) search.picture = lane.overview->picture();
     if (lane.spectra) lane.spectra->finish();
   }
+  if (signals_) signals_->finish();
   if (spikes_) spikes_->finish();
   if (pulses_) pulses_->finish();
   for (LaneSinks& lane : lanes_) {
     if (lane.spectra) lane.spectra->commit();
   }
+  if (signals_) signals_->commit();
   if (spikes_) spikes_->commit();
   if (pulses_) pulses_->commit();
   return searches;

@@ -9,6 +9,7 @@
 #include "spectrum/stream/hits_file.hpp"
 #include "spectrum/stream/overview.hpp"
 #include "spectrum/stream/pipeline.hpp"
+#include "spectrum/stream/signals.hpp"
 #include "spectrum/stream/spectra_file.hpp"
 #include "spectrum/stream/tally.hpp"
 
@@ -37,12 +38,16 @@ class Sinks {
 
     LaneResult search;
     Tally tally;
-    HitRanking pulses;
+    Strongest<Hit> pulses;
+    Strongest<Signal> signals;
+    std::optional<SignalFinder> finder;
+    std::uint64_t dropped_spikes = 0;
     std::optional<SpectraFile> spectra;
     std::optional<Overview> overview;
   };
 
   std::deque<LaneSinks> lanes_;
+  std::optional<HitsFile> signals_;
   std::optional<HitsFile> spikes_;
   std::optional<HitsFile> pulses_;
 };

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/format.hpp"
-#include "core/interrupt.hpp"
+
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
 
@@ -47,7 +47,7 @@ void Spool::copy_to(OutputFile& file) {
   while (std::feof(file_.get()) == 0) {
     const std::size_t count = std::fread(piece.data(), 1, piece.size(), file_.get());
     if (std::ferror(file_.get()) != 0) throw spool_failure(errno);
-    if (interrupted()) throw spool_failure(EINTR);
+
     file.write({piece.data(), count});
   }
 }

@@ -5,8 +5,10 @@
 #include <future>
 
 #include "core/format.hpp"
+#include "core/interrupt.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
 #include "spectrum/detect/rates.hpp"
-#include "spectrum/stream/dropout.hpp"
 #include "spectrum/stream/job.hpp"
 
 namespace gpudyno::spectrum {
@@ -14,9 +16,16 @@ namespace {
 
 constexpr std::size_t file_block_samples = std::size_t{1} << 22;
 /// A pipe may be a live receiver, whose hits should not wait long.
-constexpr std::size_t pipe_block_samples = std::size_t{1} << 18;
+constexpr std::size_t pipe_block_bytes = 256 * KiB;
+/// Worth a thread of its own, which copies about 5 GB/s out of the page cache.
+constexpr std::size_t least_slice_bytes = MiB;
+/// After an interrupt, the samples that have been read get so long to be searched.
+constexpr std::chrono::seconds grace(2);
 /// Each thread has scratch memory for a transform, of some 30 bytes a point.
 constexpr std::size_t points_in_threads = std::size_t{1} << 25;
+
+/// Leaves a Sweep from within its listener.
+struct GraceOver : std::exception {};
 
 SweepOptions sweep_options(const Request& request, const RecordingInfo& info,
                            const StreamJob& job) {
@@ -41,9 +50,11 @@ double sweep_cost(const Request& request, const Options& lane, std::uint64_t sam
       request.sweep.segment.value_or(std::min(rows_of_lane(lane, samples), max_segment));
   const double folding =
       2 + static_cast<double>(segment) / 30 / static_cast<double>(lane.integrate);
-  const double each_rate = 1 + (request.sweep.pulses ? folding : 0);
-  return static_cast<double>(ChirpRates(request.sweep, lane).count()) * each_rate +
-         (request.sweep.whiten ? 20 : 0);
+  std::size_t pulse_rates = 0;
+  if (request.sweep.pulses)
+    pulse_rates = ChirpRates(request.sweep, lane, std::max<std::size_t>(segment, 1)).count();
+  return static_cast<double>(ChirpRates(request.sweep, lane).count()) +
+         static_cast<double>(pulse_rates) * folding + (request.sweep.whiten ? 20 : 0);
 }
 
 SweepRun::SweepRun(const Request& request, Recording& recording, Device& device,
@@ -57,7 +68,6 @@ SweepRun::SweepRun(const Request& request, Recording& recording, Device& device,
   require_one_row(request, job.most_samples, job);
   if (recording.seekable()) check_segments(job.most_samples);
   if (request.sweep.chirp_range > 0) announce_rates();
-  if (!request.sweep.chirp_step) warn_of_coarse_step();
 }
 
 SweepListener SweepRun::listener() {
@@ -67,7 +77,10 @@ SweepListener SweepRun::listener() {
       .pulses = [this](std::size_t lane,
                        std::span<const Hit> hits) { sinks_->take_pulses(lane, hits, sweep_); },
       .progress =
-          [this](double samples) { tick_(searched_ = static_cast<std::uint64_t>(samples)); }};
+          [this](double samples) {
+            searched_ = static_cast<std::uint64_t>(samples);
+            tick();
+          }};
   if (!job_.with_spectra) return made;
   made.rows = [this](std::size_t lane, std::uint64_t first, const Output& rows) {
     const std::size_t count = rows.spikes.size() / job_.lanes[lane].spikes_per_row;
@@ -83,6 +96,11 @@ void SweepRun::announce_rates() const {
   for (std::size_t lane = job_.lanes.size(); lane-- > 0;) {
     const LaneStatus status = sweep_.status(lane);
     const std::size_t length = job_.lanes[lane].length;
+    if (status.pulse_rates > status.rates) {
+      counts.push_back(formatted("{} at length {} ({} for pulses)", count_of(status.rates, "rate"),
+                                 length, status.pulse_rates));
+      continue;
+    }
     if (status.rates > 1) {
       counts.push_back(counts.empty() ? formatted("{} rates at length {}", status.rates, length)
                                       : formatted("{} at {}", status.rates, length));
@@ -97,36 +115,6 @@ void SweepRun::announce_rates() const {
         lengths_named(only_zero), least_step, only_zero.size() > 1 ? " or more" : ""));
   }
   if (!counts.empty() && observer_.announce) observer_.announce("trying " + joined(counts, ", "));
-}
-
-/// The default step suits one transform, and a train must stay in its bin for a whole segment.
-void SweepRun::warn_of_coarse_step() const {
-  for (std::size_t lane = 0; lane < job_.lanes.size(); ++lane) {
-    const LaneStatus status = sweep_.status(lane);
-    if (status.rates == 1 || status.segment == 0) continue;
-    const Options& options = job_.lanes[lane];
-    const std::size_t hops = status.segment * options.integrate;
-    const double fine =
-        options.sample_rate * options.sample_rate /
-        static_cast<double>(options.length * hops * (options.length - options.overlap));
-    if (fine >= status.chirp_step) continue;
-    observer_.warn(formatted(
-        "at length {} the rates lie {:.4g} Hz/s apart, and pulse trains between them can be "
-        "missed; --chirp-step {:.3g} keeps each in its bin",
-        options.length, status.chirp_step, fine));
-    return;
-  }
-}
-
-void SweepRun::warn_of_dropout(std::uint64_t first, const Input& input) {
-  if (!request_.sweep.whiten || dropout_seen_) return;
-  const auto place = find_dropout(recording_.format(), input, job_.lanes.front().length);
-  if (!place) return;
-  dropout_seen_ = true;
-  observer_.warn(formatted(
-      "the recording has a gap around sample {}; whitening leaks into gaps and makes false hits "
-      "there, which --start and --duration can leave out",
-      first + *place));
 }
 
 /// A length with too few rows is passed over, unless that leaves none.
@@ -160,44 +148,89 @@ void SweepRun::timed(const std::function<void()>& work) {
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+void SweepRun::tick() {
+  tick_(searched_);
+  if (!interrupted()) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (!deadline_) deadline_ = now + grace;
+  if (now > *deadline_) throw GraceOver();
+}
+
+SweepRun::ReadBlock SweepRun::read_slice(std::uint64_t first, std::size_t count, char* into) {
+  const Input input{into, count == 0 ? 0 : recording_.read(first, count, into)};
+  return {input.count,
+          {recording_.format(), first, input},
+          request_.local() ? Clipping(recording_.info().encoding, recording_.format(), input)
+                           : Clipping()};
+}
+
+SweepRun::ReadBlock SweepRun::read_block(std::uint64_t first, std::size_t count, char* into) {
+  const std::size_t bytes = sample_bytes(recording_.format());
+  const std::size_t slice = recording_.seekable()
+                                ? std::max(ceil_div(count, job_.threads), least_slice_bytes / bytes)
+                                : count;
+  std::vector<std::future<ReadBlock>> others;
+  for (std::size_t done = slice; done < count; done += slice) {
+    others.push_back(std::async(std::launch::async, &SweepRun::read_slice, this, first + done,
+                                std::min(slice, count - done), into + done * bytes));
+  }
+  ReadBlock block = read_slice(first, std::min(slice, count), into);
+  for (std::future<ReadBlock>& other : others) {
+    const ReadBlock later = other.get();
+    block.samples += later.samples;
+    block.non_finite.add(later.non_finite);
+    block.clipping.add(later.clipping);
+  }
+  return block;
+}
+
+void SweepRun::add_blocks(NonFinite& non_finite) {
+  const std::size_t bytes = sample_bytes(recording_.format());
+  const std::size_t block = std::min(
+      job_.most_samples, recording_.seekable() ? file_block_samples : pipe_block_bytes / bytes);
+  const Buffer memory = device_.allocate_pinned(2 * block * bytes);
+  const auto place = [&](std::uint64_t first) {
+    return memory.span().pointer<char>() + first / block % 2 * block * bytes;
+  };
+  const auto start_reading = [&](std::uint64_t first) {
+    return std::async(std::launch::async, &SweepRun::read_block, this, job_.first_sample + first,
+                      std::min(block, job_.most_samples - first), place(first));
+  };
+
+  // One block is read while the one before it is searched.
+  std::future<ReadBlock> next = start_reading(0);
+  const Handle<Recording*> stopper(&recording_, [](Recording* open) { open->abandon(); });
+  while (next.valid()) {
+    while (next.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) tick();
+    const ReadBlock read = next.get();
+    const Input input{place(samples_), read.samples};
+    samples_ += read.samples;
+    if (read.samples == block && !interrupted()) next = start_reading(samples_);
+    non_finite.add(read.non_finite);
+    clipping_.add(read.clipping);
+    timed([&] { sweep_.add(input); });
+    tick();
+  }
+}
+
 std::uint64_t SweepRun::run(Sinks& sinks, NonFinite& non_finite,
                             const std::function<void(std::uint64_t)>& tick) {
   sinks_ = &sinks;
   tick_ = tick;
-  const std::size_t block =
-      std::min(job_.most_samples, recording_.seekable() ? file_block_samples : pipe_block_samples);
-  const std::size_t block_bytes = block * sample_bytes(recording_.format());
-  const Buffer memory = device_.allocate_pinned(2 * block_bytes);
-  const auto place = [&](std::uint64_t first) {
-    return memory.span().pointer<char>() + first / block % 2 * block_bytes;
-  };
-  const auto read = [&](std::uint64_t first) -> std::size_t {
-    const std::size_t wanted = std::min(block, job_.most_samples - first);
-    return wanted == 0 ? 0 : recording_.read(job_.first_sample + first, wanted, place(first));
-  };
-
-  // One block is read while the one before it is searched.
-  std::future<std::size_t> next = std::async(std::launch::async, read, 0);
-  const Handle<Recording*> stopper(&recording_, [](Recording* open) { open->abandon(); });
-  std::uint64_t samples = 0;
-  while (next.valid()) {
-    while (next.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
-      tick(searched_);
-    const Input input{place(samples), next.get()};
-    if (input.count == block) next = std::async(std::launch::async, read, samples + block);
-    non_finite.add({recording_.format(), job_.first_sample + samples, input});
-    warn_of_dropout(job_.first_sample + samples, input);
-    timed([&] { sweep_.add(input); });
-    tick(searched_);
-    samples += input.count;
+  try {
+    add_blocks(non_finite);
+    timed([&] { sweep_.finish(); });
+  } catch (const GraceOver&) {
+    cut_short_ = true;
   }
-  timed([&] { sweep_.finish(); });
-
-  require_one_row(request_, samples, job_);
-  if (!recording_.seekable()) check_segments(samples);
+  if (!interrupted()) {
+    require_one_row(request_, samples_, job_);
+    if (!recording_.seekable()) check_segments(samples_);
+  }
+  clipping_.report(observer_.warn);
   for (std::size_t lane = 0; lane < job_.lanes.size(); ++lane)
     sinks.take_status(lane, sweep_.status(lane));
-  return samples;
+  return samples_;
 }
 
 }  // namespace gpudyno::spectrum

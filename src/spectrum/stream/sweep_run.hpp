@@ -1,10 +1,12 @@
-// Streams a recording through a Sweep, for whitening, chirps and pulses.
+// Streams a recording through a Sweep, for the local detector, whitening, chirps and pulses.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 
 #include "gpudyno/sweep.hpp"
+#include "spectrum/stream/clipping.hpp"
 #include "spectrum/stream/non_finite.hpp"
 #include "spectrum/stream/sinks.hpp"
 
@@ -20,17 +22,29 @@ class SweepRun {
            const AnalysisObserver& observer);
 
   [[nodiscard]] double threshold() const { return sweep_.status(0).threshold; }
+  /// Searched, at the shortest length.
+  [[nodiscard]] std::uint64_t rows() const { return sweep_.status(0).rows; }
   /// Spent in the search, and not in waiting for samples.
   [[nodiscard]] double search_seconds() const { return search_seconds_; }
+  /// Whether an interrupt ended the search before it had caught up with the samples.
+  [[nodiscard]] bool cut_short() const { return cut_short_; }
   /// Once only. Returns the number of samples. `tick` is as in Consumer.
   std::uint64_t run(Sinks& sinks, NonFinite& non_finite,
                     const std::function<void(std::uint64_t)>& tick);
 
  private:
+  struct ReadBlock {
+    std::size_t samples = 0;
+    NonFinite non_finite;
+    Clipping clipping;
+  };
+
   SweepListener listener();
+  void tick();
   void announce_rates() const;
-  void warn_of_coarse_step() const;
-  void warn_of_dropout(std::uint64_t first, const Input& input);
+  ReadBlock read_slice(std::uint64_t first, std::size_t count, char* into);
+  ReadBlock read_block(std::uint64_t first, std::size_t count, char* into);
+  void add_blocks(NonFinite& non_finite);
   void check_segments(std::uint64_t samples) const;
   void timed(const std::function<void()>& work);
 
@@ -43,7 +57,10 @@ class SweepRun {
   std::function<void(std::uint64_t)> tick_;
   std::uint64_t searched_ = 0;
   double search_seconds_ = 0;
-  bool dropout_seen_ = false;
+  std::uint64_t samples_ = 0;
+  Clipping clipping_;
+  std::optional<std::chrono::steady_clock::time_point> deadline_;
+  bool cut_short_ = false;
   Sweep sweep_;
 };
 

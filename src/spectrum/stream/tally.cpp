@@ -20,21 +20,6 @@ HitBatch::HitBatch(const RowBatch& rows) : row_count(rows.count) {
   }
 }
 
-void HitRanking::add(std::span<const Hit> hits) {
-  count_ += hits.size();
-  for (const Hit& hit : hits) {
-    if (hit.strength() <= weakest_kept_) continue;
-    best_.push_back(hit);
-    if (best_.size() == 2 * kept) weakest_kept_ = best().back().strength();
-  }
-}
-
-const std::vector<Hit>& HitRanking::best() {
-  std::ranges::stable_sort(best_, std::greater(), &Hit::strength);
-  if (best_.size() > kept) best_.resize(kept);
-  return best_;
-}
-
 void Tally::add(const HitBatch& batch) {
   add_rows(batch.row_count, batch.spoiled_rows, batch.first_spoiled_row);
   spikes.add(batch.hits);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -19,20 +21,32 @@ struct HitBatch {
   std::uint64_t first_spoiled_row = 0;
 };
 
-/// Counts hits, in their order, and keeps the best: spikes by power and pulses by score.
-class HitRanking {
+/// Counts hits or signals, in their order, and keeps the strongest.
+template <typename T>
+class Strongest {
  public:
   static constexpr std::size_t kept = 2000;
 
-  void add(std::span<const Hit> hits);
+  void add(std::span<const T> items) {
+    count_ += items.size();
+    for (const T& item : items) {
+      if (item.strength() <= weakest_kept_) continue;
+      best_.push_back(item);
+      if (best_.size() == 2 * kept) weakest_kept_ = best().back().strength();
+    }
+  }
   [[nodiscard]] std::uint64_t count() const { return count_; }
   /// The best first, and the earlier on a tie.
-  const std::vector<Hit>& best();
+  const std::vector<T>& best() {
+    std::ranges::stable_sort(best_, std::greater(), &T::strength);
+    if (best_.size() > kept) best_.resize(kept);
+    return best_;
+  }
 
  private:
   std::uint64_t count_ = 0;
-  std::vector<Hit> best_;
-  float weakest_kept_ = 0;
+  std::vector<T> best_;
+  float weakest_kept_ = -HUGE_VALF;
 };
 
 /// Counts one length's rows and spikes, in their order.
@@ -43,7 +57,7 @@ class Tally {
   /// Fills in the counts and the strongest, and warns of spoiled rows.
   void finish(LaneResult& search, const Warn& warn);
 
-  HitRanking spikes;
+  Strongest<Hit> spikes;
 
  private:
   std::uint64_t rows_ = 0;

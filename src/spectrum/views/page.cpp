@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/format.hpp"
 #include "embedded/waterfall_js.hpp"
 #include "result/codec.hpp"
 #include "spectrum/views/summary.hpp"
-#include "spectrum/views/sweep_sections.hpp"
+
 #include "view/page.hpp"
 
 namespace gpudyno::spectrum {
@@ -17,8 +18,10 @@ bool drawable(float power) { return power > 0 && std::isfinite(power); }
 
 double in_decibels(float power) { return 10 * std::log10(power); }
 
+double hundredths(double value) { return std::round(100 * value) / 100; }
+
 /// A character a cell: a space where there is no power, else '#' to '~' from `low` to `high` dB.
-std::string waterfall_json(const std::vector<float>& cells) {
+Json waterfall_json(const std::vector<float>& cells) {
   std::vector<float> sorted = cells;
   std::erase_if(sorted, [](float power) { return !drawable(power); });
   if (sorted.empty()) sorted = {1};
@@ -32,55 +35,93 @@ std::string waterfall_json(const std::vector<float>& cells) {
   for (const float power : cells) {
     const double share = std::clamp((in_decibels(power) - low) / (high - low), 0.0, 1.0);
     text += power > 0 ? static_cast<char>('#' + std::lround(share * ('~' - '#'))) : ' ';
-    if (text.back() == '\\') text += '\\';
   }
-  return formatted(R"("low":{:.2f},"high":{:.2f},"cells":"{}")", low, high, text);
+  return {{"low", hundredths(low)}, {"high", hundredths(high)}, {"cells", text}};
 }
 
-/// Counted from the lowest frequency. The waterfall is that of one rate, on which a hit of another
-/// has drifted by the middle of its row.
-std::size_t place_on_waterfall(const Analysis& outcome, const Axes& axes, const Hit& hit) {
-  const double seconds = (static_cast<double>(hit.row) + 0.5) * axes.row_seconds();
-  const double drifted = std::round((hit.chirp - outcome.sweep.chirp) * seconds / axes.bin_width());
+/// Counted from the lowest frequency, of what lies so many bins from bin 0 in the recording. The
+/// waterfall is de-chirped at one rate, about the first sample.
+double place_on_waterfall(const Analysis& outcome, const Axes& axes, double bin, double seconds) {
   const auto length = static_cast<double>(axes.length);
-  const auto place =
-      static_cast<std::size_t>(
-          length +
-          std::remainder(static_cast<double>(hit.bin + axes.negative_bins) + drifted, length)) %
-      axes.length;
-  return place < axes.bins ? place : axes.length - place;  // Real samples have a mirror image.
+  double place = bin + static_cast<double>(axes.negative_bins) -
+                 outcome.sweep.chirp * seconds / axes.bin_width();
+  place -= length * std::floor((place + 0.5) / length);
+  return place < static_cast<double>(axes.bins)
+             ? place
+             : length - place;  // Real samples have a mirror image.
 }
 
-std::string search_json(const Analysis& outcome, const LaneResult& search) {
+Json hits_json(const Analysis& outcome, const LaneResult& search) {
+  const Axes& axes = search.axes;
+  Json hits = Json::array();
+  for (const Hit& hit : search.strongest) {
+    const double seconds = (static_cast<double>(hit.row) + 0.5) * axes.row_seconds();
+    const double drifted =
+        outcome.sweep.detector == Detector::seti ? hit.chirp * seconds / axes.bin_width() : 0;
+    hits.push_back(
+        {{"row", hit.row},
+         {"bin", hit.bin},
+         {"place", std::lround(place_on_waterfall(outcome, axes, hit.bin + drifted, seconds))},
+         {"power", hundredths(hit.power)}});
+  }
+  return hits;
+}
+
+/// Each from its first row to its last, which is found by its time: samples may have been lost.
+Json signals_json(const Analysis& outcome, const LaneResult& search) {
+  const Axes& axes = search.axes;
+  Json signals = Json::array();
+  for (const Signal& signal : search.best_signals) {
+    const double began = axes.time(signal.row);
+    const std::uint64_t end = *std::ranges::partition_point(
+        std::views::iota(signal.row, search.rows), [&](std::uint64_t row) {
+          return axes.time(row) + axes.row_seconds() / 2 < began + signal.duration;
+        });
+    const auto point = [&](std::uint64_t row, double later) {
+      const double hertz =
+          signal.frequency + signal.drift * later - axes.center(std::max(row, signal.row + 1) - 1);
+      const double seconds = static_cast<double>(row) * axes.row_seconds();
+      return Json{{"row", row},
+                  {"place", hundredths(place_on_waterfall(outcome, axes, hertz / axes.bin_width(),
+                                                          seconds))}};
+    };
+    signals.push_back({{"snr", hundredths(signal.snr)},
+                       {"ends", {point(signal.row, 0), point(end, signal.duration)}}});
+  }
+  return signals;
+}
+
+Json search_json(const Analysis& outcome, const LaneResult& search) {
   const Axes& axes = search.axes;
   const Picture& picture = search.picture;
-  std::vector<std::string> mean;
-  mean.reserve(picture.mean.size());
-  for (const float power : picture.mean) {
-    mean.push_back(drawable(power) ? formatted("{:.2f}", in_decibels(power)) : "null");
-  }
-  std::vector<std::string> hits;
-  hits.reserve(search.strongest.size());
-  for (const Hit& hit : search.strongest) {
-    hits.push_back(formatted(R"({{"row":{},"bin":{},"place":{},"power":{:.5g}}})", hit.row, hit.bin,
-                             place_on_waterfall(outcome, axes, hit), hit.power));
-  }
+  Json mean = Json::array();
+  for (const float power : picture.mean)
+    mean.push_back(drawable(power) ? Json(hundredths(in_decibels(power))) : Json());
   // Without a rate, the axes count bins and rows.
   const double width = axes.rate ? axes.bin_width() : 1;
   const double lowest = axes.center(0) - width * static_cast<double>(axes.negative_bins);
-  const double step = axes.rate ? axes.time(1) - axes.time(0) : 1;
-  return formatted(
-      R"({{"timed":{},"tuned":{},"unit":"{}",)"
-      R"("across":{{"first":{},"step":{},"count":{},"group":{}}},)"
-      R"("down":{{"first":{},"step":{},"count":{},"group":{}}},{},"mean":[{}],"hits":[{}]}})",
-      axes.rate.has_value(), !axes.tunings.empty(),
-      outcome.options.scale == Scale::density ? "dB/Hz" : "dB", lowest, width, axes.bins,
-      picture.bins_per_column, axes.time(0), step, search.rows, picture.rows_per_line,
-      waterfall_json(picture.waterfall), joined(mean, ","), joined(hits, ","));
+  const auto axis = [](double first, double step, std::uint64_t count, std::uint64_t group) {
+    return Json{{"first", first}, {"step", step}, {"count", count}, {"group", group}};
+  };
+  Json data = waterfall_json(picture.waterfall);
+  data["timed"] = axes.rate.has_value();
+  data["tuned"] = !axes.tunings.empty();
+  data["unit"] = outcome.options.scale == Scale::density ? "dB/Hz" : "dB";
+  data["over"] = describe_power(outcome);
+  data["across"] = axis(lowest, width, axes.bins, picture.bins_per_column);
+  data["down"] =
+      axis(axes.time(0), axes.rate ? axes.row_seconds() : 1, search.rows, picture.rows_per_line);
+  data["mean"] = std::move(mean);
+  data["hits"] = hits_json(outcome, search);
+  data["signals"] = signals_json(outcome, search);
+  return data;
 }
 
 void add_search(Page& page, const Analysis& outcome, const LaneResult& search) {
+  if (search.rows == 0 || search.picture.waterfall.empty()) return;
   const Picture& picture = search.picture;
+  if (!search.axes.gaps.empty())
+    page.paragraph("The waterfall leaves out the time of the lost samples.", Tone::faint);
   if (picture.bins_per_column > 1 || picture.rows_per_line > 1) {
     page.paragraph(
         formatted("Each cell of the waterfall is the largest of {} × {} powers (rows × bins).",
@@ -92,7 +133,7 @@ void add_search(Page& page, const Analysis& outcome, const LaneResult& search) {
                              search.strongest.size()),
                    Tone::faint);
   }
-  page.script(embedded::waterfall_js(), Json::parse(search_json(outcome, search)));
+  page.script(embedded::waterfall_js(), search_json(outcome, search));
 }
 
 }  // namespace
@@ -104,9 +145,15 @@ std::string render_page(const Analysis& outcome, const std::vector<std::string>&
   for (const std::string& warning : warnings) page.callout("Warning", warning, "", Tone::warning);
   const std::vector<Row> lengths = length_rows(outcome);
   page.table(lengths, all_right(lengths));
+  if (outcome.with_signals) {
+    const std::vector<Row> signals = signal_rows(outcome, hits_on_page);
+    page.heading("Signals");
+    page.paragraph(describe_signals(outcome));
+    page.table(signals, all_right(signals));
+  }
   if (outcome.sweep.chirp != 0 || outcome.sweep.chirp_range > 0) add_drifts(page, outcome);
   if (outcome.sweep.pulses) add_pulses(page, outcome);
-  if (outcome.search_seconds) page.heading("Spectra");
+  if (outcome.search_seconds || outcome.with_signals) page.heading("Spectra");
 
   const bool several = outcome.searches.size() > 1;
   for (const LaneResult& search : outcome.searches) {
@@ -120,9 +167,9 @@ std::string render_page(const Analysis& outcome, const std::vector<std::string>&
 
   const std::vector<Row> strongest = strongest_rows(outcome, hits_on_page);
   page.heading("Strongest spikes");
-  page.paragraph(
-      strongest.empty() ? "No spike passes the threshold." : "Power is over the row's mean.",
-      Tone::faint);
+  page.paragraph(strongest.empty() ? "No spike passes the threshold."
+                                   : formatted("Power is {}.", describe_power(outcome)),
+                 Tone::faint);
   page.table(strongest, all_right(strongest));
   return page.html();
 }

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gpudyno::spectrum {
@@ -49,19 +50,22 @@ class Columns {
   std::vector<Row> rows_;
 };
 
-struct Placed : Hit {
+template <typename T>
+struct OnAxes : T {
   const Axes* axes;
 };
+using Placed = OnAxes<Hit>;
 
-std::vector<Placed> best_of_all(const Analysis& outcome, std::vector<Hit> LaneResult::* list,
-                                std::size_t most) {
-  std::vector<Placed> hits;
+template <typename T>
+std::vector<OnAxes<T>> best_of_all(const Analysis& outcome, std::vector<T> LaneResult::* list,
+                                   std::size_t most) {
+  std::vector<OnAxes<T>> items;
   for (const LaneResult& search : outcome.searches) {
-    for (const Hit& hit : search.*list) hits.push_back({hit, &search.axes});
+    for (const T& item : search.*list) items.push_back({item, &search.axes});
   }
-  std::ranges::stable_sort(hits, std::greater(), &Hit::strength);
-  hits.resize(std::min(hits.size(), most));
-  return hits;
+  std::ranges::stable_sort(items, std::greater(), &T::strength);
+  items.resize(std::min(items.size(), most));
+  return items;
 }
 
 /// The columns that say where a hit is.
@@ -109,6 +113,8 @@ std::string describe_recording(const Analysis& outcome) {
   std::string text = info.kind + ", " + info.encoding.name();
   if (info.channels > 1) text += formatted(", channel {} of {}", info.channel, info.channels);
   text += formatted(", {} samples", with_commas(outcome.samples));
+  if (outcome.partial) text += " before it was interrupted";
+  if (!info.gaps.empty()) text += formatted(" (and {} lost)", with_commas(info.gaps.back().lost));
   if (!info.rate) return text + "; --rate would add seconds and hertz";
   text += formatted(" at {} ({}", exact_hertz(*info.rate),
                     format_seconds(static_cast<double>(outcome.samples) / *info.rate));
@@ -131,6 +137,7 @@ std::string describe_search(const Analysis& outcome) {
   if (sweep.chirp != 0) text += formatted(", chirp {:.9g} Hz/s", sweep.chirp);
   if (sweep.chirp_range > 0) text += formatted(", chirps within ±{:.9g} Hz/s", sweep.chirp_range);
   if (sweep.merge) text += ", hits merged";
+  if (sweep.detector == Detector::seti) text += ", detector seti";
   text += formatted(", threshold {:.5g}", options.threshold.value_or(0));
   return sweep.pulses ? text + formatted(", pulse threshold {:.5g}", sweep.pulse_threshold) : text;
 }
@@ -146,8 +153,12 @@ std::vector<Row> length_rows(const Analysis& outcome) {
   table.add("rows", [](const LaneResult& one) { return with_commas(one.rows); });
   if (outcome.sweep.chirp_range > 0)
     table.add("rates", [](const LaneResult& one) { return with_commas(one.rates); });
+  if (outcome.with_signals)
+    table.add("signals", [](const LaneResult& one) { return with_commas(one.signals); });
   table.add("spikes", [](const LaneResult& one) { return with_commas(one.spikes); });
   if (outcome.sweep.pulses) {
+    if (outcome.sweep.chirp_range > 0 && outcome.sweep.detector == Detector::local)
+      table.add("pulse rates", [](const LaneResult& one) { return with_commas(one.pulse_rates); });
     table.add("segment", [](const LaneResult& one) {
       return one.segment > 0 ? with_commas(one.segment) : "-";
     });
@@ -161,6 +172,58 @@ std::vector<Row> length_rows(const Analysis& outcome) {
     table.add("row step",
               [](const LaneResult& one) { return format_seconds(one.axes.row_seconds()); });
   }
+  return table.rows();
+}
+
+std::string describe_signals(const Analysis& outcome) {
+  std::uint64_t signals = 0;
+  double by_chance = 0;
+  double dc_power = 0;
+  for (const LaneResult& search : outcome.searches) {
+    signals += search.signals;
+    by_chance += search.false_spikes;
+    dc_power = std::max(dc_power, search.dc_power);
+  }
+  std::string text = signals == 0 ? "No signal passes the threshold" : count_of(signals, "signal");
+  if (outcome.sweep.detector == Detector::local) {
+    text +=
+        "; noise alone would give " + (by_chance < 1e-6 ? "under a millionth"
+                                       : by_chance < 10 ? formatted("{:.2g}", by_chance)
+                                                        : formatted("at most {:.0f}", by_chance));
+  }
+  if (dc_power > 0)
+    text += formatted(". DC stands {:.0f} dB over the noise, and is not counted",
+                      10 * std::log10(dc_power));
+  return text + ".";
+}
+
+std::string_view describe_power(const Analysis& outcome) {
+  return outcome.sweep.detector == Detector::local ? "over the local noise" : "over the row's mean";
+}
+
+std::vector<Row> signal_rows(const Analysis& outcome, std::size_t most) {
+  using Line = OnAxes<Signal>;
+  const std::vector<Line> signals = best_of_all(outcome, &LaneResult::best_signals, most);
+  if (signals.empty()) return {};
+  Columns table(signals);
+  table.add("SNR", [](const Line& one) { return formatted("{:.1f}", one.snr); }, Tone::strong);
+  table.add("length", [](const Line& one) { return std::to_string(one.axes->length); });
+  if (outcome.info.rate) {
+    table.add(outcome.info.tunings.empty() ? "offset, Hz" : "frequency, Hz",
+              [](const Line& one) { return resolved(one.frequency, one.axes->bin_width()); });
+    table.add("time, s", [](const Line& one) {
+      return resolved(one.axes->time(one.row), one.axes->row_seconds());
+    });
+    table.add("drift, Hz/s", [](const Line& one) {
+      return resolved(one.drift, one.axes->bin_width() / one.duration);
+    });
+    table.add("duration, s",
+              [](const Line& one) { return resolved(one.duration, one.axes->row_seconds()); });
+  } else {
+    table.add("row", [](const Line& one) { return std::to_string(one.row); });
+    table.add("bin", [](const Line& one) { return std::to_string(one.bin); });
+  }
+  table.add("rows", [](const Line& one) { return with_commas(one.rows); });
   return table.rows();
 }
 
@@ -191,8 +254,17 @@ std::vector<Row> pulse_rows(const Analysis& outcome, std::size_t most) {
 
 std::string render_summary(const Analysis& outcome, const Style& style) {
   const std::vector<Row> lengths = length_rows(outcome);
-  std::string hits = render_hits(strongest_rows(outcome, hits_shown), "spike", "Strongest spikes",
-                                 "power is over the row's mean", style);
+  std::string hits;
+  if (outcome.with_signals) {
+    const std::vector<Row> signals = signal_rows(outcome, hits_shown);
+    hits = style.wrap(describe_signals(outcome), 0, Tone::strong) +
+           render_table(signals, all_right(signals), style) + "\n";
+  }
+  const std::vector<Row> spikes = strongest_rows(outcome, hits_shown);
+  if (!outcome.with_signals || !spikes.empty()) {
+    hits += render_hits(spikes, "spike", "Strongest spikes",
+                        formatted("power is {}", describe_power(outcome)), style);
+  }
   if (outcome.sweep.pulses) {
     hits += render_hits(pulse_rows(outcome, hits_shown), "pulse", "Best pulses",
                         "score is power over its threshold", style);

@@ -15,6 +15,12 @@ std::string describe_search(const Analysis& outcome);
 
 /// A heading, and the rows and spikes at each length.
 std::vector<Row> length_rows(const Analysis& outcome);
+/// "3 signals; noise alone would give 0.0012."
+std::string describe_signals(const Analysis& outcome);
+/// "Power is over the local noise".
+std::string_view describe_power(const Analysis& outcome);
+/// A heading, and the strongest signals of all lengths; or nothing.
+std::vector<Row> signal_rows(const Analysis& outcome, std::size_t most);
 /// A heading, and the strongest spikes of all lengths; or nothing.
 std::vector<Row> strongest_rows(const Analysis& outcome, std::size_t most);
 /// The same for pulses.

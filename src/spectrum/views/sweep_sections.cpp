@@ -1,4 +1,4 @@
-#include "spectrum/views/sweep_sections.hpp"
+// The page's sections on drifts and pulses.
 
 #include <algorithm>
 #include <map>
@@ -6,6 +6,7 @@
 #include "core/format.hpp"
 #include "embedded/hits_js.hpp"
 #include "result/codec.hpp"
+#include "spectrum/views/page.hpp"
 #include "spectrum/views/summary.hpp"
 
 namespace gpudyno::spectrum {
@@ -14,42 +15,43 @@ namespace {
 constexpr std::size_t profiles_on_page = 6;
 
 /// Without a rate, in cycles a sample, so that lengths share one axis.
-std::string dot_json(const Axes& axes, const Hit& hit, double height) {
+Json dot_json(const Axes& axes, const Hit& hit, double height) {
   const std::string what = hit.period_rows > 0 ? formatted("Score {:.4g}, every {} rows from",
                                                            hit.score, hit.period_rows)
                                                : formatted("Power {:.5g} in", hit.power);
-  return formatted(R"({{"x":{},"y":{},"text":"{} row {}, bin {}"}})",
-                   axes.frequency(hit.row, hit.bin), height, what, hit.row, hit.bin);
+  return {{"x", axes.frequency(hit.row, hit.bin)},
+          {"y", height},
+          {"text", formatted("{} row {}, bin {}", what, hit.row, hit.bin)}};
 }
 
 /// A series for each length that has such hits.
-void add_series(std::vector<std::string>& series, const Analysis& outcome,
-                std::vector<Hit> LaneResult::* list, std::string_view kind,
-                double (*height)(const Axes&, const Hit&)) {
+void add_series(Json& series, const Analysis& outcome, std::vector<Hit> LaneResult::* list,
+                std::string_view kind, double (*height)(const Axes&, const Hit&)) {
   for (const LaneResult& search : outcome.searches) {
-    std::vector<std::string> dots;
+    Json dots = Json::array();
     for (const Hit& hit : search.*list)
       dots.push_back(dot_json(search.axes, hit, height(search.axes, hit)));
     if (dots.empty()) continue;
-    series.push_back(formatted(R"({{"name":"{}, length {}","ring":{},"points":[{}]}})", kind,
-                               search.axes.length, list == &LaneResult::best_pulses,
-                               joined(dots, ",")));
+    series.push_back({{"name", formatted("{}, length {}", kind, search.axes.length)},
+                      {"ring", list == &LaneResult::best_pulses},
+                      {"points", dots}});
   }
 }
 
 /// The vertical axis reaches at least from -`reach` to `reach`.
 void add_dots(Page& page, const Analysis& outcome, std::string_view title,
-              std::string_view vertical, double reach, const std::vector<std::string>& series) {
+              std::string_view vertical, double reach, const Json& series) {
   const Axes& axes = outcome.searches.back().axes;
   const double lowest = axes.center(0) - axes.bin_width() * static_cast<double>(axes.negative_bins);
   const double highest = lowest + axes.bin_width() * static_cast<double>(axes.bins);
   const char* tuned = axes.tunings.empty() ? "Offset" : "Frequency";
   page.script(
       embedded::hits_js(),
-      Json::parse(formatted(R"({{"title":"{}","timed":{},"x":{{"title":"{}","min":{},"max":{}}},)"
-                            R"("y":{{"title":"{}","min":{},"max":{}}},"series":[{}]}})",
-                            title, axes.rate.has_value(), axes.rate ? tuned : "Cycles a sample",
-                            lowest, highest, vertical, -reach, reach, joined(series, ","))));
+      {{"title", title},
+       {"timed", axes.rate.has_value()},
+       {"x", {{"title", axes.rate ? tuned : "Cycles a sample"}, {"min", lowest}, {"max", highest}}},
+       {"y", {{"title", vertical}, {"min", -reach}, {"max", reach}}},
+       {"series", series}});
 }
 
 Plot profile_plot(const Axes& axes, const Profile& profile) {
@@ -81,13 +83,14 @@ void add_profiles(Page& page, const Analysis& outcome) {
 
 void add_drifts(Page& page, const Analysis& outcome) {
   const auto chirp = [](const Axes&, const Hit& hit) { return hit.chirp; };
-  std::vector<std::string> series;
+  Json series = Json::array();
   add_series(series, outcome, &LaneResult::strongest, "Spikes", chirp);
   add_series(series, outcome, &LaneResult::best_pulses, "Pulses", chirp);
   if (series.empty()) return;
   page.heading("Drift");
-  page.paragraph("A hit's frequency is the one that its signal had at the first sample.",
-                 Tone::faint);
+  if (outcome.sweep.detector == Detector::seti)
+    page.paragraph("A hit's frequency is the one that its signal had at the first sample.",
+                   Tone::faint);
   add_dots(page, outcome, "Hits by frequency and drift", "Drift, Hz/s", outcome.sweep.chirp_range,
            series);
 }
@@ -109,7 +112,7 @@ void add_pulses(Page& page, const Analysis& outcome) {
                   search.best_pulses.size(), search.axes.length),
         Tone::faint);
   }
-  std::vector<std::string> series;
+  Json series = Json::array();
   add_series(series, outcome, &LaneResult::best_pulses, "Pulses",
              [](const Axes& axes, const Hit& hit) { return hit.period_rows * axes.row_seconds(); });
   add_dots(page, outcome, "Pulses by frequency and period",

@@ -1,4 +1,4 @@
-// Draws one length's waterfall, mean spectrum and spikes, above each other on one frequency axis.
+// Draws one length's waterfall, mean spectrum and signals, above each other on one frequency axis.
 // `across` describes the bins and `down` the rows; `group` of them make a column or a line.
 const {across, down, low, high, unit} = data;
 const columns = data.mean.length;
@@ -101,7 +101,7 @@ function figure(title, height, vertical, dataset, plugins = []) {
   const label = ({raw}) => raw.text;
   const made = page.chart(title, {
     type: 'scatter',
-    data: {datasets: [dataset]},
+    data: {datasets: [dataset].flat()},
     plugins,
     options: {
       layout: {autoPadding: false, padding: {right: 28, top: 6}},
@@ -131,6 +131,27 @@ function spikes(heightOf, style) {
   return {data: points, borderColor: spikeColour, ...style};
 }
 
+/** Each signal is a dotted line with a ring at either end, which leaves its own trace visible. */
+const signalMarks = {
+  data: data.signals.flatMap(
+      ({snr, ends}) =>
+          [...ends.map(({place, row}) => ({
+                         x: at(across, place),
+                         y: at(down, row),
+                         text: `Signal of SNR ${snr}: ${describe(place, row)}`
+                       })),
+           {x: null, y: null},
+]),
+  showLine: true,
+  clip: false,
+  borderDash: [2, 10],
+  borderWidth: 2,
+  borderColor: spikeColour,
+  backgroundColor: 'transparent',
+  pointRadius: data.signals.length > 50 ? 3.5 : 7,
+};
+const withSignals = data.signals.length > 0;
+
 const thinRing = {
   pointRadius: 3.5,
   backgroundColor: 'transparent'
@@ -148,21 +169,31 @@ const waterfallFigure = figure(
       reverse: true,
       ticks: {includeBounds: false, precision: data.timed ? undefined : 0},
     },
-    spikes((hit) => at(down, hit.row + 0.5), data.hits.length > 50 ? thinRing : boldRing),
+    [
+      {
+        ...spikes((hit) => at(down, hit.row + 0.5), data.hits.length > 50 ? thinRing : boldRing),
+        hidden: withSignals
+      },
+      signalMarks
+    ],
     [waterfall]);
 
 const colourBar = page.element('span', {});
 colourBar.style.cssText = 'display: inline-block; width: 120px; height: 11px; margin: 0 6px;' +
     `background: linear-gradient(to right, ${ramp.map((stop) => `rgb(${stop})`)})`;
-const marking = page.element('input', {type: 'checkbox', checked: true});
-marking.addEventListener('change', () => {
-  const chart = Chart.getChart(waterfallFigure.querySelector('canvas'));
-  chart.setDatasetVisibility(0, marking.checked);
-  chart.update();
-});
+function markSwitch(name, dataset, checked) {
+  const box = page.element('input', {type: 'checkbox', checked});
+  box.addEventListener('change', () => {
+    const chart = Chart.getChart(waterfallFigure.querySelector('canvas'));
+    chart.setDatasetVisibility(dataset, box.checked);
+    chart.update();
+  });
+  return page.element('label', {}, box, ` Mark ${name}`);
+}
 const key = page.element(
     'div', {}, page.element('span', {}, low.toFixed(0), colourBar, `${high.toFixed(0)} ${unit}`),
-    data.hits.length > 0 ? page.element('label', {}, marking, ' Mark spikes') : '', readout);
+    withSignals ? markSwitch('signals', 1, true) : '',
+    data.hits.length > 0 ? markSwitch('spikes', 0, !withSignals) : '', readout);
 key.style.cssText = 'display: flex; flex-wrap: wrap; gap: 0 24px; font-size: 13px';
 waterfallFigure.append(key);
 
@@ -186,6 +217,6 @@ root.append(
         {data: meanPoints, borderColor: page.palette[0], ...meanLine}));
 if (data.hits.length > 0) {
   root.append(figure(
-      'Spikes', 240, {title: 'Power over the row\'s mean'},
+      'Spikes', 240, {title: `Power ${data.over}`},
       spikes((hit) => hit.power, {pointRadius: 2, backgroundColor: spikeColour})));
 }

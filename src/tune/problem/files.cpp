@@ -7,7 +7,8 @@
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "tune/problem/expression/words.hpp"
+
+#include "core/npy.hpp"
 #include "tune/problem/whole_numbers.hpp"
 
 namespace gpudyno::tune {
@@ -15,31 +16,21 @@ namespace {
 
 /// A file may be flat where the array is not, or the other way round. With as many dimensions,
 /// other extents mean that it is transposed.
-void require_shape(std::string_view header, const std::vector<std::uint64_t>& shape,
+void require_shape(const std::vector<std::uint64_t>& held, const std::vector<std::uint64_t>& wanted,
                    const std::string& name) {
-  const std::size_t open = std::min(header.size(), header.rfind('('));
-  const std::vector<std::string_view> held =
-      words_of(header.substr(open, header.rfind(')') - open));
-  std::vector<std::string> wanted(shape.size());
-  std::ranges::transform(shape, wanted.begin(),
-                         [](std::uint64_t one) { return std::to_string(one); });
-  if (held.size() < 2 || held.size() != wanted.size() || std::ranges::equal(held, wanted)) return;
+  if (held.size() < 2 || held.size() != wanted.size() || held == wanted) return;
+  const auto spelt = [](const std::vector<std::uint64_t>& shape) {
+    std::vector<std::string> sizes(shape.size());
+    std::ranges::transform(shape, sizes.begin(),
+                           [](std::uint64_t one) { return std::to_string(one); });
+    return joined(sizes, ", ");
+  };
   refuse_input(formatted("'{}' has the shape [{}], and the array [{}]; make them agree", name,
-                         joined({held.begin(), held.end()}, ", "), joined(wanted, ", ")));
+                         spelt(held), spelt(wanted)));
 }
 
-/// Takes the header off `bytes`, and returns the type that it declares.
-ElementType take_npy_header(std::string_view& bytes, const std::string& name) {
-  if (!bytes.starts_with("\x93NUMPY") || bytes.size() < 12) {
-    refuse_input(formatted("'{}' is not a .npy file; write it with numpy.save()", name));
-  }
-  const std::size_t length_bytes = bytes[6] == 1 ? 2 : 4;
-  std::uint32_t length = 0;
-  std::memcpy(&length, &bytes[8], length_bytes);
-  const std::string_view header = bytes.substr(8 + length_bytes, length);
-  bytes.remove_prefix(8 + length_bytes + header.size());
-
-  if (header.find("'fortran_order': True") != std::string_view::npos) {
+ElementType npy_type(const NpyHeader& header, const std::string& name) {
+  if (header.fortran_order) {
     refuse_input(formatted("'{}' is in Fortran order; save numpy.ascontiguousarray() of it", name));
   }
   constexpr std::array<std::pair<std::string_view, std::string_view>, 14> spellings{
@@ -58,11 +49,10 @@ ElementType take_npy_header(std::string_view& bytes, const std::string& name) {
        {"<u8", "u64"},
        {"|b1", "u8"}}};
   for (const auto& [numpy, ours] : spellings) {
-    if (header.find(formatted("'descr': '{}'", numpy)) == std::string_view::npos) continue;
-    return element_type(ours);
+    if (header.type == numpy) return element_type(ours);
   }
   refuse_input(formatted("'{}' does not hold plain little-endian numbers: {}", name,
-                         excerpt(trimmed(header))));
+                         header.type.substr(0, 60)));
 }
 
 }  // namespace
@@ -97,11 +87,14 @@ std::string read_array(const Contents& contents, const Operand& operand, const E
   const std::string name = contents.file.string();
   const std::string whole = read_file(contents.file, 16 * elements + GiB);
   std::string_view bytes = whole;
-  const ElementType held =
-      contents.kind == Contents::Kind::npy_file ? take_npy_header(bytes, name) : operand.type;
-  if (held.parts == type.parts) {
-    require_shape(std::string_view(whole).substr(0, whole.size() - bytes.size()),
-                  operand.shape(bindings), name);
+  ElementType held = operand.type;
+  if (contents.kind == Contents::Kind::npy_file) {
+    const NpyHeader header = read_npy_header(
+        [&](std::uint64_t offset, std::size_t count) { return whole.substr(offset, count); },
+        "'" + name + "' ");
+    bytes.remove_prefix(header.data_offset);
+    held = npy_type(header, name);
+    if (held.parts == type.parts) require_shape(header.shape, operand.shape(bindings), name);
   }
   const std::uint64_t numbers = elements * type.parts;
   if (bytes.size() != numbers * held.part_bytes()) {

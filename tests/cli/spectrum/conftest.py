@@ -13,6 +13,7 @@ class Spectrum:
     def __init__(self, program):
         self.program = program
         self.folder = program.folder
+        self.always = ()
 
     def save(self, name, contents):
         (self.folder / name).write_bytes(bytes(contents))
@@ -23,7 +24,7 @@ class Spectrum:
             with subprocess.Popen(["cat", self.folder / name], stdout=subprocess.PIPE) as cat:
                 return self("-", *arguments, status=status, stdin=cat.stdout, **options)
         device = () if "--device" in arguments else ("--device", "cpu")
-        self.last = self.program("spectrum", name, *device, *arguments, **options)
+        self.last = self.program("spectrum", name, *device, *self.always, *arguments, **options)
         assert self.last.returncode == status, self.last.stderr
         return self.last
 

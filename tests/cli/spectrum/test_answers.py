@@ -57,6 +57,7 @@ def test_integration_then_decibels_and_shift(spectrum, on_device):
 def test_public_answers(
     spectrum, on_device, public_recordings, name, options, rows, count, strongest
 ):
+    spectrum.always = ("--detector", "seti")
     hits = spectrum.spikes(public_recordings / name, *options, *on_device, "--spectra", "out.npy")
     best = max(hits, key=lambda hit: hit["power"])
     assert (best["row"], best["bin"], best["power"]) == pytest.approx(strongest, rel=5e-6)

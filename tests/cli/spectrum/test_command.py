@@ -24,7 +24,7 @@ def recording(spectrum):
 def test_hits_have_units_only_with_a_rate(spectrum, recording):
     assert list(spectrum.spikes(recording)[0]) == ["length", "chirp", "row", "bin", "power"]
     row = powers(TWO_TONES, 1024)[1]
-    assert spectrum.spikes(recording, *TUNED, "--spikes-per-row", 3)[2:4] == [
+    assert spectrum.spikes(recording, *TUNED, "--spikes-per-row", 3, "--detector", "seti")[2:4] == [
         {"length": 1024, "chirp": 0, "row": 1, "bin": index, "frequency_hz": hz, "time_s": 0.125}
         | {"power": pytest.approx(row[index] / row.mean(), rel=1e-5)}
         for index, hz in [(128, 100_001_024), (768, 99_997_952)]
@@ -105,6 +105,7 @@ def test_the_example_shows_its_beacon(spectrum):
     summary = spectrum.program("spectrum", "example.sigmf-meta").stdout
     assert "SigMF, cs8, 384,000 samples at 48 kHz (8.00 s), tuned to 145.8 MHz" in summary
     assert summary.split("time, s\n")[1].split()[3:5] == ["896", "145794000"]
+    assert summary.index("signals; noise alone") < summary.index("Strongest spikes")
 
 
 def test_progress_shows_on_a_terminal(spectrum, recording):

@@ -1,8 +1,11 @@
 """Damaged samples, and runs that cannot finish."""
 
+import fcntl
 import os
 import signal
 import subprocess
+import termios
+import time
 
 import numpy as np
 import pytest
@@ -65,6 +68,10 @@ def test_running_out_of_room_leaves_the_old_files(spectrum):
     assert (spectrum.folder / "out.npy").read_bytes() == old
 
 
+def unread_bytes(pipe):
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), "little")
+
+
 def start_on_a_live_pipe(gpudyno, *options):
     options = ["-", "--format", "cf32", "--device", "cpu", "--spectra", "out.npy", *options]
     process = gpudyno.start("spectrum", *options, stdin=subprocess.PIPE, text=False)
@@ -73,13 +80,38 @@ def start_on_a_live_pipe(gpudyno, *options):
     return process
 
 
-def test_ctrl_c_on_an_idle_pipe_leaves_nothing(gpudyno):
-    with start_on_a_live_pipe(gpudyno, "--spikes", "-") as process:
+@pytest.mark.parametrize("detector", ["local", "seti"])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_on_an_idle_pipe_keeps_every_finished_row(gpudyno, number, detector):
+    earlier = np.ones((5, 1024), "f4")
+    np.save(gpudyno.folder / "out.npy", earlier)
+    outputs = ["--spikes", "-", "--signals", "out.csv", "--html", "out.html"]
+    with start_on_a_live_pipe(gpudyno, *outputs, "--detector", detector) as process:
         process.stdout.readline()
         assert process.stdout.readline().startswith(b"1024,0,0,128,")
-        process.send_signal(signal.SIGINT)
+        while unread_bytes(process.stdin):
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert len(process.stdout.readlines()) == 38
+        assert b"partial" in process.stderr.read()
         assert process.wait(30) == 130
-    assert os.listdir(gpudyno.folder) == []
+    assert_close(np.load(gpudyno.folder / "out.npy"), powers(TONE[:40_000], 1024))
+    assert np.array_equal(np.load(gpudyno.folder / "out.npy.earlier"), earlier)
+    assert (gpudyno.folder / "out.csv").read_text().endswith(",39\n")
+    assert "partial" in (gpudyno.folder / "out.html").read_text()
+
+
+def test_ctrl_c_in_a_long_search_of_a_file_keeps_its_hits(gpudyno):
+    (gpudyno.folder / "a.cf32").write_bytes(TONE.tobytes())
+    options = ["--rate", 1024, "--chirp-range", 1e5, "--merge", "--device", "cpu"]
+    outputs = ["--spikes", "-", "--signals", "out.csv"]
+    with gpudyno.start("spectrum", "a.cf32", *options, *outputs) as process:
+        process.stdout.readline()
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert "partial" in process.communicate(timeout=30)[1]
+        assert process.returncode == 130
+    assert (gpudyno.folder / "out.csv").read_text().splitlines()[1].startswith("1024,0,128,")
 
 
 def test_a_duration_ends_a_pipe_that_goes_on(gpudyno):

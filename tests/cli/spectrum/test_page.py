@@ -35,7 +35,12 @@ def test_a_blip_of_one_row_and_bin_shows_where_it_is(spectrum, open_page, width)
     assert np.median([point["y"] for point in mean["points"]]) == pytest.approx(36.1, abs=0.2)
     assert "row 1000, bin 1536: 99.9488 MHz at 10 s" in spikes["points"][0]["text"]
 
-    page.get_by_label("Mark spikes").uncheck()
+    assert "1 signal; noise alone would give" in page.inner_text("main")
+    ends = page.evaluate("Chart.getChart(document.querySelector('canvas')).data.datasets[1].data")
+    assert [(end["x"], end["y"]) for end in ends[:2]] == [
+        pytest.approx((99_948_800, time), rel=1e-9) for time in (10, 10.01)
+    ]
+    page.get_by_label("Mark signals").uncheck()
     assert page.evaluate(RED_AT, [99_948_800, 10.005]) > 240
     assert page.evaluate(RED_AT, [100_051_200, 10.005]) < 100
 

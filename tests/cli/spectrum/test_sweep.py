@@ -1,4 +1,4 @@
-"""Whitening, chirps and pulses."""
+"""Whitening, chirps and pulses, under the `seti` detector."""
 
 import csv
 import json
@@ -13,6 +13,11 @@ from recordings import assert_close, noise, powers
 SETI = "seti_reference_work_unit.sah"
 PLOTS = """() => Object.fromEntries(Object.values(Chart.instances).map((chart) => [
     chart.canvas.ariaLabel, chart.data.datasets.flatMap((one) => one.data)]))"""
+
+
+@pytest.fixture(autouse=True)
+def seti(spectrum):
+    spectrum.always = ("--detector", "seti")
 
 
 def pulses(spectrum, name, *arguments, **options):
@@ -93,18 +98,6 @@ def test_a_swept_carrier_does_not_swallow_the_beat(spectrum, on_device, public_r
     hits = pulses(spectrum, public_recordings / "dcf77_kiwisdr_iq.wav", *options)
     beating = {hit["bin"] for hit in hits if (hit["chirp"], hit["period_rows"]) == (0, 46.875)}
     assert beating >= {1, 2, 254, 255}
-    assert "periods over 230 rows may be single bursts" in spectrum.last.stderr
-    assert "can be missed; --chirp-step 1.59 " in spectrum.last.stderr
-
-
-@pytest.mark.parametrize("filling", [0, np.nan])
-def test_whitening_warns_of_a_gap(spectrum, filling):
-    samples = beacon()
-    assert spectrum(spectrum.save("a.cf32", samples), "--whiten").stderr == ""
-    samples[5000:6024] = filling
-    assert (
-        "a gap around sample 5120" in spectrum(spectrum.save("a.cf32", samples), "--whiten").stderr
-    )
 
 
 def test_a_nan_is_said_to_cost_its_segment(spectrum):

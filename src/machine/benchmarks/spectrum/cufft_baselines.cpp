@@ -5,17 +5,16 @@
 #include <memory>
 
 #include "core/units.hpp"
+#include "device/cuda/linked_kernels.hpp"
 #include "embedded/store_power.hpp"
 #include "machine/benchmarks/spectrum/gpu.hpp"
 #include "machine/benchmarks/spectrum/kernels.hpp"
 #include "spectrum/fft/cuda/cufft.hpp"
-#include "spectrum/fft/cuda/runtime.hpp"
 
 namespace gpudyno {
 namespace {
 
 using spectrum::cuda::CufftPlan;
-using spectrum::cuda::GpuArray;
 
 void set_power_callback(cufftHandle plan, void* power) {
   // Declared here because older headers lack it. CUDA 12 exports it under the second name.

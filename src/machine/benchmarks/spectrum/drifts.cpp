@@ -28,7 +28,8 @@ spectrum::SweepOptions drift_options(const Spec& spec, std::size_t length, std::
                      .threshold = 0,
                      .threads = spec.is_cpu() ? spec.threads : 0}},
           .chirp_range = step * static_cast<double>(rates) / 2,
-          .most_samples = samples};
+          .most_samples = samples,
+          .detector = spectrum::Detector::seti};
 }
 
 /// A kernel that de-chirps, then the three steps of the variant `cufft`, on large batches.

@@ -65,9 +65,8 @@ void race_pulses_at(Bench& bench, std::size_t segment) {
   };
 
   const int threads = on_cpu ? bench.spec().threads : 0;
-  const auto backend = spectrum::make_backend({.device = bench.spec().id, .threads = threads},
-                                              bench.queue().native());
-  const Case tuned = entry("tuned", [&] { backend->fold(job); });
+  const auto kernels = spectrum::make_kernels(bench.device(), bench.queue());
+  const Case tuned = entry("tuned", [&] { kernels->fold(job); });
   if (!on_cpu) {
     const Buffer profiles = bench.device().allocate(segment / 3 * bins * sizeof(float));
     bench.measure(

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "measure/bench.hpp"
-#include "spectrum/detect/backend.hpp"
 #include "spectrum/detect/folds.hpp"
+#include "spectrum/detect/kernels.hpp"
 #include "spectrum/fft/reference.hpp"
 
 namespace gpudyno {

@@ -7,11 +7,13 @@
 #include "machine/benchmarks/spectrum/gpu.hpp"
 #include "machine/benchmarks/spectrum/pulses.hpp"
 #include "machine/benchmarks/spectrum/workload.hpp"
+#include "spectrum/detect/noise_estimate.hpp"
 
 namespace gpudyno {
 namespace {
 
 constexpr std::size_t headline_length = 1024;
+constexpr std::size_t shortest_local_length = 64;
 constexpr std::size_t longest_length = std::size_t{1} << 20;
 
 using MakePipeline = SpectrumPipeline(Bench&, const SpectrumTask&);
@@ -20,6 +22,41 @@ SpectrumPipeline fused_pipeline(Bench& bench, const SpectrumTask& task) {
   return [&bench, task, plan = std::make_shared<spectrum::Plan>(task.options)] {
     plan->run(task.input, task.output, bench.queue().native());
   };
+}
+
+/// All that the local detector does on the device: the pilots' transforms, the estimates of the
+/// noise, and the screen of every row.
+class LocalDetector {
+ public:
+  LocalDetector(Bench& bench, const SpectrumTask& task)
+      : queue_(&bench.queue()),
+        task_(task),
+        setup_(spectrum::for_local_detector(task.options)),
+        engine_(spectrum::make_engine(setup_)),
+        kernels_(spectrum::make_kernels(bench.device(), *queue_)),
+        noise_(setup_, bench.device(), *queue_, *kernels_) {}
+
+  void run() {
+    const auto* samples = static_cast<const std::byte*>(task_.input.samples);
+    const std::size_t rows = task_.output.spikes.size();
+    const spectrum::NoiseWindows windows = noise_.windows();
+    noise_.from_samples(*engine_, samples, 0, windows.of(rows - 1) + 1,
+                        std::min(rows, windows.pilot_rows()));
+    engine_->sweep(samples, rows, {.rates = 1}, noise_.screen(0, 1), task_.output,
+                   queue_->native());
+  }
+
+ private:
+  Queue* queue_;
+  SpectrumTask task_;
+  spectrum::Setup setup_;
+  std::unique_ptr<spectrum::Engine> engine_;
+  std::unique_ptr<spectrum::SweepKernels> kernels_;
+  spectrum::NoiseEstimate noise_;
+};
+
+SpectrumPipeline local_pipeline(Bench& bench, const SpectrumTask& task) {
+  return [detector = std::make_shared<LocalDetector>(bench, task)] { detector->run(); };
 }
 
 std::size_t spectrum_samples(Bench& bench) {
@@ -65,6 +102,10 @@ void race_spectrum(Bench& bench, const SpectrumWorkload& workload, const std::st
     variants.push_back(spectrum_case(bench, workload, benchmark, variant, make, written));
   };
   enter("fused", fused_pipeline, output);
+  if (output.spectra.empty() && workload.options().length >= shortest_local_length) {
+    enter("local", local_pipeline, output);
+    variants.back().check = [&workload](std::uint64_t) { return workload.check_screened(); };
+  }
   if (bench.spec().is_cuda()) enter("cufft", cufft_pipeline, output);
   if (bench.spec().is_cuda() && bench.series(benchmark)) {
     // Where spectra are wanted the callback is spared the search, and so is as fast as cuFFT gets.

@@ -7,8 +7,9 @@
 
 namespace gpudyno {
 
+/// Not beside DC, where the local detector would leave it to the host.
 GPUDYNO_INLINE u32 tone_bin(u64 row, u32 length) {
-  return 1 + static_cast<u32>(seeded_integer(length, row)) % (length - 1);
+  return 3 + static_cast<u32>(seeded_integer(length, row)) % (length - 5);
 }
 
 /// Adds its row's tone to sample `index`. The tone stands 12 standard deviations above noise that

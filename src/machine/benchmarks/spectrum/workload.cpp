@@ -7,6 +7,7 @@
 #include "core/format.hpp"
 #include "machine/benchmarks/spectrum/gpu.hpp"
 #include "machine/benchmarks/spectrum/tones.hpp"
+#include "spectrum/fft/screen.hpp"
 
 namespace gpudyno {
 namespace {
@@ -134,6 +135,31 @@ Check SpectrumWorkload::check_spikes() const {
     tally.add(row, ulps_off(spikes[row].power, ratio, ratio));
   }
   return check_ulps(tally, allowed_spike_ulp);
+}
+
+Check SpectrumWorkload::check_screened() const {
+  const auto spikes = read_back<spectrum::Spike>(bench_->queue(), spikes_.span());
+  std::size_t left_open = 0;
+  for (std::size_t row = 0; row < spikes.size(); ++row) {
+    const u32 planted = tone_bin(row, static_cast<u32>(options_.length));
+    const bool open = spikes[row].bin >= spectrum::unsettled && !spikes[row].spoiled();
+    left_open += open ? 1 : 0;
+    if (open || spikes[row].bin == planted) continue;
+    return {.fault = formatted("row {} has a tone in bin {}, but its spike is in bin {}", row,
+                               planted, spikes[row].bin)};
+  }
+  if (left_open > 2 + spikes.size() / 100)
+    return {.fault = formatted("{} of {} rows are left to the host", left_open, spikes.size())};
+  // The noise is flat, so the weights differ from 1 only by their own error.
+  for (const auto& [row, exact] : probes_) {
+    if (spikes[row].bin >= spectrum::unsettled) continue;
+    const double share = exact.ratios[spikes[row].bin] / static_cast<double>(options_.length);
+    const double over_rest = share / (1 - share) * static_cast<double>(options_.length - 1);
+    if (std::abs(std::log(spikes[row].power / over_rest)) < 1) continue;
+    return {.fault = formatted("the tone of row {} is {:.4g} times the noise, not {:.4g}", row,
+                               over_rest, spikes[row].power)};
+  }
+  return {};
 }
 
 Check SpectrumWorkload::check(const spectrum::Output& written) const {

@@ -27,6 +27,9 @@ class SpectrumWorkload {
   /// relative L2 error. Without spectra it is that of the spikes' powers.
   [[nodiscard]] Check check(const spectrum::Output& written) const;
 
+  /// Of the local detector's screen. It must find every tone, and settle nearly every row.
+  [[nodiscard]] Check check_screened() const;
+
  private:
   [[nodiscard]] std::size_t rows() const { return samples_ / options_.length; }
   [[nodiscard]] std::vector<double> stretch_sums(Span floats, bool squared) const;

@@ -1,7 +1,8 @@
-// What the host and the kernels of whitening and folding agree on.
+// What the host and the kernels of whitening, the noise estimate and folding agree on.
 #pragma once
 
 #include "spectrum/detect/fold_job.hpp"
+#include "spectrum/detect/noise_job.hpp"
 #include "spectrum/fft/cuda/kernels.hpp"
 
 namespace gpudyno::spectrum::cuda {
@@ -16,6 +17,13 @@ struct FoldLaunch {
 };
 
 const void* fold_columns_kernel(unsigned halvings);
+
+inline constexpr unsigned lanes_per_cell = 8;
+
+// The steps of a NoiseJob. They take any whole number of warps in a block.
+const void* average_logs_kernel();  ///< lanes_per_cell threads for each cell of each window.
+const void* clean_cells_kernel();   ///< A thread for each.
+const void* smooth_cells_kernel();  ///< The same.
 
 /// Threads for each chunk, in all kernels of whitening.
 inline constexpr unsigned whiten_threads = 1024;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "spectrum/fft/cpu/row_steps.hpp"
@@ -28,12 +29,14 @@ struct Scratch {
       : unpacked(untouched<float>(2 * (length + dechirp_stretch))),
         work(untouched<std::byte>(work_bytes)),
         power(untouched<float>(length)),
-        totals(untouched<double>(length)) {}
+        totals(untouched<double>(length)),
+        weights(untouched<float>(length)) {}
 
   hwy::AlignedFreeUniquePtr<float[]> unpacked;
   hwy::AlignedFreeUniquePtr<std::byte[]> work;
   hwy::AlignedFreeUniquePtr<float[]> power;
   hwy::AlignedFreeUniquePtr<double[]> totals;
+  hwy::AlignedFreeUniquePtr<float[]> weights;  // A screen's, for each bin.
 };
 
 /// Successive transforms, from one of them on.
@@ -78,14 +81,26 @@ class CpuEngine final : public Engine {
     });
   }
 
-  void sweep(const std::byte* samples, std::size_t rows, const Drift& drift, const Output& output,
-             Stream /*stream*/) override {
+  void sweep(const std::byte* samples, std::size_t rows, const Drift& drift, const Screen& screen,
+             const Output& output, Stream /*stream*/) override {
     const std::size_t integrate = setup_.options.integrate;
+    const Drift* turning = drift.first == 0 && drift.rates == 1 ? nullptr : &drift;
     share(rows * drift.rates, integrate, [&](Scratch& scratch, std::size_t first, std::size_t end) {
-      for (std::size_t item = first; item < end; ++item) {
-        const auto rate = static_cast<unsigned>(item % drift.rates);
-        compute_row(scratch, {samples, item / drift.rates * integrate, &drift, rate},
-                    setup_.slice(output, item, 1));
+      const float* spread = nullptr;
+      for (auto item = static_cast<unsigned>(first); item < end; ++item) {
+        const unsigned row = drift.rates == 1 ? item : item / drift.rates;
+        const Cursor from{samples, drift.place_of(row) * integrate, turning,
+                          item - row * drift.rates};
+        if (screen.weights == nullptr) {
+          compute_row(scratch, from, setup_.slice(output, item, 1));
+          continue;
+        }
+        const float* cells = screen.weights_of(item);
+        if (cells != std::exchange(spread, cells))
+          spread_weights(cells, screen.shift, scratch.weights.get());
+        const float* power =
+            compute_row(scratch, from, setup_.slice({.spectra = output.spectra}, item, 1));
+        output.spikes[item] = steps_.screen(screen, power, scratch.weights.get(), setup_.bins);
       }
     });
   }
@@ -117,8 +132,12 @@ class CpuEngine final : public Engine {
   /// One transform's samples as complex floats: where they are if that is possible.
   const float* prepare(Scratch& scratch, Cursor at) const {
     const std::byte* samples = at.samples + at.transform * hop_bytes_;
-    const Chirp chirp =
-        at.drift == nullptr ? Chirp{} : chirp_at(*at.drift, at.rate, at.transform * setup_.hop);
+    Chirp chirp{};
+    if (at.drift != nullptr) {
+      const std::size_t turned =
+          at.drift->restarts ? at.transform % setup_.options.integrate : at.transform;
+      chirp = chirp_at(*at.drift, at.rate, turned * setup_.hop);
+    }
     const bool turns = chirp.quadratic != 0 || chirp.linear != 0;
     if (setup_.layout.format == Format::cf32 && !setup_.layout.swap_iq && !turns)
       return reinterpret_cast<const float*>(samples);
@@ -141,12 +160,23 @@ class CpuEngine final : public Engine {
     }
   }
 
-  void compute_row(Scratch& scratch, Cursor from, const Output& row) const {
+  void spread_weights(const float* cells, unsigned shift, float* weights) const {
+    const float* searched = setup_.searched.data();
+    for (std::size_t first = 0; first < setup_.bins; first += std::size_t{1} << shift) {
+      const float weight = cells[first >> shift];
+      const std::size_t end = std::min(first + (std::size_t{1} << shift), setup_.bins);
+#pragma omp simd
+      for (std::size_t bin = first; bin < end; ++bin) weights[bin] = weight * searched[bin];
+    }
+  }
+
+  /// Returns the row's summed power.
+  const float* compute_row(Scratch& scratch, Cursor from, const Output& row) const {
     const std::size_t integrate = setup_.options.integrate;
     if (power_is_spectrum_ && !row.spectra.empty()) {
       sum_group(scratch, from, 1, row.spectra.data());
       report(row.spectra.data(), {.spikes = row.spikes});
-      return;
+      return row.spectra.data();
     }
     if (integrate <= max_group) {
       sum_group(scratch, from, integrate, scratch.power.get());
@@ -155,6 +185,7 @@ class CpuEngine final : public Engine {
       std::copy_n(scratch.totals.get(), length_, scratch.power.get());
     }
     report(scratch.power.get(), row);
+    return scratch.power.get();
   }
 
   void report(const float* power, const Output& row) const {

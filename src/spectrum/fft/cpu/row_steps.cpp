@@ -209,7 +209,66 @@ void search(const Setup& setup, const float* power, Spike* spikes) {
   }
 }
 
-void fill_steps(RowSteps* steps) { *steps = {unpack, dechirp, write, search}; }
+/// Without the second best and the best's bin.
+Peaks weigh_row(const float* power, const float* weights, size_t bins) {
+  constexpr size_t stretch = 1024;
+  const hn::ScalableTag<float> tag;
+  const hn::ScalableTag<std::uint32_t> word;
+  const size_t lanes = hn::Lanes(tag);
+  const size_t whole = bins - bins % (2 * lanes);
+  double sum = 0;
+  std::uint64_t logs = 0;
+  auto largest = hn::Zero(tag);
+  for (size_t start = 0; start < whole; start += stretch) {
+    auto some_sum = hn::Zero(tag);
+    auto some_logs = hn::Zero(word);
+    for (size_t k = start; k < std::min(start + stretch, whole); k += 2 * lanes) {
+      const auto a = hn::LoadU(tag, power + k) * hn::LoadU(tag, weights + k);
+      const auto b = hn::LoadU(tag, power + k + lanes) * hn::LoadU(tag, weights + k + lanes);
+      some_sum += a + b;
+      some_logs += hn::ShiftRight<log_shift>(hn::BitCast(word, a) + hn::BitCast(word, b));
+      largest = hn::Max(largest, hn::Max(a, b));
+    }
+    sum += hn::GetLane(hn::SumOfLanes(tag, some_sum));
+    logs += hn::GetLane(hn::SumOfLanes(word, some_logs));
+  }
+  float best = hn::GetLane(hn::MaxOfLanes(tag, largest));
+  for (size_t k = whole; k < bins; ++k) {
+    const float value = power[k] * weights[k];
+    sum += value;
+    logs += bits_of_float(value) >> log_shift;
+    best = std::max(best, value);
+  }
+  return {.best = best, .sum = static_cast<float>(sum), .logs = static_cast<float>(logs)};
+}
+
+Spike screen_row(const Screen& screen, const float* power, const float* weights, size_t bins) {
+  Peaks peaks = weigh_row(power, weights, bins);
+  const float bar = screen.bar * screen_level(peaks, screen);
+  if (!(peaks.best > bar)) return screened(peaks, screen);
+  const hn::ScalableTag<float> tag;
+  const size_t lanes = hn::Lanes(tag);
+  const auto take = [&](size_t bin) {
+    const float value = power[bin] * weights[bin];
+    if (value == peaks.best && peaks.bin == 0) {
+      peaks.bin = static_cast<unsigned>(bin);
+    } else {
+      peaks.second = std::max(peaks.second, value);
+    }
+  };
+  size_t start = 0;
+  for (; start + lanes <= bins && peaks.second <= bar; start += lanes) {
+    const auto over =
+        hn::LoadU(tag, power + start) * hn::LoadU(tag, weights + start) > hn::Set(tag, bar);
+    if (hn::AllFalse(tag, over)) continue;
+    if (hn::CountTrue(tag, over) > 1) peaks.second = peaks.best;
+    take(start + hn::FindFirstTrue(tag, over));
+  }
+  for (; start < bins && peaks.second <= bar; ++start) take(start);
+  return screened(peaks, screen);
+}
+
+void fill_steps(RowSteps* steps) { *steps = {unpack, dechirp, write, search, screen_row}; }
 
 }  // namespace
 }  // namespace gpudyno::spectrum::cpu::HWY_NAMESPACE

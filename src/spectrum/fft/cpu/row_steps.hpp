@@ -20,6 +20,8 @@ struct RowSteps {
   void (*write)(const Setup& setup, const float* power, float* spectrum);
   /// Fills a row's spike slots.
   void (*search)(const Setup& setup, const float* power, Spike* spikes);
+  /// `weights` are one for each bin, and 0 for those that are not searched.
+  Spike (*screen)(const Screen& screen, const float* power, const float* weights, std::size_t bins);
 };
 
 /// The best for this processor.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/format.hpp"
+#include "device/devices.hpp"
 #include "spectrum/fft/cuda/pipeline.hpp"
 
 namespace gpudyno::spectrum {
@@ -33,7 +34,8 @@ class CudaEngine final : public Engine {
         samples_(setup.resident ? 0 : samples_room_ * sample_bytes_),
         spectra_(setup.resident ? 0 : spectra_room_),
         spikes_(setup.resident ? 0 : spikes_room),
-        open_row_(std::vector<double>(setup.resident ? 0 : setup.options.length)),
+        open_row_(std::vector<double>(
+            setup.resident && setup.options.integrate == 1 ? 0 : setup.options.length)),
         long_row_(std::vector<double>(setup.options.integrate > 1 ? setup.options.length : 0)) {}
 
   void run(const std::byte* samples, std::size_t rows, const Output& output,
@@ -59,27 +61,34 @@ class CudaEngine final : public Engine {
     }
   }
 
-  void sweep(const std::byte* samples, std::size_t rows, const Drift& drift, const Output& output,
-             Stream stream) override {
+  void sweep(const std::byte* samples, std::size_t rows, const Drift& drift, const Screen& screen,
+             const Output& output, Stream stream) override {
     const CudaScope scope(ordinal_);
     auto* const on = static_cast<cudaStream_t>(stream);
     const std::size_t integrate = setup_.options.integrate;
     const std::size_t items = rows * drift.rates;
     const std::size_t most = pipeline_.max_rows();
     SampleSource source = pipeline_.source(samples);
-    source.drift = drift;
+    if (!drift.changes_nothing()) source.drift = drift;
+    Screen screening = screen;
+    const auto skip_to = [&](std::size_t transform) {
+      source.skipped = static_cast<unsigned>(transform);
+      if (source.drift.rates == 0) source.samples = samples + transform * source.hop_bytes;
+    };
     for (std::size_t item = 0, count = 0; item < items; item += count) {
       count = std::clamp<std::size_t>(most, 1, items - item);
-      source.skipped = static_cast<unsigned>(item * integrate);
+      skip_to(item * integrate);
+      screening.first_item = static_cast<unsigned>(item);
       if (most > 0) {
-        pipeline_.run(source, count, setup_.slice(output, item, count), on);
+        pipeline_.run(source, count, setup_.slice(output, item, count), on, screening);
         continue;
       }
-      for (std::size_t left = integrate, some = 0; left > 0; left -= some, source.skipped += some) {
+      for (std::size_t left = integrate, some = 0; left > 0; left -= some) {
+        skip_to((item + 1) * integrate - left);
         some = std::min(left, pipeline_.max_transforms());
         pipeline_.add(source, some, long_row_.data(), on);
       }
-      pipeline_.finish(long_row_.data(), setup_.slice(output, item, 1), on);
+      pipeline_.finish(long_row_.data(), setup_.slice(output, item, 1), on, screening);
     }
   }
 
@@ -182,8 +191,15 @@ class CudaEngine final : public Engine {
 }  // namespace
 }  // namespace cuda
 
+void require_gpu(int ordinal) {
+  int gpus = 0;
+  // Opening the device is slower than counting, but its error says what is wrong.
+  if (cudaGetDeviceCount(&gpus) != cudaSuccess || ordinal >= gpus)
+    open_device("cuda:" + std::to_string(ordinal));
+}
+
 std::unique_ptr<Engine> make_cuda_engine(const Setup& setup, int ordinal) {
-  cuda::require_gpu(ordinal);
+  require_gpu(ordinal);
   const CudaScope scope(ordinal);
   return std::make_unique<cuda::CudaEngine>(setup, ordinal);
 }

@@ -2,6 +2,7 @@
 // the steps before and after a library's transform.
 #include "spectrum/fft/cuda/kernels.hpp"
 #include "spectrum/fft/cuda/load.cuh"
+#include "spectrum/fft/cuda/screen.cuh"
 #include "spectrum/fft/cuda/search.cuh"
 #include "spectrum/fft/cuda/store.cuh"
 
@@ -65,7 +66,16 @@ __global__ void finish_rows(const FinishJob job) {
   }
 
   // Search.
-  if (sink.spikes != nullptr) search_tile<32, each, 32>(power, position, mask, sink, tile);
+  if (sink.screen.weights != nullptr) {
+    const float* weights = sink.screen.weights_of(row);
+#pragma unroll
+    for (int i = 0; i < each; ++i)
+      power[i] *= weights[min(position + 32 * i, sink.bins - 1) >> sink.screen.shift];
+    peaks_of_lanes<32, each, 32>(power, position, mask, sink.screen,
+                                 [&](const Peaks& peaks) { sink.tile_peaks[tile] = peaks; });
+  } else if (sink.spikes != nullptr) {
+    search_tile<32, each, 32>(power, position, mask, sink, tile);
+  }
 }
 
 __global__ void merge_tiles(const MergeJob job) {
@@ -93,6 +103,16 @@ __global__ void merge_tiles(const MergeJob job) {
   }
 }
 
+__global__ void merge_peaks(const MergeJob job) {
+  const unsigned row = thread_index() / 32;
+  if (row >= job.rows) return;
+  Peaks all{};
+  for (unsigned tile = threadIdx.x % 32; tile < job.tiles; tile += 32)
+    all = join_peaks(all, job.sink.tile_peaks[row * job.tiles + tile]);
+  all = joined_across_lanes<32>(all);
+  if (threadIdx.x % 32 == 0) job.sink.spikes[row] = screened(all, job.sink.screen);
+}
+
 __global__ void unpack(const LibraryJob job) {
   const unsigned index = thread_index();
   if (index >= job.count) return;
@@ -113,6 +133,7 @@ __global__ void square(const LibraryJob job) {
 const void* fold_parts_kernel() { return reinterpret_cast<const void*>(&fold_parts); }
 const void* finish_rows_kernel() { return reinterpret_cast<const void*>(&finish_rows); }
 const void* merge_tiles_kernel() { return reinterpret_cast<const void*>(&merge_tiles); }
+const void* merge_peaks_kernel() { return reinterpret_cast<const void*>(&merge_peaks); }
 const void* unpack_kernel() { return reinterpret_cast<const void*>(&unpack); }
 const void* power_kernel() { return reinterpret_cast<const void*>(&square); }
 

@@ -86,9 +86,9 @@ class OnePassTransform final : public GpuTransform {
         .parts = grouping.parts,
         .group = grouping.group,
         .prefetch = grouping.integrate == 1 && source.drift.rates == 0 ? prefetch_ : 0};
-    launch(kernel_.function, divide_up(job.items, tile_samples(kernel_) / kernel_.length),
-           kernel_.threads, kernel_.shared_bytes + sums_bytes(kernel_, grouping.group), job,
-           stream);
+    launch_linked(kernel_.function, ceil_div(job.items, tile_samples(kernel_) / kernel_.length),
+                  kernel_.threads, kernel_.shared_bytes + sums_bytes(kernel_, grouping.group), job,
+                  stream);
   }
 
  private:
@@ -113,7 +113,7 @@ struct PassSpacing {
     // longest transforms fill so much of it by themselves that they are faster with half.
     const unsigned slack = kernel.length <= (1U << 18) ? blocks : blocks / 2;
     lag = tiles + slack / 2;
-    slots = 1 + static_cast<unsigned>(divide_up(lag + slack * 4 / 5, tiles));
+    slots = 1 + static_cast<unsigned>(ceil_div(lag + slack * 4 / 5, tiles));
   }
 
   [[nodiscard]] std::size_t counters() const {
@@ -153,11 +153,9 @@ class TwoPassTransform final : public GpuTransform {
                          .counters = counters_.data()};
     check_cuda(cudaMemsetAsync(job.counters, 0, shape_.counters() * sizeof(unsigned), stream),
                "clearing counters");
-    launch(kernel_.function, std::min(shape_.blocks, total), kernel_.threads, kernel_.shared_bytes,
-           job, stream);
-    if (sink.spikes == nullptr) return;
-    launch_flat(merge_tiles_kernel(), 32 * std::size_t{transforms},
-                MergeJob{sink, transforms, shape_.tiles}, stream);
+    launch_linked(kernel_.function, std::min(shape_.blocks, total), kernel_.threads,
+                  kernel_.shared_bytes, job, stream);
+    merge_rows({sink, transforms, shape_.tiles}, stream);
   }
 
  private:

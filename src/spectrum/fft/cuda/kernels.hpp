@@ -50,6 +50,9 @@ struct Sink {
   /// A row that several blocks share is searched in tiles, which merge_tiles then brings together.
   BinKey* tile_leaders;
   float* tile_sums;
+
+  Screen screen;  ///< If it has weights, it takes the place of the search.
+  Peaks* tile_peaks;
 };
 
 struct Tables {
@@ -142,6 +145,7 @@ std::vector<TransformKernel> two_pass_kernels();
 const void* fold_parts_kernel();   ///< A thread for each bin of each run.
 const void* finish_rows_kernel();  ///< A warp for each finish_tile bins of a row.
 const void* merge_tiles_kernel();  ///< A warp for each row.
+const void* merge_peaks_kernel();  ///< The same, for a screen.
 const void* unpack_kernel();       ///< A thread for each value.
 const void* power_kernel();        ///< A thread for each value.
 

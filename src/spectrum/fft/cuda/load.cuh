@@ -39,12 +39,15 @@ template <Caching How, int P, int Step>
 __device__ __forceinline__ void load_samples(float2 (&v)[P], const SampleSource& source,
                                              unsigned transform, unsigned position) {
   unsigned rate = 0;
+  unsigned turned = 0;
   if (source.drift.rates != 0) {
     transform += source.skipped;
     const unsigned item = source.integrate == 1 ? transform : transform / source.integrate;
     const unsigned row = item / source.drift.rates;
     rate = item - row * source.drift.rates;
-    transform -= (item - row) * source.integrate;
+    turned = transform - item * source.integrate;
+    transform = source.drift.place_of(row) * source.integrate + turned;
+    if (!source.drift.restarts) turned = transform;
   }
   const std::byte* first =
       source.samples + transform * source.hop_bytes + position * source.sample_bytes;
@@ -80,7 +83,7 @@ __device__ __forceinline__ void load_samples(float2 (&v)[P], const SampleSource&
     });
   }
   if (source.drift.rates != 0) {
-    const Chirp chirp = chirp_at(source.drift, rate, std::uint64_t{transform} * source.hop);
+    const Chirp chirp = chirp_at(source.drift, rate, std::uint64_t{turned} * source.hop);
     if ((chirp.quadratic | chirp.linear) != 0)
       dechirp(v, turns_near(chirp, position + P / 2 * Step, Step));
   }

@@ -1,5 +1,5 @@
-// Stands in for the CUDA engine and back end in a build without CUDA.
-#include "spectrum/detect/backend.hpp"
+// Stands in for the CUDA engine and kernels in a build without CUDA.
+#include "spectrum/detect/kernels.hpp"
 #include "spectrum/fft/engine.hpp"
 
 namespace gpudyno::spectrum {
@@ -12,8 +12,12 @@ namespace {
 
 }  // namespace
 
+void require_gpu(int /*ordinal*/) { refuse_gpu(); }
+
 std::unique_ptr<Engine> make_cuda_engine(const Setup& /*setup*/, int /*ordinal*/) { refuse_gpu(); }
 
-std::unique_ptr<Backend> make_cuda_backend(int /*ordinal*/, Stream /*stream*/) { refuse_gpu(); }
+std::unique_ptr<SweepKernels> make_cuda_kernels(const Device& /*device*/, Queue& /*queue*/) {
+  refuse_gpu();
+}
 
 }  // namespace gpudyno::spectrum

@@ -4,6 +4,7 @@
 #include "spectrum/fft/cuda/fft.cuh"
 #include "spectrum/fft/cuda/kernels.hpp"
 #include "spectrum/fft/cuda/load.cuh"
+#include "spectrum/fft/cuda/screen.cuh"
 #include "spectrum/fft/cuda/search.cuh"
 #include "spectrum/fft/cuda/store.cuh"
 
@@ -107,7 +108,11 @@ __global__ void __launch_bounds__(Threads, resident_blocks(Threads, Blocks))
   }
 
   // Search.
-  if (job.sink.spikes != nullptr) {
+  if (job.sink.screen.weights != nullptr) {
+    screen_bins<N, team, P, team>(power, t, mask, job.sink.screen, item, [&](const Peaks& row) {
+      if (live) job.sink.spikes[item] = screened(row, job.sink.screen);
+    });
+  } else if (job.sink.spikes != nullptr) {
     Spike* spikes = job.sink.spikes + std::size_t{item} * job.sink.slots;
     search<team, P, team>(power, t, mask, job.sink.slots, [&](unsigned slot, Summary row) {
       if (t == 0 && live) spikes[slot] = judge(row, job.sink);

@@ -21,11 +21,10 @@ RowPipeline::RowPipeline(const Setup& setup)
       window_(setup.window),
       searched_(std::vector<std::uint8_t>(setup.searched.begin(), setup.searched.end())),
       tile_leaders_(max_tiles * setup.options.spikes_per_row),
-      tile_sums_(max_tiles) {}
+      tile_sums_(max_tiles),
+      tile_peaks_(max_tiles) {}
 
-std::size_t RowPipeline::row_tiles() const {
-  return divide_up(setup_->options.length, finish_tile);
-}
+std::size_t RowPipeline::row_tiles() const { return ceil_div(setup_->options.length, finish_tile); }
 
 std::size_t RowPipeline::max_rows() const {
   return direct() ? limits_.parts : std::min(capacity_ / grouping_.parts, max_tiles / row_tiles());
@@ -38,7 +37,7 @@ SampleSource RowPipeline::source(const std::byte* samples) const {
   return made;
 }
 
-Sink RowPipeline::sink(const Output& output) const {
+Sink RowPipeline::sink(const Output& output, const Screen& screen) const {
   const Options& options = setup_->options;
   return {.spectra = output.spectra.empty() ? nullptr : output.spectra.data(),
           .length = static_cast<unsigned>(options.length),
@@ -52,7 +51,9 @@ Sink RowPipeline::sink(const Output& output) const {
           .slots = static_cast<unsigned>(options.spikes_per_row),
           .threshold = setup_->threshold,
           .tile_leaders = tile_leaders_.data(),
-          .tile_sums = tile_sums_.data()};
+          .tile_sums = tile_sums_.data(),
+          .screen = screen,
+          .tile_peaks = tile_peaks_.data()};
 }
 
 Sink RowPipeline::parts_sink() const {
@@ -67,7 +68,7 @@ void RowPipeline::add_parts(std::size_t rows, unsigned count, FinishJob job,
   Parts parts{parts_.data(), length, static_cast<unsigned>(rows), count, length, count * length};
   // finish_rows takes a row's parts one after another, which for many would leave the GPU idle.
   while (parts.count > 4) {
-    const auto runs = static_cast<unsigned>(divide_up(parts.count, fold_factor));
+    const auto runs = static_cast<unsigned>(ceil_div(parts.count, fold_factor));
     launch_flat(fold_parts_kernel(), rows * runs * length, parts, stream);
     parts.count = runs;
     parts.pitch *= fold_factor;
@@ -75,26 +76,25 @@ void RowPipeline::add_parts(std::size_t rows, unsigned count, FinishJob job,
   job.parts = parts;
   job.searched = searched_.data();
   launch_flat(finish_rows_kernel(), 32 * row_tiles() * rows, job, stream);
-  if (job.sink.spikes == nullptr) return;
-  launch_flat(merge_tiles_kernel(), 32 * rows,
-              MergeJob{job.sink, parts.rows, static_cast<unsigned>(row_tiles())}, stream);
+  merge_rows({job.sink, parts.rows, static_cast<unsigned>(row_tiles())}, stream);
 }
 
 void RowPipeline::run(const SampleSource& source, std::size_t rows, const Output& output,
-                      cudaStream_t stream) {
-  transform_->run(source, rows, grouping_, direct() ? sink(output) : parts_sink(), stream);
-  if (!direct()) add_parts(rows, grouping_.parts, {.sink = sink(output)}, stream);
+                      cudaStream_t stream, const Screen& screen) {
+  transform_->run(source, rows, grouping_, direct() ? sink(output, screen) : parts_sink(), stream);
+  if (!direct()) add_parts(rows, grouping_.parts, {.sink = sink(output, screen)}, stream);
 }
 
 void RowPipeline::add(const SampleSource& source, std::size_t transforms, double* carry,
                       cudaStream_t stream) {
   const Grouping grouping(transforms, limits_.group);
   transform_->run(source, 1, grouping, parts_sink(), stream);
-  add_parts(1, grouping.parts, {.carry = carry, .keep = true, .sink = sink({})}, stream);
+  add_parts(1, grouping.parts, {.carry = carry, .keep = true, .sink = sink({}, {})}, stream);
 }
 
-void RowPipeline::finish(double* carry, const Output& output, cudaStream_t stream) {
-  add_parts(1, 0, {.carry = carry, .keep = false, .sink = sink(output)}, stream);
+void RowPipeline::finish(double* carry, const Output& output, cudaStream_t stream,
+                         const Screen& screen) {
+  add_parts(1, 0, {.carry = carry, .keep = false, .sink = sink(output, screen)}, stream);
 }
 
 }  // namespace gpudyno::spectrum::cuda

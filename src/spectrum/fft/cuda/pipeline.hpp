@@ -22,15 +22,16 @@ class RowPipeline {
 
   /// With no drift.
   [[nodiscard]] SampleSource source(const std::byte* samples) const;
-  void run(const SampleSource& source, std::size_t rows, const Output& output, cudaStream_t stream);
+  void run(const SampleSource& source, std::size_t rows, const Output& output, cudaStream_t stream,
+           const Screen& screen = {});
   void add(const SampleSource& source, std::size_t transforms, double* carry, cudaStream_t stream);
   /// Leaves the carry zero.
-  void finish(double* carry, const Output& output, cudaStream_t stream);
+  void finish(double* carry, const Output& output, cudaStream_t stream, const Screen& screen = {});
 
  private:
   [[nodiscard]] bool direct() const { return limits_.finishes && grouping_.parts == 1; }
   [[nodiscard]] std::size_t row_tiles() const;
-  [[nodiscard]] Sink sink(const Output& output) const;
+  [[nodiscard]] Sink sink(const Output& output, const Screen& screen) const;
   [[nodiscard]] Sink parts_sink() const;
   void add_parts(std::size_t rows, unsigned count, FinishJob job, cudaStream_t stream) const;
 
@@ -44,6 +45,7 @@ class RowPipeline {
   GpuArray<std::uint8_t> searched_;
   GpuArray<BinKey> tile_leaders_;
   GpuArray<float> tile_sums_;
+  GpuArray<Peaks> tile_peaks_;
 };
 
 }  // namespace gpudyno::spectrum::cuda

@@ -5,21 +5,22 @@
 #include <memory>
 #include <vector>
 
+#include "core/units.hpp"
+#include "device/cuda/linked_kernels.hpp"
 #include "spectrum/fft/cuda/kernels.hpp"
-#include "spectrum/fft/cuda/runtime.hpp"
 #include "spectrum/fft/setup.hpp"
 
 namespace gpudyno::spectrum::cuda {
 
-/// A sink's tile_leaders and tile_sums have room for this many tiles.
+/// A sink's tile_leaders, tile_sums and tile_peaks have room for this many tiles.
 inline constexpr std::size_t max_tiles = 65536;
 
 /// A row's transforms, cut into parts whose powers one kernel adds up.
 struct Grouping {
   Grouping(std::size_t transforms, std::size_t largest_group)
       : integrate(static_cast<unsigned>(transforms)),
-        group(static_cast<unsigned>(divide_up(transforms, divide_up(transforms, largest_group)))),
-        parts(static_cast<unsigned>(divide_up(transforms, group))) {}
+        group(static_cast<unsigned>(ceil_div(transforms, ceil_div(transforms, largest_group)))),
+        parts(static_cast<unsigned>(ceil_div(transforms, group))) {}
 
   unsigned integrate;
   unsigned group;
@@ -46,6 +47,13 @@ class GpuTransform {
   virtual void run(const SampleSource& source, std::size_t rows, const Grouping& grouping,
                    const Sink& sink, cudaStream_t stream) = 0;
 };
+
+/// Turns the tiles of rows that have been searched or screened into their spikes.
+inline void merge_rows(const MergeJob& job, cudaStream_t stream) {
+  if (job.sink.spikes == nullptr) return;
+  launch_flat(job.sink.screen.weights != nullptr ? merge_peaks_kernel() : merge_tiles_kernel(),
+              32 * std::size_t{job.rows}, job, stream);
+}
 
 /// The twiddles of Tables.
 std::vector<float2> twiddle_table(std::size_t length);

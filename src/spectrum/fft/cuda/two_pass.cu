@@ -9,6 +9,7 @@
 #include "spectrum/fft/cuda/fft.cuh"
 #include "spectrum/fft/cuda/kernels.hpp"
 #include "spectrum/fft/cuda/load.cuh"
+#include "spectrum/fft/cuda/screen.cuh"
 #include "spectrum/fft/cuda/search.cuh"
 #include "spectrum/fft/cuda/store.cuh"
 
@@ -110,7 +111,11 @@ struct TwoPass {
           power, job.sink, job.sink.spectra + std::size_t{transform} * job.sink.bins, position,
           [](float* to, float value) { store_global<Caching::streaming>(to, value); });
     }
-    if (job.sink.spikes != nullptr) {
+    if (job.sink.screen.weights != nullptr) {
+      screen_bins<length, Threads, points, step>(
+          power, position, mask, job.sink.screen, transform,
+          [&](const Peaks& tile) { job.sink.tile_peaks[ticket] = tile; });
+    } else if (job.sink.spikes != nullptr) {
       search_tile<Threads, points, step>(power, position, mask, job.sink, ticket);
     }
   }

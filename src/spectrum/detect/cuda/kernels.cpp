@@ -1,4 +1,4 @@
-#include "spectrum/detect/backend.hpp"
+#include "spectrum/detect/kernels.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -26,10 +26,11 @@ struct WhiteningArrays {
   GpuArray<float> gains{chunks_at_once * whitening_chunk};
 };
 
-class CudaBackend final : public Backend {
+class CudaSweepKernels final : public SweepKernels {
  public:
-  CudaBackend(int ordinal, cudaStream_t stream) : ordinal_(ordinal), stream_(stream) {
-    const CudaScope scope(ordinal_);
+  CudaSweepKernels(const Device& device, Queue& queue)
+      : device_(device), queue_(queue), stream_(cuda_stream(queue)) {
+    const CudaScope scope(device_);
     const std::size_t units = gpu_attribute(cudaDevAttrMultiProcessorCount);
     // Below some megabytes, launches are too small to fill the GPU.
     budget_ = {.cache_bytes = std::max(gpu_attribute(cudaDevAttrL2CacheSize) / 2, 4U << 20),
@@ -43,27 +44,20 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] WorkBudget budget() const override { return budget_; }
-  [[nodiscard]] Stream stream() const override { return stream_; }
 
-  Handle<void*> allocate(std::size_t bytes) override {
-    const CudaScope scope(ordinal_);
-    return allocate_on_gpu(bytes);
-  }
-
-  void copy(void* to, const void* from, std::size_t bytes) override {
-    const CudaScope scope(ordinal_);
-    finish_copy(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
-  }
-
-  void copy_column(float* to, const float* from, std::size_t pitch, std::size_t rows) override {
-    const CudaScope scope(ordinal_);
-    finish_copy(cudaMemcpy2DAsync(to, sizeof(float), from, pitch * sizeof(float), sizeof(float),
-                                  rows, cudaMemcpyDefault, stream_));
+  void read_columns(float* to, const float* from, std::size_t pitch, std::size_t columns,
+                    std::size_t rows) override {
+    const CudaScope scope(device_);
+    const std::size_t bytes = columns * sizeof(float);
+    check_cuda(cudaMemcpy2DAsync(to, bytes, from, pitch * sizeof(float), bytes, rows,
+                                 cudaMemcpyDeviceToHost, stream_),
+               "a copy");
+    queue_.finish();
   }
 
   void whiten(SampleLayout layout, const std::byte* samples, std::size_t chunks,
               float* out) override {
-    const CudaScope scope(ordinal_);
+    const CudaScope scope(device_);
     if (!whitening_) whitening_.emplace();
     for (std::size_t done = 0; done < chunks; done += chunks_at_once) {
       const std::size_t first = done * whitening_chunk;
@@ -72,26 +66,29 @@ class CudaBackend final : public Backend {
     }
   }
 
+  void estimate_noise(const NoiseJob& job) override {
+    const CudaScope scope(device_);
+    const std::size_t cells = std::size_t{job.windows} * job.cells;
+    launch_flat(average_logs_kernel(), cells * lanes_per_cell, job, stream_);
+    launch_flat(clean_cells_kernel(), cells, job, stream_);
+    launch_flat(smooth_cells_kernel(), cells, job, stream_);
+  }
+
   void fold(const FoldJob& job) override {
-    const CudaScope scope(ordinal_);
+    const CudaScope scope(device_);
     const unsigned columns = std::clamp(std::bit_floor(fold_block_floats / job.rows), 2U, 32U);
     if (sizeof(float) * job.rows * columns > shared_bytes_) {
       throw Error(Error::Kind::unsupported,
                   formatted("on this GPU a segment can have at most {} rows, not {}",
                             shared_bytes_ / sizeof(float2), job.rows));
     }
-    check_cuda(cudaMemsetAsync(job.keys, 0, sizeof(FoldKey) * job.segments * job.columns, stream_),
-               "clearing the best folds");
-    launch(fold_columns_kernel(job.halvings), job.segments * divide_up(job.columns, columns),
-           fold_threads, sizeof(float) * job.rows * columns, FoldLaunch{job, columns}, stream_);
+    queue_.fill({job.keys, 0, sizeof(FoldKey) * job.segments * job.columns}, 0);
+    launch_linked(fold_columns_kernel(job.halvings), job.segments * ceil_div(job.columns, columns),
+                  fold_threads, sizeof(float) * job.rows * columns, FoldLaunch{job, columns},
+                  stream_);
   }
 
  private:
-  void finish_copy(cudaError_t queued) const {
-    check_cuda(queued, "copying for a sweep");
-    check_cuda(cudaStreamSynchronize(stream_), "sweeping");
-  }
-
   /// The passes alternate between two arrays, and being six, end in `out`.
   void whiten_some(const SampleSource& source, std::size_t chunks, float2* out) {
     float2* from = out;
@@ -100,12 +97,13 @@ class CudaBackend final : public Backend {
     for (std::size_t i = 0; i < passes.size(); ++i, std::swap(from, to)) {
       const WhitenJob job{source, whitening_->twiddles.data(), from, to, whitening_->gains.data()};
       if (i == passes.size() / 2)
-        launch(band_gains_kernel(), chunks, whiten_threads, 0, job, stream_);
+        launch_linked(band_gains_kernel(), chunks, whiten_threads, 0, job, stream_);
       launch_flat(passes[i], chunks * whiten_threads, job, stream_);
     }
   }
 
-  int ordinal_;
+  const Device& device_;
+  Queue& queue_;
   cudaStream_t stream_;
   WorkBudget budget_{};
   std::size_t shared_bytes_ = 0;
@@ -115,9 +113,8 @@ class CudaBackend final : public Backend {
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Backend> make_cuda_backend(int ordinal, Stream stream) {
-  cuda::require_gpu(ordinal);
-  return std::make_unique<cuda::CudaBackend>(ordinal, static_cast<cudaStream_t>(stream));
+std::unique_ptr<SweepKernels> make_cuda_kernels(const Device& device, Queue& queue) {
+  return std::make_unique<cuda::CudaSweepKernels>(device, queue);
 }
 
 }  // namespace gpudyno::spectrum

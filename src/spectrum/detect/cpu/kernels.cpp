@@ -1,13 +1,10 @@
-#include "spectrum/detect/backend.hpp"
+#include "spectrum/detect/kernels.hpp"
 
 #include <omp.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <vector>
 
-#include "core/format.hpp"
 #include "core/units.hpp"
 #include "spectrum/detect/cpu/fold.hpp"
 #include "spectrum/detect/cpu/whiten.hpp"
@@ -16,30 +13,19 @@ namespace gpudyno::spectrum {
 namespace cpu {
 namespace {
 
-class CpuBackend final : public Backend {
+class CpuSweepKernels final : public SweepKernels {
  public:
-  explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+  explicit CpuSweepKernels(int threads) : threads_(threads) {}
 
   [[nodiscard]] WorkBudget budget() const override {
     const auto threads = static_cast<std::size_t>(threads_);
     return {.cache_bytes = 16 * MiB, .points = threads << 24, .additions = threads << 31};
   }
 
-  [[nodiscard]] Stream stream() const override { return nullptr; }
-
-  Handle<void*> allocate(std::size_t bytes) override {
-    Handle<void*> memory(std::malloc(std::max<std::size_t>(bytes, 1)), std::free);
-    if (memory) return memory;
-    throw Error(Error::Kind::out_of_memory,
-                formatted("the sweep needs {} more of host memory", format_bytes(bytes)));
-  }
-
-  void copy(void* to, const void* from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-
-  void copy_column(float* to, const float* from, std::size_t pitch, std::size_t rows) override {
-    for (std::size_t row = 0; row < rows; ++row) to[row] = from[row * pitch];
+  void read_columns(float* to, const float* from, std::size_t pitch, std::size_t columns,
+                    std::size_t rows) override {
+    for (std::size_t row = 0; row < rows; ++row)
+      std::copy_n(from + row * pitch, columns, to + row * columns);
   }
 
   void whiten(SampleLayout layout, const std::byte* samples, std::size_t chunks,
@@ -54,6 +40,24 @@ class CpuBackend final : public Backend {
     }
   }
 
+  void estimate_noise(const NoiseJob& job) override {
+    const std::size_t cells = std::size_t{job.windows} * job.cells;
+#pragma omp parallel num_threads(threads_) if (cells > 256)
+    {
+#pragma omp for
+      for (std::size_t i = 0; i < cells; ++i) {
+        const auto window = static_cast<unsigned>(i / job.cells);
+        store_logs(job, window, i % job.cells, sum_logs(job, window, i % job.cells, 0, 1));
+      }
+#pragma omp for
+      for (std::size_t i = 0; i < cells; ++i)
+        clean_cell(job, i / job.cells, static_cast<int>(i % job.cells));
+#pragma omp for
+      for (std::size_t i = 0; i < cells; ++i)
+        smooth_cell(job, i / job.cells, static_cast<int>(i % job.cells));
+    }
+  }
+
   void fold(const FoldJob& job) override { cpu::fold(job, threads_); }
 
  private:
@@ -64,8 +68,8 @@ class CpuBackend final : public Backend {
 }  // namespace
 }  // namespace cpu
 
-std::unique_ptr<Backend> make_cpu_backend(int threads) {
-  return std::make_unique<cpu::CpuBackend>(threads);
+std::unique_ptr<SweepKernels> make_cpu_kernels(const Device& device) {
+  return std::make_unique<cpu::CpuSweepKernels>(device.spec().threads);
 }
 
 }  // namespace gpudyno::spectrum
