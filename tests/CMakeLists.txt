@@ -73,7 +73,7 @@ gpudyno_test(recordings
   LINK gpudyno_spectrum_stream)
 
 gpudyno_test(tune
-  SOURCES tune/compile_test.cpp tune/expression_test.cpp tune/search_test.cpp tune/winners_test.cpp
+  SOURCES tune/compile_test.cpp tune/expression_test.cpp tune/referee_test.cpp tune/search_test.cpp tune/winners_test.cpp
   LINK gpudyno_tune)
 target_compile_definitions(tune_test PRIVATE
   GPUDYNO_TUNE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/tune")

@@ -23,6 +23,7 @@ struct TunedQuery {
   std::string file;      ///< Of winners. If empty, the one that `gpudyno tune` writes unasked.
   std::string source;    ///< If set, how the source's path must end: "blas/axpy.cu".
   std::vector<std::string> flags;  ///< The problem's flags must include these: "-DREAL=double".
+  std::string problem;  ///< If set, how the problem file's path must end: "blas/axpy.toml".
 };
 
 struct Tuned {
@@ -38,8 +39,9 @@ struct Tuned {
 };
 
 /// The winner for this device and size; or else for its nearest size; or else for the nearest size
-/// on a device of the same architecture; or else the defaults. A winner whose source or includes
-/// have since changed does not fit. Throws Error for a damaged file or a missing device.
+/// on a device of the same architecture; or else the defaults. A winner does not fit a size that
+/// its `where` forbids or like one at which it was wrong; nor once its source, includes, data files
+/// or problem file have changed. Throws Error for a damaged file or a missing device.
 GPUDYNO_API Tuned find_tuned(const TunedQuery& query);
 
 /// "exact", "nearest size", "same architecture" or "default".

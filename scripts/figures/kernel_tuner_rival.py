@@ -155,7 +155,7 @@ def compare(make: Any, scratch: Path) -> Iterator[Figure]:
     if right != its_right:
         give_up(f"{problem.name}: {right} and {its_right} configurations were found right")
     what = f"Kernel Tuner's time over ours, {right} configurations of {problem.name}"
-    yield ratio(what, its_seconds, seconds, "s", least=8)
+    yield ratio(what, its_seconds, seconds, "s", least=12)
     ours, theirs = time_alike(problem, source, [winner, its_winner], cold=False)
     figure = ratio("Our winner's time over its winner's", ours, theirs, "µs", most=1.01)
     for macros in (winner, its_winner):

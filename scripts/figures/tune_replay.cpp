@@ -1,4 +1,4 @@
-// Replays a recorded sweep: how near does the search come to the best speed with few tries?
+// Replays a recorded tuning run: how near does the search come to the best speed with few tries?
 //
 // Usage: zcat -f SWEEP_T4.json.gz | tune_replay [TRIES [SEEDS]]. Exits 1 below 0.95 of the best.
 #include <algorithm>
@@ -54,7 +54,7 @@ Times times_of(const Json& results, const SearchSpace& space) {
   return times;
 }
 
-/// As in a sweep, tries are chosen while earlier ones still wait for their times.
+/// As in a tuning run, tries are chosen while earlier ones still wait for their times.
 double best_found(Schedule schedule, const Times& times) {
   double best = HUGE_VAL;
   std::deque<Configuration> waiting;

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "gpudyno/error.hpp"
 #include "measure/joules.hpp"
-#include "measure/sampling.hpp"
+#include "measure/rounds.hpp"
 
 namespace gpudyno {
 namespace {
@@ -17,34 +16,29 @@ struct TimedCase {
   const Case* declared;
   Sampler sampler;
   Measurement measurement;
-  std::vector<double> seconds;
 };
 
-/// All go on until all have enough, so that any drift meets them alike.
 void race(std::vector<TimedCase>& variants, const Effort& effort, Observer& observer) {
-  std::vector<std::size_t> order(variants.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::mt19937 random(order.size());
-  double spent = 0;
-  const auto enough = [&](const TimedCase& one) {
-    return !one.declared->follows_clock && sampled_enough(one.seconds, effort);
+  std::vector<Sampler*> samplers;
+  samplers.reserve(variants.size());
+  for (TimedCase& variant : variants) samplers.push_back(&variant.sampler);
+  const auto settled = [&](std::size_t one, const SampleTimes& times) {
+    return !variants[one].declared->follows_clock && sampled_enough(times[one], effort);
   };
-  const auto out_of_time = [&] {
-    return variants.front().seconds.size() >= fewest_samples &&
-           spent >= effort.budget_seconds * static_cast<double>(variants.size());
+  const auto out_of_time = [&](const SampleTimes& times) {
+    double spent = 0;
+    for (const auto& seconds : times)
+      spent = std::accumulate(seconds.begin(), seconds.end(), spent);
+    return spent >= effort.budget_seconds * static_cast<double>(variants.size());
   };
-  while (!std::ranges::all_of(variants, enough) && !out_of_time()) {
-    std::ranges::shuffle(order, random);
-    for (const std::size_t index : order) {
-      TimedCase& variant = variants[index];
-      observer.running(variant.declared);
-      spent += variant.seconds.emplace_back(variant.sampler.sample());
-    }
-  }
-  for (TimedCase& variant : variants) {
-    const auto rounds = static_cast<double>(variant.sampler.rounds());
-    for (double& seconds : variant.seconds) seconds /= rounds;
-    variant.measurement.seconds = estimate_median(variant.seconds);
+  SampleTimes times = sample_in_rounds(
+      samplers,
+      {.settled = settled, .out_of_time = out_of_time, .before_sample = [&](std::size_t one) {
+         observer.running(variants[one].declared);
+       }});
+  for (std::size_t one = 0; one < variants.size(); ++one) {
+    for (double& seconds : times[one]) seconds /= static_cast<double>(samplers[one]->rounds());
+    variants[one].measurement.seconds = estimate_median(times[one]);
   }
 }
 
@@ -66,7 +60,7 @@ void add_joules(TimedCase& variant, const Spec& spec, Queue& queue) {
 void set_limits_and_headlines(std::vector<TimedCase>& variants) {
   std::optional<double> yardstick;
   Measurement* fastest = nullptr;
-  for (auto& [declared, sampler, measurement, seconds] : variants) {
+  for (auto& [declared, sampler, measurement] : variants) {
     if (declared->yardstick) yardstick = measurement.figure();
     if (declared->headline != Headline::if_fastest) continue;
     if (fastest == nullptr ||
@@ -75,7 +69,7 @@ void set_limits_and_headlines(std::vector<TimedCase>& variants) {
     }
   }
   if (fastest != nullptr) fastest->headline = true;
-  for (auto& [declared, sampler, measurement, seconds] : variants) {
+  for (auto& [declared, sampler, measurement] : variants) {
     if (declared->rated_limit) {
       measurement.set_limit(*declared->rated_limit, LimitKind::rated);
     } else if (yardstick && !declared->yardstick) {
@@ -149,7 +143,7 @@ void Bench::measure(const std::vector<Case>& cases, const Effort& effort) {
     }
     observer_->running(&variant);
     sampler.warm_up(effort);
-    variants.push_back({&variant, sampler, measurement, {}});
+    variants.push_back({&variant, sampler, measurement});
   }
 
   race(variants, effort, *observer_);

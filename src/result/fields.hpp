@@ -179,6 +179,13 @@ void fields(auto& visit, Measurement& measurement) {
   visit("attempts", measurement.attempts);
 }
 
+void fields(auto& visit, TrialRecord& record) {
+  visit.required("trial", record.trial);
+  visit("data", record.data);
+  visit.required("passed", record.passed);
+  visit("excuse", record.excuse);
+}
+
 void fields(auto& visit, Tuning& tuning) {
   visit.required("host", tuning.host);
   visit.required("device", tuning.device);
@@ -188,12 +195,15 @@ void fields(auto& visit, Tuning& tuning) {
   visit("resumed", tuning.resumed);
   visit("check", tuning.check);
   visit("weakness", tuning.weakness);
+  visit("trials", tuning.trials);
+  visit("outvoted", tuning.outvoted);
   visit("baseline", tuning.baseline);
   visit("winner", tuning.winner);
   visit("ties", tuning.ties);
   visit("gain", tuning.gain);
   visit("memory_limit", tuning.memory_limit);
   visit("arithmetic_limit", tuning.arithmetic_limit);
+  visit("tensor_limit", tuning.tensor_limit);
   visit("flags", tuning.flags);
   visit("rerun", tuning.rerun);
 }

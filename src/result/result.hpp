@@ -165,6 +165,14 @@ struct Note {
   std::string text;
 };
 
+/// How a tuning run's winner fared in one of the referee's trials.
+struct TrialRecord {
+  std::string trial;  ///< Such as "other data".
+  std::string data;   ///< Its size and inputs.
+  bool passed = true;
+  std::string excuse;  ///< Unless passed.
+};
+
 /// One sweep of `tune`. Its configurations are the device's measurements of `benchmark`.
 struct Tuning {
   std::string host;
@@ -176,12 +184,15 @@ struct Tuning {
   /// "verified" against a reference, or "agrees with the baseline".
   std::string check;
   std::string weakness;  ///< Why that says little of much of an output, or empty.
+  std::vector<TrialRecord> trials;
+  std::string outvoted;  ///< Why the baseline is not trusted, so that none wins; or empty.
   std::optional<Subject> baseline;
   std::optional<Subject> winner;
   std::vector<Subject> ties;
   std::optional<double> gain;              ///< The baseline's time over the winner's.
   std::optional<double> memory_limit;      ///< Measured, in bytes per second.
   std::optional<double> arithmetic_limit;  ///< Measured, in operations per second.
+  std::optional<double> tensor_limit;      ///< Rated, if the winner uses tensor cores.
   std::string flags;                       ///< The winner's macros, for a shell.
   std::string rerun;                       ///< The command that runs the winner alone.
 

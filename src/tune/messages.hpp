@@ -28,6 +28,8 @@ void fields(auto& visit, CompiledKernel& kernel) {
   visit("name", kernel.name);
   visit("parameters", kernel.parameters);
   visit("resources", kernel.resources);
+  visit("shared_memory", kernel.shared_memory);
+  visit("tensor_type", kernel.tensor_type);
 }
 
 void fields(auto& visit, Build& build) {
@@ -44,7 +46,22 @@ void fields(auto& visit, Candidate& candidate) {
   visit("build", candidate.build);
 }
 
-void fields(auto& visit, Outcome& outcome) {
+void fields(auto& visit, Trial& trial) {
+  visit("kind", trial.kind);
+  visit("pattern", trial.draw.pattern);
+  visit("seed", trial.draw.seed);
+  visit("redraw", trial.draw.redraw);
+  visit("operand", trial.draw.operand);
+  visit("sizes", trial.sizes);
+}
+
+void fields(auto& visit, Response& response) {
+  visit("kind", response.kind);
+  visit("detail", response.detail);
+  visit("astray", response.astray);
+}
+
+void fields(auto& visit, Evaluation& outcome) {
   visit.required("configuration", outcome.configuration);
   visit.required("ending", outcome.ending);
   visit("reason", outcome.reason);
@@ -52,7 +69,8 @@ void fields(auto& visit, Outcome& outcome) {
   visit("seconds", outcome.seconds);
   visit("compile_seconds", outcome.compile_seconds);
   visit("resources", outcome.resources);
-  visit("weakness", outcome.weakness);
+  visit("tensor_type", outcome.tensor_type);
+  visit("dissent", outcome.dissent);
 }
 
 void fields(auto& visit, TrialOrder& order) {
@@ -60,6 +78,7 @@ void fields(auto& visit, TrialOrder& order) {
   visit("device", order.device);
   visit("oracle", order.oracle);
   visit("candidates", order.candidates);
+  visit("trial", order.trial);
   visit("final", order.final);
   visit("best_seconds", order.best_seconds);
   visit("deadline_seconds", order.deadline_seconds);
@@ -72,11 +91,13 @@ namespace gpudyno {
 // Compiled once, in messages.cpp.
 extern template Json encode(const tune::Recipe&);
 extern template Json encode(const tune::Build&);
-extern template Json encode(const tune::Outcome&);
+extern template Json encode(const tune::Evaluation&);
+extern template Json encode(const tune::Response&);
 extern template Json encode(const tune::TrialOrder&);
 extern template tune::Recipe decode(const Json&, const std::string&);
 extern template tune::Build decode(const Json&, const std::string&);
-extern template tune::Outcome decode(const Json&, const std::string&);
+extern template tune::Evaluation decode(const Json&, const std::string&);
+extern template tune::Response decode(const Json&, const std::string&);
 extern template tune::TrialOrder decode(const Json&, const std::string&);
 
 }  // namespace gpudyno

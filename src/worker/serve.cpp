@@ -15,14 +15,15 @@ namespace gpudyno {
 int serve(const Jobs& jobs, std::string_view parent) {
   // Die with the parent, even if it is killed, and even if that happened a moment ago.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (std::to_string(getppid()) != parent) return 1;
+  if (parent != any_parent && std::to_string(getppid()) != parent) return 1;
   prctl(PR_SET_NAME, "gpudyno-worker");
   // Ctrl-C reaches the whole group. The parent decides what becomes of us.
   std::signal(SIGINT, SIG_IGN);
   // A compiler that a driver starts must not keep the channel open after our crash.
-  fcntl(Channel::worker_descriptor, F_SETFD, FD_CLOEXEC);
+  const int descriptor = parent == any_parent ? STDIN_FILENO : Channel::worker_descriptor;
+  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
 
-  Channel channel(Channel::worker_descriptor);
+  Channel channel(descriptor);
   std::mutex sending;
   const Tell tell = [&](const Json& message) {
     const std::scoped_lock lock(sending);

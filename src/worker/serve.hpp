@@ -12,6 +12,9 @@ namespace gpudyno {
 
 /// A worker's first argument. Its second is the parent's process id.
 inline constexpr std::string_view worker_flag = "--worker";
+/// In place of that id, for a worker that runs under another program. Its channel is then its
+/// standard input, the one descriptor that such a program is sure to pass on.
+inline constexpr std::string_view any_parent = "-";
 
 /// Sends an object to the parent, from any thread. The keys "finished", "threw" and "deadline"
 /// are the Supervisor's.

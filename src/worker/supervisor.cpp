@@ -10,6 +10,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <thread>
 
 #include "core/format.hpp"
@@ -62,11 +63,14 @@ std::vector<char*> workers_environment() {
 
 }  // namespace
 
-Supervisor::~Supervisor() {
+Supervisor::~Supervisor() { dismiss(std::chrono::seconds(1)); }
+
+void Supervisor::dismiss(std::chrono::milliseconds patience) {
   if (worker_ == 0) return;
   // An idle worker leaves when its channel closes, which lets a profiler in it write its report.
   channel_.reset();
-  if (!wait_for_exit(worker_, std::chrono::milliseconds(interrupted() ? 0 : 1000))) stop();
+  if (!wait_for_exit(worker_, interrupted() ? std::chrono::milliseconds(0) : patience)) stop();
+  worker_ = 0;
 }
 
 void Supervisor::start() {
@@ -79,15 +83,26 @@ void Supervisor::start() {
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], Channel::worker_descriptor);
+  posix_spawn_file_actions_adddup2(&actions, ends[1],
+                                   wrapper_.empty() ? Channel::worker_descriptor : STDIN_FILENO);
   // Whatever a driver prints must stay out of a result on standard output.
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  std::string name = "gpudyno";
-  std::string flag(worker_flag);
-  std::string parent = std::to_string(getpid());
-  const std::array<char*, 4> arguments{name.data(), flag.data(), parent.data(), nullptr};
-  const int error = posix_spawn(&worker_, "/proc/self/exe", &actions, nullptr, arguments.data(),
-                                workers_environment().data());
+  std::vector<std::string> words{"gpudyno", std::string(worker_flag), std::to_string(getpid())};
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (!wrapper_.empty()) {
+    words = wrapper_;
+    words.insert(words.end(), {std::filesystem::read_symlink("/proc/self/exe").string(),
+                               std::string(worker_flag), std::string(any_parent)});
+    // A group of their own, so that stop() reaches the wrapper's children.
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  }
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  const int error =
+      posix_spawn(&worker_, wrapper_.empty() ? "/proc/self/exe" : arguments[0], &actions,
+                  &attributes, arguments.data(), workers_environment().data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     worker_ = 0;
@@ -97,7 +112,7 @@ void Supervisor::start() {
 
 int Supervisor::stop() {
   channel_.reset();
-  kill(worker_, SIGKILL);
+  kill(wrapper_.empty() ? worker_ : -worker_, SIGKILL);
   // Its memory on the GPU is free only once it is gone. But a process that is stuck in a driver
   // may never go, and must not hold up the rest.
   std::optional<int> status;

@@ -3,9 +3,11 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/json_fwd.hpp"
 #include "gpudyno/error.hpp"
@@ -36,6 +38,8 @@ class Supervisor {
   static constexpr double usual_deadline_seconds = 120;
 
   Supervisor() = default;
+  /// Its workers run under this command, such as a memory checker, whose first word is a path.
+  explicit Supervisor(std::vector<std::string> wrapper) : wrapper_(std::move(wrapper)) {}
   ~Supervisor();
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
@@ -44,12 +48,16 @@ class Supervisor {
   std::optional<Fault> run(const std::string& job, const Json& request,
                            const std::function<void(const Json&)>& hear);
 
+  /// Lets the worker end by itself, so that what it runs under can write its report.
+  void dismiss(std::chrono::milliseconds patience);
+
  private:
   void start();
   /// Returns the worker's wait status.
   int stop();
   std::optional<Fault> follow(const std::function<void(const Json&)>& hear);
 
+  std::vector<std::string> wrapper_;
   pid_t worker_ = 0;
   std::optional<Channel> channel_;
 };

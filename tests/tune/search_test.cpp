@@ -30,7 +30,7 @@ TEST(Space, HoldsJustWhatMeetsEveryCondition) {
   EXPECT_THROW(cube(9, "range(99)"), Error);
 }
 
-TEST(Budget, IsATimeACountOrAShare) {
+TEST(SearchBudget, IsATimeACountOrAShare) {
   EXPECT_EQ(parse_budget("1.5m", 50).seconds, 90);
   EXPECT_EQ(parse_budget("200", 50).tries, 200U);
   EXPECT_EQ(parse_budget("5%", 50).tries, 3U);
@@ -42,7 +42,7 @@ TEST(Budget, IsATimeACountOrAShare) {
 TEST(Schedule, GivenTimeHandsOutEachOnceAndNothingThatWasResumed) {
   const SearchSpace space = cube(3, "range(4)");
   const auto valid = valid_configurations(space, {}, {}, "here");
-  for (const Budget budget : {Budget{}, Budget{.seconds = 60}}) {
+  for (const SearchBudget budget : {SearchBudget{}, SearchBudget{.seconds = 60}}) {
     Schedule schedule(space, valid, budget, 1);
     std::vector<Configuration> seen{0, 9};
     for (const Configuration earlier : seen) schedule.learn(earlier, 1);

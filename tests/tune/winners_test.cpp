@@ -86,6 +86,57 @@ TEST_F(Winners, ProblemsWhoseKernelsShareANameAreToldApart) {
   EXPECT_EQ(first_flag({.flags = {"-DT=half"}}), "-DT=half default");
 }
 
+TEST_F(Winners, NoneIsHandedOutBeyondWhatItIsValidFor) {
+  const std::string problem = folder + "/power.toml";
+  const std::string data = folder + "/x.npy";
+  const auto write_problem = [&](const std::string& size, const std::string& width) {
+    const std::string text = "# Of " + size + "\n[size]\nn = " + size + "\n[tune]\nW = " + width;
+    write_whole_file(problem, text);
+    return outline_digest(text);
+  };
+  write_whole_file(data, "numbers");
+  Winner winner{.kernel = "power",
+                .device = "T4",
+                .size = {{"n", 1024}, {"halves", 512}},
+                .data_files = {{data, digest_of("numbers")}},
+                .problem = problem,
+                .problem_outline = write_problem("1024", "8"),
+                .validity = SizeValidity{.where = {"n % W == 0", "halves < 10**6"},
+                                         .formulas = {"halves=n // 2"},
+                                         .settings = {{"W", std::int64_t{8}}},
+                                         .right_at = {{{"n", 1032}}, {{"n", 384}}},
+                                         .wrong_at = {{{"n", 8}}}},
+                .parameters = {{"BLOCK", "8"}},
+                .macro_flags = {"-DBLOCK=8"}};
+  const auto fits = [&](double n) { return found("T4", "", n) != "-DBLOCK=256 default"; };
+  save_winner(file, winner);
+  EXPECT_TRUE(fits(4096));
+  for (const double n : {100003.0, 4e6, 8.0, 16.0}) EXPECT_FALSE(fits(n)) << n;
+
+  winner.validity.value().wrong_at.push_back({{"n", 1040}});
+  save_winner(file, winner);
+  EXPECT_FALSE(fits(4096));
+  EXPECT_TRUE(fits(1032));
+
+  write_problem("2048", "8");
+  EXPECT_TRUE(fits(1024));
+  write_problem("1024", "4");
+  EXPECT_FALSE(fits(1024));
+  write_problem("1024", "8");
+  write_whole_file(data, "other numbers");
+  EXPECT_FALSE(fits(1024));
+}
+
+TEST_F(Winners, EachProblemFileKeepsItsOwn) {
+  for (const std::string name : {"old", "new"}) {
+    save_winner(file, {.kernel = "k", .device = "T4", .problem = "/" + name + ".toml", .variant = name});
+  }
+  const auto variant = [&](const std::string& problem) {
+    return find_tuned({.kernel = "k", .device = "T4", .file = file, .problem = problem}).kernel;
+  };
+  EXPECT_EQ(variant("") + variant("old.toml") + variant("other.toml"), "newoldk");
+}
+
 TEST_F(Winners, AFileOfSchemaOneOpensWhole) {
   const std::filesystem::path stored = GPUDYNO_STORED "/winners-1.json";
   std::filesystem::remove(file);

@@ -1,6 +1,7 @@
 #include "tune/compile/build.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <sstream>
 
@@ -112,6 +113,41 @@ std::optional<Resources> resources_in_log(std::string_view log, const std::strin
   return Resources{*registers,
                    static_cast<std::uint64_t>(
                        number_before(log.substr(start), " bytes spill stores").value_or(0))};
+}
+
+void read_ptx(CompiledKernel& kernel, std::string_view ptx) {
+  const std::size_t start = ptx.find(formatted(".entry {}(", kernel.name));
+  if (start == std::string_view::npos) return;
+  kernel.shared_memory = ptx.find(".shared") != std::string_view::npos;
+  std::string_view code = ptx.substr(start, ptx.find(".entry ", start + 1) - start);
+  if (code.find("call") != std::string_view::npos) code = ptx;
+  // From the fastest to the slowest. The sums' type stands in the same word as the factors'.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> types{
+      {{".b1", "other"},
+       {".s4", "other"},
+       {".u4", "other"},
+       {".e2m1", "other"},
+       {".s8", "int8"},
+       {".u8", "int8"},
+       {".e4m3", "fp8"},
+       {".e5m2", "fp8"},
+       {".bf16", "f16"},
+       {".f16", "f16"},
+       {".tf32", "tf32"},
+       {".f64", "other"}}};
+  std::string instructions;
+  for (const std::string_view mark : {"mma.sync", "mma.sp", "mma_async", "tcgen05.mma"}) {
+    for (std::size_t at = code.find(mark); at != std::string_view::npos;
+         at = code.find(mark, at + 1)) {
+      instructions += code.substr(at, code.find_first_of(" \t{", at) - at);
+    }
+  }
+  if (instructions.empty()) return;
+  const auto* found = std::ranges::find_if(
+      types, [&](const auto& one) { return instructions.find(one.first) != std::string::npos; });
+  // wmma leaves out the factors' type only if that is f16.
+  kernel.tensor_type = found != types.end() ? found->second : "f16";
+  if (instructions.find("tcgen05") != std::string::npos) kernel.tensor_type = "other";
 }
 
 void read_log(Compiled& compiled, const Recipe& recipe, bool failed) {

@@ -27,6 +27,9 @@ struct CompiledKernel {
   /// Absent if the driver does not tell.
   std::optional<std::vector<std::string>> parameters;
   std::optional<Resources> resources;
+  bool shared_memory = false;
+  /// What it multiplies on tensor cores: "f16" (bf16 too), "tf32", "fp8", "int8" or "other".
+  std::string tensor_type;
 };
 
 struct Build {
@@ -65,6 +68,9 @@ std::string nvrtc_name(const Spec& device);
 
 /// The registers and spills of a kernel, from what ptxas has printed.
 std::optional<Resources> resources_in_log(std::string_view log, const std::string& kernel);
+
+/// Fills in what the kernel's PTX tells: its use of shared memory and tensor cores.
+void read_ptx(CompiledKernel& kernel, std::string_view ptx);
 
 /// Fills in `compiled.build.error` from the log: for a failure, or a macro that the source
 /// overrides.

@@ -115,8 +115,9 @@ Job compile_job() {
         device.is_cuda() ? compile_cuda(recipe, device) : compile_opencl(recipe, **opened);
     build.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (has_changed(recipe.files)) {
-      refuse_input(formatted("{} or a file that it includes changed during the sweep; run it again",
-                             recipe.source));
+      refuse_input(
+          formatted("{} or a file that it includes changed during the tuning run; run it again",
+                    recipe.source));
     }
     if (build.error.empty()) {
       const std::string rest = dump(encode(build)) + "\n" + binary;

@@ -19,32 +19,33 @@ namespace {
 struct NvrtcProgram;
 
 struct Nvrtc {
-  using Text = const char*;
-  using Program = NvrtcProgram*;
+  using CText = const char*;
+  using NvrtcHandle = NvrtcProgram*;
 
   SharedLibrary library;
   template <typename... Parameters>
-  using Function = int (*)(Parameters...);
+  using NvrtcCall = int (*)(Parameters...);
   template <typename... Parameters>
-  Function<Parameters...> load(Text name) const {
+  NvrtcCall<Parameters...> load(CText name) const {
     return library.get<int(Parameters...)>(name);
   }
 
-  Function<int*, int*> version = load<int*, int*>("nvrtcVersion");
-  Function<Program*, Text, Text, int, const Text*, const Text*> create =
-      load<Program*, Text, Text, int, const Text*, const Text*>("nvrtcCreateProgram");
-  Function<Program*> destroy = load<Program*>("nvrtcDestroyProgram");
-  Function<Program, Text> add_name = load<Program, Text>("nvrtcAddNameExpression");
-  Function<Program, int, const Text*> compile =
-      load<Program, int, const Text*>("nvrtcCompileProgram");
-  Function<Program, Text, Text*> lowered_name = load<Program, Text, Text*>("nvrtcGetLoweredName");
+  NvrtcCall<int*, int*> version = load<int*, int*>("nvrtcVersion");
+  NvrtcCall<NvrtcHandle*, CText, CText, int, const CText*, const CText*> create =
+      load<NvrtcHandle*, CText, CText, int, const CText*, const CText*>("nvrtcCreateProgram");
+  NvrtcCall<NvrtcHandle*> destroy = load<NvrtcHandle*>("nvrtcDestroyProgram");
+  NvrtcCall<NvrtcHandle, CText> add_name = load<NvrtcHandle, CText>("nvrtcAddNameExpression");
+  NvrtcCall<NvrtcHandle, int, const CText*> compile =
+      load<NvrtcHandle, int, const CText*>("nvrtcCompileProgram");
+  NvrtcCall<NvrtcHandle, CText, CText*> lowered_name =
+      load<NvrtcHandle, CText, CText*>("nvrtcGetLoweredName");
 
-  /// `product` is "CUBIN" or "ProgramLog".
-  std::string fetch(Program program, const std::string& product) const {
+  /// `product` is "CUBIN", "PTX" or "ProgramLog".
+  std::string fetch(NvrtcHandle program, const std::string& product) const {
     std::size_t size = 0;
-    load<Program, std::size_t*>(("nvrtcGet" + product + "Size").c_str())(program, &size);
+    load<NvrtcHandle, std::size_t*>(("nvrtcGet" + product + "Size").c_str())(program, &size);
     std::string bytes(size, '\0');
-    if (size > 0) load<Program, char*>(("nvrtcGet" + product).c_str())(program, bytes.data());
+    if (size > 0) load<NvrtcHandle, char*>(("nvrtcGet" + product).c_str())(program, bytes.data());
     return bytes;
   }
 
@@ -202,6 +203,8 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
     compiled.build.kernels.push_back(
         {name, parameters_in(lowered(probe_of(kernel))), resources_in_log(compiled.log, name)});
   }
+  const std::string ptx = nvrtc().fetch(program, "PTX");
+  for (CompiledKernel& kernel : compiled.build.kernels) read_ptx(kernel, ptx);
   for (const std::string& symbol : recipe.symbols)
     compiled.build.symbols.push_back(lowered("&" + symbol));
   compiled.binary = nvrtc.fetch(program, "CUBIN");

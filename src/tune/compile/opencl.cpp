@@ -85,6 +85,8 @@ Compiled compile_opencl(const Recipe& recipe, Device& device) {
           {name, opencl_parameters(*module->kernel(name)), resources_in_log(compiled.log, name)});
     }
     compiled.binary = binary_of(program);
+    // NVIDIA's binary is PTX.
+    for (CompiledKernel& kernel : compiled.build.kernels) read_ptx(kernel, compiled.binary);
     read_log(compiled, recipe, false);
   } catch (const Error& error) {
     // NVIDIA's driver reports a bad option as a failed build.

@@ -108,7 +108,7 @@ std::string read_array(const Contents& contents, const Operand& operand, const E
   for (std::uint64_t i = 0; i < numbers; ++i) {
     u64 bits = 0;
     std::memcpy(&bits, &bytes[i * held.part_bytes()], held.part_bytes());
-    const Exact number = exact_of_bits(held.format, bits);
+    const ExactNumber number = exact_of_bits(held.format, bits);
     if (!type.is_real() && !can_hold(type, number)) {
       refuse_input(formatted("'{}' holds {}, which {} cannot", name, static_cast<double>(number),
                              type.name));

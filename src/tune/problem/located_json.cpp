@@ -42,7 +42,7 @@ std::vector<int> lines_of_values(const std::string& text, const std::string& pat
 
 }  // namespace
 
-struct Located::Document {
+struct Located::LocatedDocument {
   std::string path;
   Json root;
   std::map<const void*, int> lines;
@@ -56,7 +56,7 @@ struct Located::Document {
 };
 
 Located Located::parse(const std::string& text, const std::string& path) {
-  const auto document = std::make_shared<Document>(Document{path});
+  const auto document = std::make_shared<LocatedDocument>(LocatedDocument{path});
   const std::vector<int> lines = lines_of_values(text, path);
   try {
     document->root = Json::parse(text);

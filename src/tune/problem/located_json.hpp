@@ -27,12 +27,12 @@ class Located {
   [[noreturn]] void refuse(const std::string& cause) const;
 
  private:
-  struct Document;
+  struct LocatedDocument;
 
-  Located(std::shared_ptr<const Document> document, const void* value)
+  Located(std::shared_ptr<const LocatedDocument> document, const void* value)
       : document_(std::move(document)), value_(value) {}
 
-  std::shared_ptr<const Document> document_;
+  std::shared_ptr<const LocatedDocument> document_;
   const void* value_;  ///< A Json, whose header is heavy.
 };
 

@@ -171,6 +171,23 @@ std::string Operand::element_of(const Contents& held, const Bindings& bindings) 
   return bytes;
 }
 
+std::string evaluate_array(const Expression& formula, const ElementType& type,
+                           std::uint64_t elements) {
+  std::string bytes(elements * type.bytes(), '\0');
+  Bindings index(1);
+  for (std::uint64_t i = 0; i < elements * type.parts; ++i) {
+    index[0] = static_cast<std::int64_t>(i);
+    const Datum number = formula.evaluate(index);
+    try {
+      const u64 bits = checked_bits(type, number);
+      std::memcpy(&bytes[i * type.part_bytes()], &bits, type.part_bytes());
+    } catch (const Error& error) {
+      formula.refuse(index, error.what());
+    }
+  }
+  return bytes;
+}
+
 Operand parse_operand(std::string_view text, const Scope& scope, const std::string& origin,
                       const std::filesystem::path& folder) {
   const std::size_t head_end = std::min(text.size(), text.find_first_of("[="));
@@ -202,6 +219,7 @@ Operand parse_operand(std::string_view text, const Scope& scope, const std::stri
   }
   if (given || !contents.empty())
     operand.contents = parse_contents(contents, scope, origin, folder);
+  operand.contents.by_default = !given;
   if (scalar && operand.contents.kind != Contents::Kind::value) refuse("a scalar needs one value");
   return operand;
 }

@@ -31,11 +31,20 @@ enum class Role : std::uint8_t { in, out, inout, scalar, local, symbol };
 
 /// What an operand holds before a launch.
 struct Contents {
-  enum class Kind : std::uint8_t { poison, value, uniform, normal, npy_file, raw_file };
+  enum class Kind : std::uint8_t { poison, value, uniform, normal, npy_file, raw_file, formula };
   Kind kind = Kind::poison;
-  /// A value; or a list of two, the low and high ends or the mean and the deviation.
+  /// A value; a list of two, the low and high ends or the mean and the deviation; or a formula of
+  /// nothing but the index `i`.
   std::optional<Expression> numbers;
   std::filesystem::path file;
+  bool by_default = false;  ///< The problem does not state them, so their range is no domain.
+};
+
+/// An output's own tolerance, as a T1 reference gives it.
+struct Threshold {
+  enum class Kind : std::uint8_t { each, relative, total };
+  Kind kind = Kind::each;
+  double value = 0;
 };
 
 struct Operand {
@@ -47,6 +56,7 @@ struct Operand {
   Contents contents;
   bool fills_symbol = false;       ///< A __constant__ or __device__ array of its name gets a copy.
   std::optional<Contents> answer;  ///< Of an output, where no kernel computes it.
+  std::optional<Threshold> threshold;
 
   [[nodiscard]] bool is_output() const { return role == Role::out || role == Role::inout; }
   [[nodiscard]] bool is_buffer() const { return role != Role::scalar && role != Role::local; }
@@ -55,6 +65,10 @@ struct Operand {
   /// The bytes of one element that holds the value of `held`.
   [[nodiscard]] std::string element_of(const Contents& held, const Bindings& bindings) const;
 };
+
+/// The bytes of all its elements as `type`, each number from a formula of its index.
+std::string evaluate_array(const Expression& formula, const ElementType& type,
+                           std::uint64_t elements);
 
 /// Reads "in c32 signal[n] = normal(0, 1)" or "i32 n". Files are found from `folder`.
 Operand parse_operand(std::string_view text, const Scope& scope, const std::string& origin,

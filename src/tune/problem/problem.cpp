@@ -24,15 +24,15 @@ void check_contents(const Operand& operand, const Bindings& bindings) {
     void(operand.element_of(contents, bindings));
     return;
   }
-  if (!contents.numbers) return;
+  if (!contents.numbers || contents.kind == Contents::Kind::formula) return;
   const Datum pair = contents.numbers->evaluate(bindings);
   if (!pair.is_list() || pair.items().size() != 2 ||
       !std::ranges::all_of(pair.items(), &Datum::is_number)) {
     contents.numbers->refuse(bindings, "write uniform(LOW, HIGH) or normal(MEAN, DEVIATION)");
   }
   if (operand.type.is_real()) return;
-  const Exact low = exact_of(pair.items()[0]);
-  const Exact high = exact_of(pair.items()[1]);
+  const ExactNumber low = exact_of(pair.items()[0]);
+  const ExactNumber high = exact_of(pair.items()[1]);
   if (contents.kind == Contents::Kind::normal || !can_hold(operand.type, std::floor(low)) ||
       !can_hold(operand.type, std::ceil(high) - 1) || low + 1 >= high) {
     contents.numbers->refuse(
@@ -58,9 +58,13 @@ void check_operands(const TuningProblem& problem) {
     }
     if (!operand.is_buffer()) continue;
     for (const Expression& extent : operand.extents) require_fixed(problem, extent);
-    if (operand.contents.numbers) require_fixed(problem, *operand.contents.numbers);
+    if (operand.contents.numbers && operand.contents.kind != Contents::Kind::formula) {
+      require_fixed(problem, *operand.contents.numbers);
+    }
   }
 }
+
+}  // namespace
 
 void check_launch(const TuningProblem& problem, const Bindings& bindings) {
   void(problem.geometry(bindings));
@@ -72,8 +76,6 @@ void check_launch(const TuningProblem& problem, const Bindings& bindings) {
   }
 }
 
-}  // namespace
-
 Scope TuningProblem::scope() const {
   Scope all = sizes;
   all.insert(all.end(), space.parameters().begin(), space.parameters().end());
@@ -81,7 +83,25 @@ Scope TuningProblem::scope() const {
 }
 
 Bindings TuningProblem::bindings(Configuration configuration, std::size_t size_set) const {
-  Bindings all = size_sets.at(size_set);
+  return bindings(configuration, size_sets.at(size_set));
+}
+
+Bindings TuningProblem::sizes_with(const Params& replaced) const {
+  if (replaced.empty() && !size_sets.empty()) return size_sets[0];
+  Bindings values;
+  for (std::size_t i = 0; i < size_formulas.size(); ++i) {
+    const auto found = replaced.find(sizes[i].name);
+    const Datum value = found == replaced.end()
+                            ? size_formulas[i].evaluate(values)
+                            : std::visit([](const auto& one) { return Datum(one); }, found->second);
+    if (!value.is_number()) size_formulas[i].refuse(values, "a size must be a number");
+    values.push_back(value);
+  }
+  return values;
+}
+
+Bindings TuningProblem::bindings(Configuration configuration, Bindings size_values) const {
+  Bindings all = std::move(size_values);
   for (std::size_t i = 0; i < space.parameters().size(); ++i) {
     all.push_back(space.value(configuration, i));
   }
@@ -116,10 +136,10 @@ Subject TuningProblem::subject(Configuration configuration) const {
   return subject;
 }
 
-Params TuningProblem::size_params(std::size_t size_set) const {
+Params TuningProblem::size_params(const Bindings& values) const {
   Params params;
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    const Datum& value = size_sets.at(size_set)[i];
+    const Datum& value = values[i];
     if (!value.is_list()) params[sizes[i].name] = value.value();
     for (std::size_t item = 0; value.is_list() && item < value.items().size(); ++item) {
       params[formatted("{}[{}]", sizes[i].name, item)] = value.items()[item].value();
@@ -128,9 +148,9 @@ Params TuningProblem::size_params(std::size_t size_set) const {
   return params;
 }
 
-std::string TuningProblem::spell_size(std::size_t size_set) const {
+std::string TuningProblem::spell_size(const Bindings& values) const {
   std::vector<std::string> settings;
-  for (const auto& [name, value] : size_params(size_set))
+  for (const auto& [name, value] : size_params(values))
     settings.push_back(name + "=" + to_string(value));
   return joined(settings, ", ");
 }

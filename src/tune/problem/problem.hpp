@@ -23,7 +23,7 @@ struct ProblemFile {
 };
 
 /// A launch's shape: up to three expressions each.
-struct Shape {
+struct LaunchShape {
   std::vector<Expression> block;
   std::vector<Expression> grid;
 };
@@ -49,6 +49,8 @@ struct TuningProblem {
   /// Expressions see the sizes and then the parameters. The first parameter is `kernel`, and the
   /// others are macros.
   Scope sizes;
+  /// Each may use the sizes above it. None in T1, whose sizes cannot change.
+  std::vector<Expression> size_formulas;
   /// The sizes' values: first those that are timed, then those that are only checked.
   std::vector<Bindings> size_sets;
   SearchSpace space{{}, ""};
@@ -58,14 +60,14 @@ struct TuningProblem {
 
   std::vector<Operand> operands;
   std::string arguments_origin;
-  Shape shape;
+  LaunchShape shape;
   std::optional<Expression> shared_bytes;
   std::optional<Expression> flops;
   std::optional<Expression> bytes;
 
   std::string reference;  ///< A kernel's name, or empty.
   std::string reference_origin;
-  Shape reference_shape;
+  LaunchShape reference_shape;
   Tolerance tolerance;
 
   bool cold_cache = true;
@@ -76,6 +78,9 @@ struct TuningProblem {
 
   [[nodiscard]] Scope scope() const;
   [[nodiscard]] Bindings bindings(Configuration configuration, std::size_t size_set = 0) const;
+  [[nodiscard]] Bindings bindings(Configuration configuration, Bindings size_values) const;
+  /// The sizes' values with some replaced. Those that are computed from them follow.
+  [[nodiscard]] Bindings sizes_with(const Params& replaced) const;
   /// The first kernel's, without template arguments.
   [[nodiscard]] std::string name() const;
   /// Whether the answers come from files or constants, not from a kernel.
@@ -84,9 +89,10 @@ struct TuningProblem {
   /// Those that fill arrays or hold answers.
   [[nodiscard]] std::vector<std::filesystem::path> data_files() const;
   [[nodiscard]] Subject subject(Configuration configuration) const;
-  [[nodiscard]] Params size_params(std::size_t size_set = 0) const;
+  [[nodiscard]] Params size_params(const Bindings& values) const;
+  [[nodiscard]] Params size_params() const { return size_params(size_sets.at(0)); }
   /// As "m=3, n=1000".
-  [[nodiscard]] std::string spell_size(std::size_t size_set) const;
+  [[nodiscard]] std::string spell_size(const Bindings& values) const;
   [[nodiscard]] bool admits(const Bindings& bindings) const;
   /// An extent below one becomes zero.
   [[nodiscard]] Geometry geometry(const Bindings& bindings) const;
@@ -100,6 +106,9 @@ std::array<std::size_t, 3> extents_of(const std::vector<Expression>& expressions
 
 /// Reads TOML, or T1 if the text is JSON. Needs neither the source nor a device.
 TuningProblem parse_problem(const ProblemFile& file);
+
+/// Refuses a launch, a size of an array or its contents that cannot be worked out.
+void check_launch(const TuningProblem& problem, const Bindings& bindings);
 
 /// Never empty. Also refuses a launch that cannot be worked out.
 std::vector<Configuration> list_configurations(const TuningProblem& problem);

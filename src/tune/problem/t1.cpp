@@ -79,7 +79,7 @@ class T1Reader {
     if (std::ranges::none_of(problem_->operands, &Operand::is_output)) {
       obstruct(kernel_, "no argument is WriteOnly or ReadWrite, so nothing could be checked");
     }
-    read_answers();
+    for (const Located& answer : kernel_.items_at("ReferenceArguments")) read_answer(answer);
     for (const Located& budget : root_.items_at("Budget")) read_budget(budget);
   }
 
@@ -190,6 +190,17 @@ class T1Reader {
     problem_->shared_bytes.emplace(shared_bytes_, scope_, kernel_.origin());
   }
 
+  /// KTT evaluates a Python expression for each index.
+  Contents generated(const Located& entry) {
+    try {
+      return {Contents::Kind::formula,
+              Expression(entry.at("DataSource").text(), {{"i"}}, entry.origin())};
+    } catch (const Error& error) {
+      if (problem_->obstacle.empty()) problem_->obstacle = error.what();
+      return {};
+    }
+  }
+
   Contents contents_of(const Located& entry, const Operand& operand) {
     const std::string fill = fill_type(entry);
     const std::string value = entry.text_at("FillValue", fill == "Random" ? "1" : "0");
@@ -199,6 +210,7 @@ class T1Reader {
     if (fill == "BinaryRaw") {
       return {.kind = Contents::Kind::raw_file, .file = folder_ / entry.at("DataSource").text()};
     }
+    if (fill == "Generator" && operand.is_buffer()) return generated(entry);
     if (fill == "Random" && operand.is_buffer()) {
       if (!operand.type.is_real())
         return {Contents::Kind::uniform, numbers("(0, " + value + " + 1)")};
@@ -208,7 +220,8 @@ class T1Reader {
     if (fill != "Constant" && fill != "Random") {
       obstruct(
           entry,
-          formatted("gpudyno runs no {} to fill data; use Constant, Random or BinaryRaw", fill));
+          formatted("gpudyno runs no {} to fill data; use Constant, Random, Generator or BinaryRaw",
+                    fill));
     }
     return {Contents::Kind::value, numbers(value)};
   }
@@ -262,28 +275,30 @@ class T1Reader {
     const auto target =
         std::ranges::find(problem_->operands, entry.at("TargetName").text(), &Operand::name);
     if (target == problem_->operands.end()) entry.refuse("the TargetName is no argument's Name");
-    const std::string fill = entry.find("FillType") ? fill_type(entry) : "";
-    if (fill == "Constant" || fill == "BinaryRaw") target->answer = contents_of(entry, *target);
-    problem_->reference_origin = entry.origin();
-    if (const auto threshold = entry.find("ValidationThreshold")) {
-      Tolerance& tolerance = problem_->tolerance;
-      const bool relative = entry.text_at("ValidationMethod", "") == "SideBySideRelativeComparison";
-      (relative ? tolerance.rtol : tolerance.atol) =
-          expression(*threshold).real(problem_->bindings(0));
-      tolerance.origin = threshold->origin();
+    const std::string fill = fill_type(entry);
+    const bool given = fill == "Generator" || fill == "BinaryRaw" ||
+                       (fill == "Constant" && (entry.find("FillType") || entry.find("FillValue")));
+    if (!given) {
+      obstruct(entry, formatted("the reference of {} cannot be used: gpudyno takes the FillType "
+                                "Constant, Generator or BinaryRaw",
+                                target->name));
+      return;
     }
-  }
-
-  void read_answers() {
-    const std::vector<Located> answers = kernel_.items_at("ReferenceArguments");
-    for (const Located& answer : answers) read_answer(answer);
-    const auto lacking = std::ranges::find_if(
-        problem_->operands, [](const Operand& one) { return one.is_output() && !one.answer; });
-    if (answers.empty() || lacking == problem_->operands.end()) return;
-    problem_->warnings.push_back(formatted(
-        "{}: the output {} has no Constant or BinaryRaw reference, so all outputs are only "
-        "compared with the baseline's",
-        answers.front().origin(), lacking->name));
+    if (!target->is_output()) obstruct(entry, "the target of a reference cannot be ReadOnly");
+    target->answer = contents_of(entry, *target);
+    problem_->reference_origin = entry.origin();
+    const std::string method =
+        choice_at(entry, "ValidationMethod",
+                  {"SideBySideComparison", "SideBySideRelativeComparison", "AbsoluteDifference"},
+                  "SideBySideComparison");
+    const auto threshold = entry.find("ValidationThreshold");
+    if (!threshold && method != "AbsoluteDifference") return;
+    constexpr double usual_threshold = 1e-4;  // KTT's
+    Threshold& own = target->threshold.emplace(Threshold{
+        .value = threshold ? expression(*threshold).real(problem_->bindings(0)) : usual_threshold});
+    if (method == "SideBySideRelativeComparison") own.kind = Threshold::Kind::relative;
+    if (method == "AbsoluteDifference") own.kind = Threshold::Kind::total;
+    problem_->tolerance.origin = threshold.value_or(entry).origin();
   }
 
   void read_budget(const Located& entry) {

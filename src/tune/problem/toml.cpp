@@ -157,18 +157,6 @@ class TomlReader {
     return all;
   }
 
-  /// Sizes below a replaced one follow it.
-  [[nodiscard]] Bindings size_set(const std::map<std::size_t, Datum>& replaced) const {
-    Bindings values;
-    for (std::size_t i = 0; i < size_formulas_.size(); ++i) {
-      const Datum value =
-          replaced.contains(i) ? replaced.at(i) : size_formulas_[i].evaluate(values);
-      if (!value.is_number()) size_formulas_[i].refuse(values, "a size must be a number");
-      values.push_back(value);
-    }
-    return values;
-  }
-
   [[nodiscard]] std::size_t size_named(std::string_view name, const std::string& where) const {
     Keys known;
     for (const Variable& size : problem_->sizes) known.push_back(size.name);
@@ -182,7 +170,8 @@ class TomlReader {
     const std::size_t equals = setting.find('=');
     if (equals == std::string::npos) refuse_input("--size takes NAME=VALUE, such as n=2**20");
     const std::size_t size = size_named(trimmed(setting.substr(0, equals)), "--size");
-    size_formulas_[size] = size_formula(std::string(setting.substr(equals + 1)), {}, "--size");
+    problem_->size_formulas[size] =
+        size_formula(std::string(setting.substr(equals + 1)), {}, "--size");
   }
 
   void read_sizes() {
@@ -192,14 +181,15 @@ class TomlReader {
          table != nullptr ? in_file_order(*table) : std::vector<Entry>()) {
       refuse_if_misplaced(name, *node);
       require_new_name(sizes, name, origin(*node));
-      size_formulas_.push_back(size_formula(literal(*node).spelling(), sizes, origin(*node)));
+      problem_->size_formulas.push_back(
+          size_formula(literal(*node).spelling(), sizes, origin(*node)));
       sizes.push_back({name});
     }
     for (const std::string& list : problem_->file.sizes) {
       if (trimmed(list).empty()) replace_size(list);
       for (const std::string_view setting : split_at_commas(list)) replace_size(setting);
     }
-    problem_->size_sets = {size_set({})};
+    problem_->size_sets = {problem_->sizes_with({})};
   }
 
   [[nodiscard]] Datum values_of(const toml::node& node) const {
@@ -320,23 +310,23 @@ class TomlReader {
   void read_also(const toml::node& also) {
     constexpr std::size_t most_sets = 64;
     if (!also.is_table()) refuse(also, "write also = { n = [1, 1000003] }");
-    std::vector<std::map<std::size_t, Datum>> sets(1);
+    std::vector<Params> sets(1);
     for (const auto& [name, node] : in_file_order(*also.as_table())) {
-      const std::size_t size = size_named(name, origin(*node));
-      std::vector<std::map<std::size_t, Datum>> grown;
+      void(size_named(name, origin(*node)));
+      std::vector<Params> grown;
       for (const toml::node* item : items_of(node)) {
         const Expression value =
             size_formula(literal(*item).spelling(), problem_->sizes, origin(*item));
-        for (const auto& set : sets) {
-          grown.emplace_back(set)[size] = value.evaluate(problem_->size_sets[0]);
-        }
+        const Datum size = value.evaluate(problem_->size_sets[0]);
+        if (!size.is_number()) value.refuse(problem_->size_sets[0], "a size must be a number");
+        for (const Params& set : sets) grown.emplace_back(set)[name] = size.value();
         if (grown.size() + problem_->size_sets.size() > most_sets) {
           refuse(also, formatted("at most {} sizes can be checked; list fewer", most_sets));
         }
       }
       sets = std::move(grown);
     }
-    for (const auto& set : sets) problem_->size_sets.push_back(size_set(set));
+    for (const auto& set : sets) problem_->size_sets.push_back(problem_->sizes_with(set));
     for (const Operand& operand : problem_->operands) {
       const Bindings last = problem_->bindings(0, problem_->size_sets.size() - 1);
       if (operand.answer || (!operand.contents.file.empty() &&
@@ -382,7 +372,6 @@ class TomlReader {
                  "cache",  "timeout", "size",  "tune",    "check"};
   toml::table root_;
   Scope scope_;
-  std::vector<Expression> size_formulas_;
 };
 
 }  // namespace

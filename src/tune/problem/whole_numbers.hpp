@@ -9,16 +9,16 @@
 namespace gpudyno::tune {
 
 /// Holds every number of every element type.
-using Exact = long double;
-static_assert(std::numeric_limits<Exact>::digits >= 64);
+using ExactNumber = long double;
+static_assert(std::numeric_limits<ExactNumber>::digits >= 64);
 
-Exact exact_of(const Datum& number);
-Exact exact_of_bits(NumberFormat format, u64 bits);
+ExactNumber exact_of(const Datum& number);
+ExactNumber exact_of_bits(NumberFormat format, u64 bits);
 /// For a whole number that the format can hold.
-u64 bits_of_whole(Exact number);
-bool can_hold(const ElementType& whole_type, Exact number);
+u64 bits_of_whole(ExactNumber number);
+bool can_hold(const ElementType& whole_type, ExactNumber number);
 
 /// The bytes of `count` 64-bit integers, uniform from `low` to `high` - 1.
-std::string random_integers(Exact low, Exact high, u64 count, u64 seed);
+std::string random_integers(ExactNumber low, ExactNumber high, u64 count, u64 seed);
 
 }  // namespace gpudyno::tune

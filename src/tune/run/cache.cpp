@@ -32,12 +32,12 @@ Journal::Journal(std::filesystem::path file) : file_(std::move(file)) {
     const std::size_t gap = line.find(' ');
     if (gap == std::string::npos || line.substr(0, gap) != digest_of(line.substr(gap))) continue;
     const Json entry = Json::parse(line.substr(gap));
-    earlier_.push_back(decode<Outcome>(entry.at("outcome")));
+    earlier_.push_back(decode<Evaluation>(entry.at("outcome")));
     earlier_seconds_ = entry.at("seconds");
   }
 }
 
-void Journal::add(const Outcome& outcome, double seconds) {
+void Journal::add(const Evaluation& outcome, double seconds) {
   if (!stream_.is_open()) stream_.open(file_, std::ios::app);
   const std::string entry = " " + dump({{"outcome", encode(outcome)}, {"seconds", seconds}});
   // The break comes first, so that a torn line does not spoil the next.

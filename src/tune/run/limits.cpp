@@ -37,9 +37,9 @@ std::optional<double> find_limit(const MeasureLimit& measure, const Spec& device
 
 }  // namespace
 
-Limits find_limits(const MeasureLimit& measure, const Spec& device, const TuningProblem& problem,
-                   Measuring measuring) {
-  Limits limits{find_limit(measure, device, "", measuring)};
+MeasuredLimits find_limits(const MeasureLimit& measure, const Spec& device,
+                           const TuningProblem& problem, Measuring measuring) {
+  MeasuredLimits limits{find_limit(measure, device, "", measuring)};
   if (!problem.flops) return limits;
   const auto has_real = [&](bool wide) {
     return std::ranges::any_of(problem.operands, [&](const Operand& one) {

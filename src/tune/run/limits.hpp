@@ -4,15 +4,9 @@
 #include <optional>
 
 #include "core/spec.hpp"
-#include "tune/problem/problem.hpp"
+#include "tune/referee/speed.hpp"
 
 namespace gpudyno::tune {
-
-/// What our own benchmarks reach on the device, in bytes and operations per second.
-struct Limits {
-  std::optional<double> memory;
-  std::optional<double> arithmetic;
-};
 
 /// Operations per second in a `type` ("f32" or "f64"), or with an empty one bytes per second.
 using MeasureLimit =
@@ -22,7 +16,7 @@ enum class Measuring : std::uint8_t { never, if_old, always };
 
 /// The limits that bear on the problem. They are kept for an hour. One that cannot be measured
 /// stays unknown.
-Limits find_limits(const MeasureLimit& measure, const Spec& device, const TuningProblem& problem,
-                   Measuring measuring);
+MeasuredLimits find_limits(const MeasureLimit& measure, const Spec& device,
+                           const TuningProblem& problem, Measuring measuring);
 
 }  // namespace gpudyno::tune

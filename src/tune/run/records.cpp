@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "result/names.hpp"
 #include "tune/problem/expression/words.hpp"
+#include "tune/views/views.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -14,30 +16,7 @@ Status status_of(Ending ending) {
   return ending == Ending::constraints ? Status::skipped : Status::failed;
 }
 
-/// Its metric is whichever of bytes and operations would take longer at the limits.
-Measurement measurement_of(const TuningProblem& problem, const Outcome& outcome,
-                           const Limits& limits) {
-  const Bindings bindings = problem.bindings(outcome.configuration);
-  Measurement one{.subject = problem.subject(outcome.configuration),
-                  .status = status_of(outcome.ending),
-                  .reason = outcome.reason,
-                  .bytes = problem.bytes_moved(bindings),
-                  .flops = problem.operations(bindings),
-                  .error = outcome.error,
-                  .resources = outcome.resources};
-  if (!outcome.correct()) return one;
-  one.seconds = estimate_median(outcome.seconds);
-  if (!limits.memory) return one;
-  if (limits.arithmetic &&
-      one.flop_rate() / *limits.arithmetic > one.bandwidth() / *limits.memory) {
-    one.metric = Metric::flops;
-  }
-  one.set_limit(one.metric == Metric::flops ? *limits.arithmetic : *limits.memory,
-                LimitKind::measured);
-  return one;
-}
-
-std::string rerun_command(const SweepPlan& plan, Configuration configuration) {
+std::string rerun_command(const TuningPlan& plan, Configuration configuration) {
   const ProblemFile& file = plan.problem.file;
   std::vector<std::string> words{"gpudyno", "tune",
                                  (file.path.starts_with('-') ? "./" : "") + file.path, "--device",
@@ -47,27 +26,65 @@ std::string rerun_command(const SweepPlan& plan, Configuration configuration) {
   return shell_words(words);
 }
 
-void add_finalists(Tuning& tuning, const SweepPlan& plan, const Swept& swept) {
+/// Its metric is whichever of bytes and operations would take longer at the limits.
+Measurement measurement_of(const TuningPlan& plan, const Evaluation& outcome,
+                           const MeasuredLimits& limits) {
+  const TuningProblem& problem = plan.problem;
+  const Bindings bindings = problem.bindings(outcome.configuration);
+  Measurement one{.subject = problem.subject(outcome.configuration),
+                  .status = status_of(outcome.ending),
+                  .reason = outcome.reason,
+                  .bytes = problem.bytes_moved(bindings),
+                  .flops = problem.operations(bindings),
+                  .error = outcome.error,
+                  .resources = outcome.resources};
+  if (outcome.ending == Ending::correctness) {
+    one.reason += std::string(repeat_mark) + rerun_command(plan, outcome.configuration);
+  }
+  if (!outcome.correct()) return one;
+  one.seconds = estimate_median(outcome.seconds);
+  if (!limits.memory) return one;
+  const bool tensor = !outcome.tensor_type.empty();
+  const auto arithmetic =
+      tensor ? tensor_limit(plan.device, outcome.tensor_type) : limits.arithmetic;
+  if (arithmetic && one.flop_rate() / *arithmetic > one.bandwidth() / *limits.memory) {
+    one.metric = Metric::flops;
+    one.set_limit(*arithmetic, tensor ? LimitKind::rated : LimitKind::measured);
+  } else {
+    one.set_limit(*limits.memory, LimitKind::measured);
+  }
+  return one;
+}
+
+void add_finalists(Tuning& tuning, const TuningPlan& plan, const TuningOutcome& tuned) {
   // Differences this small come and go with the place of the data, however tight the intervals.
   constexpr double too_close = 1.005;
-  const Configuration winner = swept.finalists.front();
-  const Estimate best = estimate_median(swept.standings.find(winner)->seconds);
+  const Configuration winner = tuned.finalists.front();
+  const Estimate best = estimate_median(tuned.standings.find(winner)->seconds);
   tuning.winner = plan.problem.subject(winner);
-  tuning.weakness = swept.standings.find(winner)->weakness;
-  for (const Configuration other : std::span(swept.finalists).subspan(1)) {
-    const Estimate time = estimate_median(swept.standings.find(other)->seconds);
+  tuning.tensor_limit = tensor_limit(plan.device, tuned.standings.find(winner)->tensor_type);
+  for (const Ruling& ruling : tuned.rulings) {
+    const bool passed = ruling.kind == Ruling::Kind::passed;
+    // The problem had no need of it.
+    if (!passed && ruling.reason.empty()) continue;
+    tuning.trials.push_back({name_of(ruling.trial.kind), describe_trial(plan.problem, ruling.trial),
+                             passed, ruling.reason});
+    if (!passed && ruling.trial.kind == TrialKind::own_scale) tuning.weakness = ruling.reason;
+  }
+  for (const Configuration other : std::span(tuned.finalists).subspan(1)) {
+    const Estimate time = estimate_median(tuned.standings.find(other)->seconds);
     if (tied(best, time) || time.median <= too_close * best.median) {
       tuning.ties.push_back(plan.problem.subject(other));
     }
   }
-  if (!plan.only) tuning.gain = swept.standings.baseline()->median() / best.median;
+  if (!plan.only) tuning.gain = tuned.standings.baseline()->median() / best.median;
   tuning.flags = shell_words(macro_flags(plan.problem, plan.sources, winner));
   tuning.rerun = rerun_command(plan, winner);
 }
 
 }  // namespace
 
-void add_sweep(Result& result, const SweepPlan& plan, const Swept& swept) {
+void add_tuning_run(Result& result, const TuningPlan& plan, const TuningOutcome& tuned) {
   const TuningProblem& problem = plan.problem;
   Tuning& tuning = result.tunings.emplace_back(
       Tuning{.host = result.hosts.front().name,
@@ -75,39 +92,40 @@ void add_sweep(Result& result, const SweepPlan& plan, const Swept& swept) {
              .benchmark = problem.subject(0).benchmark,
              .size = problem.size_params(),
              .configurations = plan.valid.size(),
-             .resumed = swept.resumed,
+             .resumed = tuned.resumed,
              .check = problem.has_reference() ? "verified" : "agrees with the baseline",
-             .memory_limit = swept.limits.memory,
-             .arithmetic_limit = swept.limits.arithmetic});
+             .outvoted = tuned.outvoted,
+             .memory_limit = tuned.limits.memory,
+             .arithmetic_limit = tuned.limits.arithmetic});
   result.hosts.front().versions["kernel compiler"] = plan.compiler;
-  if (const Outcome* baseline = swept.standings.baseline(); baseline != nullptr && !plan.only) {
+  if (const Evaluation* baseline = tuned.standings.baseline(); baseline != nullptr && !plan.only) {
     tuning.baseline = problem.subject(baseline->configuration);
   }
-  if (!swept.finalists.empty()) add_finalists(tuning, plan, swept);
-  for (const Outcome& outcome : swept.standings.all()) {
+  if (!tuned.finalists.empty()) add_finalists(tuning, plan, tuned);
+  for (const Evaluation& outcome : tuned.standings.all()) {
     if (plan.only && outcome.configuration != plan.only) continue;
     Measurement& one =
-        result.measurements.emplace_back(measurement_of(problem, outcome, swept.limits));
+        result.measurements.emplace_back(measurement_of(plan, outcome, tuned.limits));
     one.host = tuning.host;
     one.device = tuning.device;
     one.headline = one.subject == tuning.winner;
   }
 }
 
-std::vector<std::string> unchecked_sizes(const TuningProblem& problem, const Swept& swept) {
+std::vector<std::string> unchecked_sizes(const TuningProblem& problem, const TuningOutcome& tuned) {
   std::vector<std::string> warnings;
-  if (problem.has_reference() || swept.finalists.empty()) return warnings;
+  if (problem.has_reference() || tuned.finalists.empty()) return warnings;
   for (std::size_t size_set = 1; size_set < problem.size_sets.size(); ++size_set) {
-    const auto admitted = [&](const Outcome& one) {
+    const auto admitted = [&](const Evaluation& one) {
       return one.correct() && problem.admits(problem.bindings(one.configuration, size_set));
     };
-    if (admitted(*swept.standings.baseline()) ||
-        std::ranges::none_of(swept.standings.all(), admitted))
+    if (admitted(*tuned.standings.baseline()) ||
+        std::ranges::none_of(tuned.standings.all(), admitted))
       continue;
     warnings.push_back(
         formatted("nothing was checked at {}, where the baseline does not meet the conditions; "
                   "add a reference, or put values first that do",
-                  problem.spell_size(size_set)));
+                  problem.spell_size(problem.size_sets[size_set])));
   }
   return warnings;
 }

@@ -4,7 +4,7 @@
 
 namespace gpudyno::tune {
 
-void Standings::record(const Outcome& outcome) {
+void Standings::record(const Evaluation& outcome) {
   const auto [known, is_new] = positions_.try_emplace(outcome.configuration, outcomes_.size());
   if (is_new) {
     outcomes_.push_back(outcome);
@@ -12,26 +12,34 @@ void Standings::record(const Outcome& outcome) {
     outcomes_[known->second] = outcome;
     best_seconds_.reset();
   }
-  for (const Outcome& one : std::span(outcomes_).last(is_new ? 1 : outcomes_.size())) {
+  for (const Evaluation& one : std::span(outcomes_).last(is_new ? 1 : outcomes_.size())) {
     if (one.correct()) best_seconds_ = std::min(best_seconds_.value_or(HUGE_VAL), one.median());
   }
 }
 
-const Outcome* Standings::find(Configuration configuration) const {
+const Evaluation* Standings::find(Configuration configuration) const {
   const auto found = positions_.find(configuration);
   return found == positions_.end() ? nullptr : &outcomes_[found->second];
 }
 
-const Outcome* Standings::baseline() const {
+std::vector<std::pair<Configuration, Trial>> Standings::dissenters() const {
+  std::vector<std::pair<Configuration, Trial>> found;
+  for (const Evaluation& one : outcomes_) {
+    if (one.dissent) found.emplace_back(one.configuration, *one.dissent);
+  }
+  return found;
+}
+
+const Evaluation* Standings::baseline() const {
   if (!best_seconds_) return nullptr;
-  return &*std::ranges::find_if(outcomes_, &Outcome::correct);
+  return &*std::ranges::find_if(outcomes_, &Evaluation::correct);
 }
 
 std::vector<Configuration> Standings::finalists() const {
   constexpr std::size_t fewest = 3;
   constexpr std::size_t most = 16;
   std::vector<std::pair<double, Configuration>> ranked;
-  for (const Outcome& one : outcomes_) {
+  for (const Evaluation& one : outcomes_) {
     if (one.correct()) ranked.emplace_back(one.median(), one.configuration);
   }
   std::ranges::sort(ranked);

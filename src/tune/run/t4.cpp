@@ -4,7 +4,7 @@
 namespace gpudyno::tune {
 namespace {
 
-Json t4_result(const TuningProblem& problem, const Outcome& outcome) {
+Json t4_result(const TuningProblem& problem, const Evaluation& outcome) {
   const Subject subject = problem.subject(outcome.configuration);
   Json configuration = encode(subject.params);
   if (problem.space.parameters()[0].choices.size() > 1) configuration["kernel"] = subject.variant;
@@ -33,9 +33,9 @@ Json t4_result(const TuningProblem& problem, const Outcome& outcome) {
 
 }  // namespace
 
-std::string render_t4(const SweepPlan& plan, const Swept& swept) {
+std::string render_t4(const TuningPlan& plan, const TuningOutcome& tuned) {
   std::vector<std::string> results;
-  for (const Outcome& outcome : swept.standings.all()) {
+  for (const Evaluation& outcome : tuned.standings.all()) {
     if (plan.only && outcome.configuration != plan.only) continue;
     results.push_back(dump(t4_result(plan.problem, outcome)));
   }

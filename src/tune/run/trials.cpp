@@ -4,14 +4,15 @@
 
 namespace gpudyno::tune {
 
-std::vector<Outcome> Trials::run(const TrialOrder& order) {
+std::vector<Evaluation> Trials::run(const TrialOrder& order) {
   while (true) {
-    std::vector<Outcome> outcomes;
+    std::vector<Evaluation> outcomes;
     Json running;
     const std::optional<Fault> fault =
         supervisor_->run("trial", encode(order), [&](const Json& message) {
           if (message.contains("running")) running = message["running"];
-          if (message.contains("outcome")) outcomes.push_back(decode<Outcome>(message["outcome"]));
+          if (message.contains("outcome"))
+            outcomes.push_back(decode<Evaluation>(message["outcome"]));
         });
     const bool used = std::exchange(worker_used_, !fault);
     if (!fault || outcomes.size() == order.candidates.size()) return outcomes;
@@ -21,6 +22,7 @@ std::vector<Outcome> Trials::run(const TrialOrder& order) {
     // On a CPU a kernel shares the worker's memory, so an earlier one may have laid the trap.
     const bool hung = fault->kind == Fault::Kind::hang;
     if (used && (!running.is_number() || (!order.device.gpu && !hung))) continue;
+    if (running.is_string() && problem_->reference.empty()) running = order.oracle.configuration;
     if (running.is_number()) {
       // The baseline is first launched as the oracle, where any Error ends the job.
       const bool beyond = fault->error == Error::Kind::unsupported;
@@ -36,6 +38,45 @@ std::vector<Outcome> Trials::run(const TrialOrder& order) {
     throw Error(fault->error,
                 formatted("the problem cannot be set up on {}: {}", order.device.id, fault->cause));
   }
+}
+
+std::vector<Response> Trials::examine(TrialOrder order) {
+  std::vector<Response> responses;
+  std::vector<Candidate>& waiting = order.candidates;
+  while (!waiting.empty()) {
+    Json running;
+    bool heard = false;
+    const std::optional<Fault> fault =
+        supervisor_->run("trial", encode(order), [&](const Json& message) {
+          if (message.contains("running")) running = message["running"];
+          if (!message.contains("response")) return;
+          responses.push_back(decode<Response>(message["response"]));
+          waiting.erase(waiting.begin());
+          running = nullptr;
+          heard = true;
+        });
+    const bool used = std::exchange(worker_used_, !fault) || heard;
+    if (!fault || waiting.empty()) continue;
+    const bool own = running == waiting.front().configuration;
+    const bool hung = fault->kind == Fault::Kind::hang;
+    if (fault->kind != Fault::Kind::interrupt && used &&
+        (running.is_null() || (own && !order.device.gpu && !hung))) {
+      continue;
+    }
+    if (own && fault->kind != Fault::Kind::interrupt) {
+      responses.push_back({Response::Kind::broken, fault->cause});
+      waiting.erase(waiting.begin());
+      continue;
+    }
+    const char* const whose = problem_->reference.empty() ? "the baseline" : "the reference";
+    const Response unfit{Response::Kind::unfit,
+                         formatted("{} fails there: {}",
+                                   running.is_null() ? "making the data" : whose, fault->cause),
+                         true};
+    responses.insert(responses.end(), waiting.size(), unfit);
+    waiting.clear();
+  }
+  return responses;
 }
 
 }  // namespace gpudyno::tune

@@ -15,7 +15,9 @@ class Trials {
 
   /// An outcome for each candidate; or, after a fault, only the culprit's, who may be the oracle;
   /// or none after an interrupt. Throws for a fault that is no candidate's.
-  std::vector<Outcome> run(const TrialOrder& order);
+  std::vector<Evaluation> run(const TrialOrder& order);
+  /// For an order with a trial: a response for each candidate, whatever becomes of the workers.
+  std::vector<Response> examine(TrialOrder order);
 
  private:
   Supervisor* supervisor_;

@@ -19,16 +19,16 @@ constexpr double most_listing_steps = 2e8;
 }
 
 /// Chooses one more parameter, then tries the conditions that this completes.
-struct Stage {
+struct ConditionStage {
   std::size_t parameter = 0;
   std::vector<const Expression*> conditions;
 };
 
-std::vector<Stage> stages_of(std::size_t constants, std::size_t parameters,
-                             const std::vector<Expression>& conditions) {
-  std::vector<Stage> stages;
+std::vector<ConditionStage> stages_of(std::size_t constants, std::size_t parameters,
+                                      const std::vector<Expression>& conditions) {
+  std::vector<ConditionStage> stages;
   const auto choose = [&](std::size_t parameter) {
-    if (std::ranges::count(stages, parameter, &Stage::parameter) == 0)
+    if (std::ranges::count(stages, parameter, &ConditionStage::parameter) == 0)
       stages.push_back({parameter});
   };
   for (const Expression& condition : conditions) {
@@ -65,7 +65,7 @@ class Lister {
     int descents = 0;
     for (; descents < most_descents && steps_ < most_probing_steps; ++descents) {
       double weight = 1;
-      for (const Stage& stage : stages_) {
+      for (const ConditionStage& stage : stages_) {
         const std::size_t choices = choices_of(stage).size();
         const std::uint64_t before = steps_;
         const bool admitted = admits(stage, random() % choices);
@@ -86,11 +86,11 @@ class Lister {
   }
 
  private:
-  [[nodiscard]] const std::vector<Datum>& choices_of(const Stage& stage) const {
+  [[nodiscard]] const std::vector<Datum>& choices_of(const ConditionStage& stage) const {
     return space_->parameters()[stage.parameter].choices;
   }
 
-  bool admits(const Stage& stage, std::size_t digit) {
+  bool admits(const ConditionStage& stage, std::size_t digit) {
     ++steps_;
     bindings_[first_slot_ + stage.parameter] = choices_of(stage)[digit];
     return std::ranges::all_of(stage.conditions, [&](const Expression* condition) {
@@ -103,7 +103,7 @@ class Lister {
       valid_.push_back(chosen);
       return;
     }
-    const Stage& stage = stages_[level];
+    const ConditionStage& stage = stages_[level];
     for (std::size_t digit = 0; digit < choices_of(stage).size(); ++digit) {
       require_small(static_cast<double>(valid_.size()), static_cast<double>(steps_));
       if (admits(stage, digit)) descend(level + 1, space_->with(chosen, stage.parameter, digit));
@@ -122,7 +122,7 @@ class Lister {
   }
 
   const SearchSpace* space_;
-  std::vector<Stage> stages_;
+  std::vector<ConditionStage> stages_;
   std::size_t first_slot_;
   Bindings bindings_;
   std::string origin_;

@@ -30,7 +30,7 @@ Surrogate::Surrogate(const SearchSpace& space, std::vector<Configuration> pool)
   for (std::size_t parameter = 0; parameter < space.parameters().size(); ++parameter) {
     const std::vector<Datum>& values = space.parameters()[parameter].choices;
     if (values.size() == 1) continue;
-    Axis& axis = axes_.emplace_back(Axis{places_of(values)});
+    SurrogateAxis& axis = axes_.emplace_back(SurrogateAxis{places_of(values)});
     for (const Configuration one : pool_) axis.digits.push_back(space.digit(one, parameter));
   }
 }

@@ -32,7 +32,7 @@ class Surrogate {
     float rank = 0;  ///< From 0 to 1.
     bool power_of_two = false;
   };
-  struct Axis {
+  struct SurrogateAxis {
     std::vector<Place> places;          ///< By digit.
     std::vector<std::uint32_t> digits;  ///< By position in the pool.
   };
@@ -41,7 +41,7 @@ class Surrogate {
   [[nodiscard]] std::vector<float> likeness_to(std::size_t position) const;
 
   std::vector<Configuration> pool_;
-  std::vector<Axis> axes_;
+  std::vector<SurrogateAxis> axes_;
   std::vector<std::size_t> observed_;
   /// The Cholesky factor of the observed covariances, extended to the whole pool, and its diagonal.
   std::vector<std::vector<float>> factor_;

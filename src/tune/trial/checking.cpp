@@ -8,29 +8,6 @@
 namespace gpudyno::tune {
 namespace {
 
-Allowance allowance_for(const TuningProblem& problem, const ElementType& type, Bindings fixed,
-                        double rms) {
-  const Tolerance& tolerance = problem.tolerance;
-  Allowance allowance{.atol = tolerance.atol.value_or(0), .rtol = tolerance.rtol.value_or(0)};
-  if (!type.is_real()) {
-    // Beside real outputs, whole ones are counts or indices, which no tolerance is meant for.
-    const bool mixed = std::ranges::any_of(
-        problem.operands, [](const Operand& one) { return one.is_output() && one.type.is_real(); });
-    return mixed ? Allowance() : allowance;
-  }
-  if (!std::isfinite(rms)) rms = 0;
-  if (tolerance.max_ulp || tolerance.atol || tolerance.rtol) {
-    allowance.max_ulp = tolerance.max_ulp.value_or(0);
-  } else {
-    // Room for another order of summing, and none for a missing term.
-    allowance.max_ulp = type.format.bits == 16 ? 4 : 1024;
-    allowance.scale = rms;
-  }
-  fixed.emplace_back(rms);
-  if (tolerance.scale) allowance.scale = std::abs(tolerance.scale->real(fixed));
-  return allowance;
-}
-
 u64 bits_at(Queue& queue, const Array& array, u64 index) {
   u64 bits = 0;
   queue.download(&bits, array.span.part(index * array.type.part_bytes(), array.type.part_bytes()));
@@ -56,7 +33,7 @@ void Workspace::start_watching(std::size_t first) {
 
 std::string Workspace::find_breach() {
   std::vector<Span> spans(watches_.size());
-  std::ranges::transform(watches_, spans.begin(), &Watch::span);
+  std::ranges::transform(watches_, spans.begin(), &WatchedSpan::span);
   const std::vector<u64> hashes = tools_->hash(spans);
   for (std::size_t i = 0; i < hashes.size(); ++i) {
     if (hashes[i] == watches_[i].hash) continue;
@@ -66,37 +43,33 @@ std::string Workspace::find_breach() {
   return "";
 }
 
-void Workspace::adopt_answers() {
-  const auto refuse_reference = [&](const std::string& cause) {
-    if (problem_->reference.empty() || cause.empty()) return;
-    refuse_input(formatted("{}: the reference {} is itself wrong: {}", problem_->reference_origin,
-                           problem_->reference, cause));
-  };
-  refuse_reference(find_breach());
+std::string Workspace::adopt_answers() {
+  std::string doubt = find_breach();
   nothing_finite_ = false;
   const std::size_t watched = watches_.size();
-  for (Slot& slot : slots_) {
-    if (!slot.operand->is_output()) continue;
+  for (OperandSlot& slot : slots_) {
+    const Operand& operand = *slot.operand;
+    if (!operand.is_output()) continue;
     const Array& answer = slot.answer.array;
-    const Comparison own = tools_->compare(answer, answer, {});
-    if (own.poisoned > 0) {
-      refuse_reference(formatted(
-          "it left {} of the {} numbers of {} unwritten. It gets one thread an element unless "
-          "[check] has a block and a grid; to leave some as they were, declare 'inout'",
-          own.poisoned, answer.numbers(), slot.operand->name));
+    if (is_stored(slot)) put(answer, operand, *operand.answer, 0);
+    const NumberTally own = tools_->compare(answer, answer, {});
+    if (own.poisoned + unwritten_ > 0 && doubt.empty()) {
+      doubt = formatted("it left {} of the {} numbers of {} unwritten",
+                        std::max(own.poisoned, unwritten_), answer.numbers(), operand.name);
     }
     const double rms = std::sqrt(own.answer_squares / static_cast<double>(answer.numbers()));
-    slot.allowance =
-        allowance_for(*problem_, slot.operand->type, problem_->bindings(0, size_set_), rms);
+    slot.allowance = stated_allowance(*problem_, operand, sizes_, rms);
     watches_.push_back({answer.span, "it wrote outside its buffers"});
   }
   start_watching(watched);
+  return doubt;
 }
 
-std::string Workspace::describe_error(const Slot& slot, const Comparison& comparison) {
+std::string Workspace::describe_error(const OperandSlot& slot, const NumberTally& comparison) {
   const Array& values = slot.live.array;
   const std::string place =
       formatted("{}[{}]", slot.operand->name, comparison.first_wrong / values.type.parts);
+  dissents_ = false;
   if (comparison.poisoned == comparison.wrong) {
     return formatted("{} was never written, or is NaN ({} of {} numbers)", place, comparison.wrong,
                      values.numbers());
@@ -122,27 +95,60 @@ std::string Workspace::describe_error(const Slot& slot, const Comparison& compar
   if (is_poison(answer, whole_poisons[0]) && !problem_->reference.empty()) {
     return formatted("the reference {} seems never to write {}", problem_->reference, place);
   }
-  std::string text = formatted(
-      "{} is {} and {} {} ({} of {} numbers are wrong", place, spelled_number(values.type, value),
-      problem_->has_reference() ? "should be" : "the baseline has",
-      spelled_number(slot.answer.array.type, answer), comparison.wrong, values.numbers());
+  dissents_ = true;
+  const bool sure = !problem_->reference.empty() || is_stored(slot);
+  std::string text =
+      formatted("{} is {} and {} {} ({} of {} numbers are wrong", place,
+                spelled_number(values.type, value), sure ? "should be" : "the baseline has",
+                spelled_number(slot.answer.array.type, answer), comparison.wrong, values.numbers());
   if (slot.allowance.max_ulp > 0 && comparison.max_ulp > slot.allowance.max_ulp) {
     text += formatted(", by up to {} ULP where {} is allowed", format_number(comparison.max_ulp),
-                      slot.allowance.max_ulp);
+                      format_number(slot.allowance.max_ulp));
   }
   return text + ")";
 }
 
+std::string Workspace::fitting_tolerance() {
+  double most = 0;
+  for (const OperandSlot& slot : slots_) {
+    const Operand& operand = *slot.operand;
+    if (!operand.is_output()) continue;
+    const NumberTally seen = tools_->compare(slot.live.array, slot.answer.array, slot.allowance);
+    if (seen.wrong == 0) continue;
+    // No rounding explains a NaN, or an error of a quarter of the answer.
+    const double fitting = std::exp2(std::ceil(std::log2(1.5 * seen.max_ulp)));
+    if (!operand.type.is_real() || !has_default_tolerance(*problem_, operand) ||
+        std::ldexp(seen.max_ulp, -operand.type.format.fraction_bits) > 0.25 ||
+        count_wrong(slot, {.max_ulp = fitting, .scale = slot.allowance.scale}) > 0) {
+      return "";
+    }
+    most = std::max(most, fitting);
+  }
+  if (most == 0) return "";
+  return formatted("; if that is only rounding, write under [check]: max_ulp = {:.0f}{}", most,
+                   problem_->tolerance.scale ? "" : " and scale = \"rms\"");
+}
+
 Check Workspace::check() {
   Check check{.fault = find_breach()};
-  if (damaged_) return check;
+  return damaged_ ? check : check_outputs();
+}
+
+Check Workspace::check_outputs() {
+  Check check;
   UlpTally tally;
-  for (const Slot& slot : slots_) {
+  for (const OperandSlot& slot : slots_) {
     if (!slot.operand->is_output()) continue;
-    const Comparison comparison =
-        tools_->compare(slot.live.array, slot.answer.array, slot.allowance);
+    const NumberTally comparison =
+        tools_->compare(slot.live.array, slot.answer.array, slot.allowance, slot.slack.span());
     tally.merge({comparison.max_ulp, comparison.ulp_squares, slot.live.array.numbers()});
     if (comparison.wrong > 0 && check.right()) check.fault = describe_error(slot, comparison);
+    if (check.right() && comparison.distances > slot.allowance.total.value_or(HUGE_VAL)) {
+      dissents_ = true;
+      check.fault =
+          formatted("the differences of {} from its answer sum to {}, where {} is allowed",
+                    slot.operand->name, format_number(comparison.distances), *slot.allowance.total);
+    }
     // The error of what was written says nothing of what was not.
     if (comparison.wrong > 0 && comparison.max_ulp <= slot.allowance.max_ulp) return check;
   }

@@ -2,30 +2,36 @@
 
 #include <algorithm>
 #include <chrono>
-#include <random>
 
 #include "core/format.hpp"
 #include "device/devices.hpp"
 #include "gpudyno/error.hpp"
-#include "measure/sampling.hpp"
+
 #include "tune/compile/compilers.hpp"
+#include "tune/referee/plan.hpp"
 
 namespace gpudyno::tune {
 namespace {
 
-constexpr u64 sweep_seed = 1;
 constexpr u64 final_seed = 2;
+constexpr u64 first_round_seed = 1000;
 
 }  // namespace
 
 /// One candidate, as the protocol samples it.
-struct Harness::Runner {
+struct Harness::TimedLaunch {
+  std::function<void()> launch;
   Case declared;
   Sampler sampler;
-  Outcome* outcome = nullptr;
 
-  Runner(Queue& queue, Case what) : declared(std::move(what)), sampler(queue, declared) {}
+  explicit TimedLaunch(Queue& queue) : sampler(queue, declared) {}
 };
+
+Loaded load_candidate(Device& device, const Candidate& candidate) {
+  const std::string binary = read_binary(candidate.build);
+  return {candidate.configuration, candidate.build,
+          device.load({.cuda_image = binary, .opencl_binary = binary})};
+}
 
 Harness::Harness(const TrialOrder& order)
     : problem_(parse_problem(order.problem)),
@@ -33,45 +39,73 @@ Harness::Harness(const TrialOrder& order)
       queue_(device_->make_queue()),
       tools_(*device_, *queue_) {
   for (std::size_t size_set = 0; size_set < problem_.size_sets.size(); ++size_set) {
-    stocks_.push_back({Workspace(problem_, size_set, tools_)});
+    stocks_.push_back({Workspace(problem_, problem_.size_sets[size_set], tools_)});
   }
 }
 
-Loaded Harness::load(const Candidate& candidate) {
-  const std::string binary = read_binary(candidate.build);
-  return {candidate.configuration, candidate.build,
-          device_->load({.cuda_image = binary, .opencl_binary = binary})};
+const Loaded& Harness::finalist(const Candidate& candidate) {
+  constexpr std::size_t most_loaded = 64;
+  if (const auto found = finalists_.find(candidate.configuration); found != finalists_.end()) {
+    return found->second;
+  }
+  if (finalists_.size() >= most_loaded) {
+    std::erase_if(finalists_, [&](const auto& one) {
+      return std::ranges::count(order_->candidates, one.first, &Candidate::configuration) == 0;
+    });
+  }
+  announcer_->candidate(candidate.configuration, std::nullopt);
+  return finalists_[candidate.configuration] = load_candidate(*device_, candidate);
+}
+
+/// A baseline is loaded afresh each time, as it may be one that remembers its answers.
+const Loaded& Harness::oracle() {
+  if (!oracle_ || oracle_->configuration != order_->oracle.configuration ||
+      (problem_.reference.empty() && device_->spec().is_cuda())) {
+    oracle_ = load_candidate(*device_, order_->oracle);
+  }
+  return *oracle_;
 }
 
 Workspace& Harness::stocked(std::size_t size_set, u64 seed) {
   auto& [workspace, holds] = stocks_[size_set];
-  const Candidate& oracle = order_->oracle;
+  const Configuration configuration = order_->oracle.configuration;
   // Stored answers belong to the one set of data.
-  if (problem_.has_stored_answers()) seed = sweep_seed;
-  if (holds == std::pair(oracle.configuration, seed) && !workspace.damaged()) return workspace;
+  if (problem_.has_stored_answers()) seed = first_seed;
+  if (holds == std::pair(configuration, seed) && !workspace.damaged()) return workspace;
   holds.reset();
   announcer_->nobody();
-  workspace.fill(seed);
-  if (!problem_.has_stored_answers()) {
+  workspace.fill({.seed = seed});
+  const auto start = std::chrono::steady_clock::now();
+  if (!workspace.knows_answers()) {
     if (problem_.reference.empty()) {
-      announcer_->candidate(oracle.configuration, order_->deadline_seconds);
+      announcer_->candidate(configuration, order_->deadline_seconds);
     } else {
-      announcer_->reference();
+      announcer_->reference(std::nullopt);
     }
-    workspace.compute_answers(load(oracle));
+    workspace.compute_answers(oracle());
     announcer_->nobody();
   }
-  workspace.adopt_answers();
-  if (size_set == 0 && seed == sweep_seed) {
-    workspace.require_strict_check();
-    weakness_ = workspace.find_weakness();
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  if (size_set == 0) oracle_seconds_ = taken.count();
+  const std::string doubt = workspace.adopt_answers();
+  if (!doubt.empty() && !problem_.reference.empty()) {
+    refuse_input(formatted("{}: the reference {} is itself wrong: {}{}", problem_.reference_origin,
+                           problem_.reference, doubt,
+                           workspace.damaged()
+                               ? ""
+                               : ". It gets one thread an element unless [check] has a block and a "
+                                 "grid; to leave some as they were, declare 'inout'"));
   }
-  holds = {oracle.configuration, seed};
+  if (size_set == 0 && seed == first_seed) {
+    workspace.require_strict_check();
+    usual_ = workspace.survey();
+  }
+  holds = {configuration, seed};
   return workspace;
 }
 
 /// For steps that a driver may refuse without harm to the context, so that the worker can go on.
-bool Harness::attempt(Outcome& outcome, const std::function<void()>& step) {
+bool Harness::attempt(Evaluation& outcome, const std::function<void()>& step) {
   announcer_->candidate(outcome.configuration, order_->deadline_seconds);
   try {
     step();
@@ -86,21 +120,35 @@ bool Harness::attempt(Outcome& outcome, const std::function<void()>& step) {
   }
 }
 
-bool Harness::passes(Outcome& outcome, Workspace& workspace) {
+bool Harness::passes(Evaluation& outcome, Workspace& workspace, const Trial& trial,
+                     const std::string& when) {
   announcer_->candidate(outcome.configuration, std::nullopt);
   const Check check = workspace.check();
   spoiled_ = spoiled_ || (workspace.damaged() && !device_->spec().gpu);
-  if (!check.right()) {
-    outcome = {outcome.configuration, Ending::correctness, check.fault, check.error};
-  } else if (!outcome.error) {
-    outcome.error = check.error;
-    outcome.weakness = weakness_;
+  if (check.right()) {
+    if (!outcome.error) outcome.error = check.error;
+    return true;
   }
-  return check.right();
+  std::string fault = when + check.fault;
+  // While no configuration is right, each is its own oracle's build.
+  if (workspace.dissents() && problem_.has_reference() &&
+      outcome.configuration == order_->oracle.configuration) {
+    fault += workspace.fitting_tolerance();
+  }
+  outcome = {outcome.configuration, Ending::correctness, describe_refusal(problem_, trial, fault),
+             check.error};
+  if (workspace.dissents()) outcome.dissent = trial;
+  return false;
 }
 
-bool Harness::runs_right(Outcome& outcome, const Loaded& loaded, std::size_t size_set, u64 seed) {
+bool Harness::runs_right(Evaluation& outcome, const Loaded& loaded, std::size_t size_set,
+                         u64 seed) {
   Workspace& workspace = stocked(size_set, seed);
+  const Trial trial{TrialKind::first_check,
+                    {.seed = seed},
+                    size_set > 0 ? problem_.size_params(workspace.sizes()) : Params()};
+  std::string when = seed == final_seed ? "on fresh data: " : "";
+  if (size_set > 0) when = formatted("at {}: ", problem_.spell_size(workspace.sizes()));
   for (int pattern = 0; pattern < workspace.poison_patterns(); ++pattern) {
     workspace.reset(pattern);
     queue_->finish();
@@ -108,24 +156,29 @@ bool Harness::runs_right(Outcome& outcome, const Loaded& loaded, std::size_t siz
         queue_->time([&] { attempt(outcome, [&] { workspace.bind(loaded)(); }); }, Gate::open)
             .value();
     if (size_set == 0) first_launch_seconds_ = seconds;
-    if (!outcome.correct() || !passes(outcome, workspace)) return false;
+    if (!outcome.correct()) outcome.reason.insert(0, when);
+    if (!outcome.correct() || !passes(outcome, workspace, trial, when)) return false;
   }
   return true;
 }
 
 /// A timed launch meets just what a checked one does, so a kernel cannot tell them apart.
-std::unique_ptr<Harness::Runner> Harness::runner_for(const Loaded& loaded, Workspace& workspace) {
+std::unique_ptr<Harness::TimedLaunch> Harness::timed_launch(const Loaded& loaded,
+                                                            Workspace& workspace) {
   const bool evict = problem_.cold_cache && workspace.footprint() < 8 * tools_.cache_bytes();
-  const auto prepare = [this, evict, &workspace, configuration = loaded.configuration] {
-    announcer_->candidate(configuration, order_->deadline_seconds);
+  auto timed = std::make_unique<TimedLaunch>(*queue_);
+  timed->declared.prepare = [this, evict, &workspace, &loaded, &launch = timed->launch] {
+    announcer_->candidate(loaded.configuration, order_->deadline_seconds);
+    // Symbols follow the data.
+    launch = workspace.bind(loaded);
     workspace.reset(0);
     if (evict) tools_.evict_cache();
   };
-  return std::make_unique<Runner>(
-      *queue_, Case{.prepare = prepare, .body = each_round(workspace.bind(loaded))});
+  timed->declared.body = each_round([&launch = timed->launch] { launch(); });
+  return timed;
 }
 
-void Harness::time_alone(Outcome& outcome, const Loaded& loaded) {
+void Harness::time_alone(Evaluation& outcome, const Loaded& loaded) {
   constexpr std::size_t most_samples = 20;
   const double best = order_->best_seconds.value_or(HUGE_VAL);
   // A long launch needs no repeating before the final. But an OpenCL driver may finish compiling
@@ -134,26 +187,25 @@ void Harness::time_alone(Outcome& outcome, const Loaded& loaded) {
     outcome.seconds = {first_launch_seconds_};
     return;
   }
-  Workspace& workspace = stocked(0, sweep_seed);
-  const auto runner = runner_for(loaded, workspace);
-  std::vector<double>& seconds = outcome.seconds;
-  const auto beaten = [&] {
-    return seconds.size() >= 2 &&
-           std::ranges::min(seconds) > (seconds.size() == 2 ? 2 : 1.2) * best;
+  Workspace& workspace = stocked(0, first_seed);
+  const auto timed = timed_launch(loaded, workspace);
+  const auto settled = [&](std::size_t, const SampleTimes& times) {
+    const std::vector<double>& seconds = times[0];
+    const bool beaten =
+        seconds.size() >= 2 && std::ranges::min(seconds) > (seconds.size() == 2 ? 2 : 1.2) * best;
+    return beaten || sampled_enough(seconds, Effort::quick()) || seconds.size() >= most_samples;
   };
-  while (!beaten() && !sampled_enough(seconds, Effort::quick()) && seconds.size() < most_samples) {
-    seconds.push_back(runner->sampler.sample());
-  }
-  if (!passes(outcome, workspace)) outcome.reason = "when run again: " + outcome.reason;
+  outcome.seconds = sample_in_rounds(std::array{&timed->sampler}, {.settled = settled})[0];
+  passes(outcome, workspace, {}, "when run again: ");
 }
 
-Outcome Harness::try_candidate(const TrialOrder& order, Announcer& announcer) {
+Evaluation Harness::try_candidate(const TrialOrder& order, Announcer& announcer) {
   order_ = &order;
   announcer_ = &announcer;
   const Candidate& candidate = order.candidates.front();
-  Outcome outcome{candidate.configuration};
+  Evaluation outcome{candidate.configuration};
   Loaded loaded;
-  if (!attempt(outcome, [&] { loaded = load(candidate); })) return outcome;
+  if (!attempt(outcome, [&] { loaded = load_candidate(*device_, candidate); })) return outcome;
   for (std::size_t size_set = 0; size_set < stocks_.size(); ++size_set) {
     const auto admitted = [&](const Candidate& one) {
       return problem_.admits(problem_.bindings(one.configuration, size_set));
@@ -162,59 +214,85 @@ Outcome Harness::try_candidate(const TrialOrder& order, Announcer& announcer) {
         (!admitted(candidate) || (!problem_.has_reference() && !admitted(order.oracle)))) {
       continue;
     }
-    if (runs_right(outcome, loaded, size_set, sweep_seed)) continue;
-    if (size_set > 0) outcome.reason.insert(0, formatted("at {}: ", problem_.spell_size(size_set)));
-    return outcome;
+    if (!runs_right(outcome, loaded, size_set, first_seed)) return outcome;
   }
   time_alone(outcome, loaded);
   return outcome;
 }
 
-std::vector<Outcome> Harness::race(const TrialOrder& order, Announcer& announcer) {
-  order_ = &order;
-  announcer_ = &announcer;
-  // Each stays loaded while the data changes under it, so that remembered answers show.
-  std::vector<Outcome> outcomes;
-  std::vector<Loaded> loaded;
-  for (const Candidate& candidate : order.candidates) {
-    announcer.candidate(candidate.configuration, std::nullopt);
-    loaded.push_back(load(candidate));
-    runs_right(outcomes.emplace_back(Outcome{candidate.configuration}), loaded.back(), 0,
-               sweep_seed);
-  }
-  std::vector<std::unique_ptr<Runner>> runners;
-  for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (!outcomes[i].correct()) continue;
-    if (runs_right(outcomes[i], loaded[i], 0, final_seed)) {
-      runners.push_back(runner_for(loaded[i], stocked(0, final_seed)));
-      runners.back()->outcome = &outcomes[i];
-    } else {
-      outcomes[i].reason.insert(0, "on fresh data: ");
-    }
-  }
-
+void Harness::time_together(const std::vector<Evaluation*>& outcomes) {
   constexpr std::size_t fewest_rounds = 2 * fewest_samples;
   constexpr std::size_t most_rounds = 100;
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(400);
-  std::mt19937 random(1);
-  if (!runners.empty()) stocked(0, final_seed);
-  for (std::size_t round = 1; !runners.empty() && round <= most_rounds; ++round) {
-    std::ranges::shuffle(runners, random);
-    double lowest_high = HUGE_VAL;
-    for (const auto& runner : runners) {
-      runner->outcome->seconds.push_back(runner->sampler.sample());
-      lowest_high = std::min(lowest_high, estimate_median(runner->outcome->seconds).high);
-    }
-    if (round >= fewest_samples && std::chrono::steady_clock::now() > end) break;
-    if (round < fewest_rounds) continue;
-    std::erase_if(runners, [&](const auto& runner) {
-      return estimate_median(runner->outcome->seconds).low > 1.005 * lowest_high;
-    });
-    const auto tight = [](const auto& runner) {
-      return sampled_enough(runner->outcome->seconds, {});
-    };
-    if (std::ranges::all_of(runners, tight)) break;
+  Workspace& workspace = stocked(0, final_seed);
+  std::vector<std::unique_ptr<TimedLaunch>> launches;
+  std::vector<Sampler*> samplers;
+  for (const Evaluation* outcome : outcomes) {
+    launches.push_back(timed_launch(finalists_.at(outcome->configuration), workspace));
+    samplers.push_back(&launches.back()->sampler);
   }
+  std::optional<Staging> checked;
+  std::chrono::steady_clock::time_point end;
+  RoundRules rules;
+  // An answer for each round would take as long as the reference does, so one round is checked.
+  rules.before_round = [&](std::size_t round) {
+    if (round == 0) end = std::chrono::steady_clock::now() + std::chrono::milliseconds(400);
+    checked.reset();
+    if (!has_random_input(problem_)) return;
+    announcer_->nobody();
+    stocks_[0].holds.reset();
+    const Draw draw{.seed = first_round_seed + round};
+    if (round + 1 == fewest_samples) {
+      checked = stage({TrialKind::new_data, draw});
+    } else {
+      workspace.put_inputs(draw);
+    }
+  };
+  rules.after_sample = [&](std::size_t one, std::size_t) {
+    if (!checked || checked->answers.kind != Response::Kind::right) return;
+    const Configuration configuration = outcomes[one]->configuration;
+    const Response response = judge(*checked, configuration);
+    if (response.kind == Response::Kind::right) return;
+    *outcomes[one] = {configuration, Ending::correctness,
+                      describe_refusal(problem_, checked->trial, "when timed: " + response.detail)};
+    if (workspace.damaged()) checked = stage(checked->trial);
+  };
+  rules.dropped = [&](std::size_t one, const SampleTimes& times) {
+    if (!outcomes[one]->correct()) return true;
+    if (times[one].size() < fewest_rounds) return false;
+    const double low = estimate_median(times[one]).low;
+    for (std::size_t other = 0; other < times.size(); ++other) {
+      if (outcomes[other]->correct() && low > 1.005 * estimate_median(times[other]).high)
+        return true;
+    }
+    return false;
+  };
+  rules.settled = [&](std::size_t one, const SampleTimes& times) {
+    return times[one].size() >= most_rounds ||
+           (times[one].size() >= fewest_rounds && sampled_enough(times[one], {}));
+  };
+  rules.out_of_time = [&](const SampleTimes&) { return std::chrono::steady_clock::now() > end; };
+  const SampleTimes times = sample_in_rounds(samplers, rules);
+  for (std::size_t one = 0; one < outcomes.size(); ++one) {
+    if (outcomes[one]->correct()) outcomes[one]->seconds = times[one];
+  }
+}
+
+std::vector<Evaluation> Harness::race(const TrialOrder& order, Announcer& announcer) {
+  order_ = &order;
+  announcer_ = &announcer;
+  std::vector<Evaluation> outcomes;
+  for (const Candidate& candidate : order.candidates) {
+    runs_right(outcomes.emplace_back(Evaluation{candidate.configuration}), finalist(candidate), 0,
+               first_seed);
+  }
+  std::vector<Evaluation*> right;
+  for (Evaluation& outcome : outcomes) {
+    if (outcome.correct() &&
+        runs_right(outcome, finalists_.at(outcome.configuration), 0, final_seed)) {
+      right.push_back(&outcome);
+    }
+  }
+  if (!right.empty()) time_together(right);
   return outcomes;
 }
 

@@ -6,13 +6,6 @@
 #include "tune/trial/workspace.hpp"
 
 namespace gpudyno::tune {
-namespace {
-
-double largest_number(NumberFormat format) {
-  return number_of_bits(format, low_bits(format.bits - 1) - (u64{1} << format.fraction_bits));
-}
-
-}  // namespace
 
 void Workspace::require_strict_check() {
   // A baseline that does harm is about to be found wrong, and its answers with it.
@@ -21,13 +14,15 @@ void Workspace::require_strict_check() {
     const std::string idle = zeros ? "wrote only zeros to" : "never touched";
     std::string passed;
     bool all_pass = true;
-    for (const Slot& slot : slots_) {
+    for (const OperandSlot& slot : slots_) {
       if (!slot.operand->is_output()) continue;
       reset(slot, slot.live.array, 0);
       if (zeros) tools_->queue().fill(slot.live.array.span, 0);
-      const Comparison idler = tools_->compare(slot.live.array, slot.answer.array, slot.allowance);
+      const NumberTally idler = tools_->compare(slot.live.array, slot.answer.array, slot.allowance);
       // Whole numbers that the baseline never wrote are found by the second poison.
-      const bool passes = idler.wrong == 0 && (zeros || slot.initial.buffer.bytes() > 0);
+      const bool passes = idler.wrong == 0 &&
+                          idler.distances <= slot.allowance.total.value_or(HUGE_VAL) &&
+                          (zeros || slot.initial.buffer.bytes() > 0);
       all_pass = all_pass && passes;
       passed = slot.operand->name;
       if (!passes || idler.max_ulp <= 0.5) continue;
@@ -45,11 +40,11 @@ void Workspace::require_strict_check() {
   }
 }
 
-u64 Workspace::count_wrong(const Slot& slot, const Allowance& allowance) {
+u64 Workspace::count_wrong(const OperandSlot& slot, const Allowance& allowance) {
   return tools_->compare(slot.live.array, slot.answer.array, allowance).wrong;
 }
 
-u64 Workspace::count_unseen(const Slot& slot) {
+u64 Workspace::count_unseen(const OperandSlot& slot) {
   const u64 differing = count_wrong(slot, {.max_ulp = 0.5});
   const u64 seen = count_wrong(slot, slot.allowance);
   const u64 unseen = differing - std::min(differing, seen);
@@ -63,23 +58,28 @@ u64 Workspace::count_unseen(const Slot& slot) {
   return unseen >= widening && unseen > seen - count_wrong(slot, wider) ? unseen : 0;
 }
 
-std::string Workspace::find_weakness() {
-  if (damaged_) return "";
-  std::string weakness;
+std::vector<UsualAnswer> Workspace::survey() {
+  std::vector<UsualAnswer> usual(slots_.size());
+  if (damaged_) return usual;
   nothing_finite_ = true;
-  for (const Slot& slot : slots_) {
+  for (const OperandSlot& slot : slots_) {
     if (!slot.operand->is_output()) continue;
+    UsualAnswer& own = usual[&slot - slots_.data()];
     const Array& values = slot.live.array;
     const auto describe = [&](u64 count, const char* fault) {
       if (count == 0) return;
-      weakness = formatted("{} of the {} numbers of {} {}", count, values.numbers(),
-                           slot.operand->name, fault);
+      own.weakness = formatted("{} of the {} numbers of {} {}", count, values.numbers(),
+                               slot.operand->name, fault);
     };
+    const double largest = values.type.is_real() ? largest_number(values.type.format) : 0;
+    const NumberTally seen =
+        tools_->compare(slot.answer.array, slot.answer.array, {.largest = largest});
+    own.size = {std::sqrt(seen.answer_squares / static_cast<double>(values.numbers())),
+                seen.answer_peak};
+    own.all_finite = seen.left_out == 0;
+    nothing_finite_ = nothing_finite_ && seen.left_out == values.numbers();
+    if (!values.type.is_real() || slot.allowance.total) continue;
     tools_->queue().fill(values.span, 0);
-    const u64 not_finite =
-        values.type.is_real() ? count_wrong(slot, {.atol = largest_number(values.type.format)}) : 0;
-    nothing_finite_ = nothing_finite_ && not_finite == values.numbers();
-    if (2 * not_finite > values.numbers()) describe(not_finite, "are NaN or infinite");
     describe(count_unseen(slot), "would pass if they were zero, though they are not");
     if (slot.initial.buffer.bytes() == 0) continue;
     reset(slot, values, 0);
@@ -89,7 +89,7 @@ std::string Workspace::find_weakness() {
     refuse_input(formatted("{}: by the reference's answer, {}", problem_->arguments_origin,
                            nothing_finite_advice));
   }
-  return weakness;
+  return usual;
 }
 
 }  // namespace gpudyno::tune

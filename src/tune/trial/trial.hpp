@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tune/compile/build.hpp"
+#include "tune/referee/trial.hpp"
 
 namespace gpudyno::tune {
 
@@ -17,7 +18,7 @@ constexpr auto names(Ending) {
   return std::array{"correct", "constraints", "compile", "runtime", "correctness", "timeout"};
 }
 
-struct Outcome {
+struct Evaluation {
   Configuration configuration = 0;
   Ending ending = Ending::correct;
   std::string reason;
@@ -25,7 +26,9 @@ struct Outcome {
   std::vector<double> seconds;  ///< Samples, if correct.
   double compile_seconds = 0;
   std::optional<Resources> resources;
-  std::string weakness;  ///< Of the check that it passed, if any.
+  std::string tensor_type;  ///< As in CompiledKernel.
+  /// If it is wrong because it wrote other numbers than the oracle: on which data.
+  std::optional<Trial> dissent;
 
   [[nodiscard]] bool correct() const { return ending == Ending::correct; }
   [[nodiscard]] double median() const { return estimate_median(seconds).median; }
@@ -42,14 +45,17 @@ struct TrialOrder {
   /// Its reference, or else its own kernel, gives the answers.
   Candidate oracle;
   std::vector<Candidate> candidates;
-  /// A final checks the candidates on fresh data and races them. Otherwise there is only one.
+  /// One of the referee's, for each candidate to face.
+  std::optional<Trial> trial;
+  /// A final checks the candidates on fresh data and races them. With neither there is only one.
   bool final = false;
   std::optional<double> best_seconds;  ///< So far: what a candidate has to come near.
   double deadline_seconds = 0;         ///< For one launch.
 };
 
-// The worker sends {"outcome": Outcome} for each candidate, and before each step says whose a fault
-// would be: {"running": CONFIGURATION}, {"running": "reference"} or {"running": null}.
-// A fault after the last outcome only asks for a new worker.
+// The worker sends {"outcome": Evaluation} for each candidate, or in a trial {"response":
+// Response}; and before each step says whose a fault would be: {"running": CONFIGURATION},
+// {"running": "reference"} or {"running": null}. A fault after the last outcome only asks for a new
+// worker.
 
 }  // namespace gpudyno::tune

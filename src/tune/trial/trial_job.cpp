@@ -1,3 +1,4 @@
+#include "device/devices.hpp"
 #include "tune/jobs.hpp"
 #include "tune/messages.hpp"
 #include "tune/trial/harness.hpp"
@@ -13,7 +14,9 @@ class ParentAnnouncer final : public Announcer {
   void candidate(Configuration configuration, std::optional<double> deadline_seconds) override {
     announce(configuration, deadline_seconds.value_or(long_deadline_));
   }
-  void reference() override { announce("reference", long_deadline_); }
+  void reference(std::optional<double> deadline_seconds) override {
+    announce("reference", deadline_seconds.value_or(long_deadline_));
+  }
   void nobody() override { announce(nullptr, long_deadline_); }
 
  private:
@@ -34,12 +37,46 @@ Job trial_job() {
     if (!*kept) *kept = std::make_unique<Harness>(order);
     Harness& harness = **kept;
     ParentAnnouncer announcer(tell, order.deadline_seconds);
-    const std::vector<Outcome> outcomes =
-        order.final ? harness.race(order, announcer)
-                    : std::vector{harness.try_candidate(order, announcer)};
+    std::vector<Evaluation> outcomes;
+    if (order.trial) {
+      harness.examine(order, announcer,
+                      [&](const Response& response) { tell({{"response", encode(response)}}); });
+    } else if (order.final) {
+      outcomes = harness.race(order, announcer);
+    } else {
+      outcomes = {harness.try_candidate(order, announcer)};
+    }
     announcer.nobody();
-    for (const Outcome& outcome : outcomes) tell({{"outcome", encode(outcome)}});
+    for (const Evaluation& outcome : outcomes) tell({{"outcome", encode(outcome)}});
     if (harness.spoiled()) throw Error(Error::Kind::failure, "a kernel wrote outside its buffers");
+  };
+}
+
+Job inspection_job() {
+  struct Opened {
+    std::unique_ptr<Device> device;
+    std::unique_ptr<Queue> queue;
+    std::optional<UtilityKernels> tools;
+  };
+  return [opened = std::make_shared<Opened>()](const Json& request, const Tell& tell) {
+    const auto order = decode<TrialOrder>(request);
+    if (!opened->device) {
+      opened->device = open_device(order.device);
+      opened->queue = opened->device->make_queue();
+      opened->tools.emplace(*opened->device, *opened->queue);
+    }
+    const TuningProblem problem = parse_problem(order.problem);
+    for (const Candidate& candidate : order.candidates) {
+      Workspace workspace(problem, problem.sizes_with(order.trial.value().sizes), *opened->tools,
+                          true);
+      workspace.put_inputs(order.trial->draw);
+      workspace.reset(0);
+      const Loaded loaded = load_candidate(*opened->device, candidate);
+      opened->queue->finish();
+      tell({{"deadline", order.deadline_seconds}});
+      workspace.bind(loaded)();
+      opened->queue->finish();
+    }
   };
 }
 

@@ -20,12 +20,14 @@ UtilityKernels::UtilityKernels(Device& device, Queue& queue)
     : device_(&device),
       queue_(&queue),
       tallies_(device.allocate(most_tally_blocks * hashes_at_once * sizeof(u64))) {
-  static_assert(sizeof(Comparison) <= hashes_at_once * sizeof(u64));
+  static_assert(sizeof(NumberTally) <= hashes_at_once * sizeof(u64));
   try {
     const auto module =
         device.load({embedded::utility_kernels_source(), embedded::utility_kernels_image()});
     fill_random_ = module->kernel("fill_random");
     fill_value_ = module->kernel("fill_value");
+    nudge_ = module->kernel("nudge");
+    raise_slack_ = module->kernel("raise_slack");
     widen_ = module->kernel("widen");
     hash_ = module->kernel("hash_bytes");
     compare_ = module->kernel("compare_numbers");
@@ -47,10 +49,28 @@ std::size_t UtilityKernels::launch(const Kernel& kernel, std::vector<Argument> a
   return blocks;
 }
 
-void UtilityKernels::fill_random(const Array& array, bool normal, double offset, double spread,
-                                 u64 seed) {
-  launch(*fill_random_, {array.span, array.type.format, i32{normal ? 1 : 0}, offset, spread, seed},
-         array.numbers());
+void UtilityKernels::fill_random(const Array& array, const Distribution& numbers) {
+  sprinkle(array, {numbers, array.numbers()}, numbers);
+}
+
+void UtilityKernels::sprinkle(const Array& array, const Sprinkle& where,
+                              const Distribution& numbers) {
+  launch(*fill_random_,
+         {array.span, array.type.format, i32{numbers.normal ? 1 : 0}, numbers.offset,
+          numbers.spread, numbers.seed, numbers.row, i32{numbers.rising ? 1 : 0}, numbers.octaves,
+          numbers.centre, array.numbers() / where.places, where.numbers.seed + 1},
+         where.places);
+}
+
+void UtilityKernels::nudge(const Array& array, double share, u64 seed) {
+  launch(*nudge_, {array.span, array.type.format, share, seed}, array.numbers());
+}
+
+void UtilityKernels::raise_slack(Span slack, const Array& others, const Array& answers,
+                                 double factor) {
+  launch(*raise_slack_,
+         {slack, others.span, others.type.format, answers.span, answers.type.format, factor},
+         others.numbers());
 }
 
 void UtilityKernels::fill_value(const Array& array, const std::string& element) {
@@ -70,17 +90,19 @@ void UtilityKernels::convert(const Array& to, const Array& from) {
   launch(*widen_, {to.span, from.span, from.type.format}, from.numbers());
 }
 
-Comparison UtilityKernels::compare(const Array& values, const Array& answers,
-                                   const Allowance& allowance) {
+NumberTally UtilityKernels::compare(const Array& values, const Array& answers,
+                                    const Allowance& allowance, Span slack) {
+  const bool has_slack = slack.bytes > 0;
   const std::size_t blocks =
       launch(*compare_,
              {values.span, values.type.format, answers.span, answers.type.format,
               static_cast<i32>(values.type.parts - 1), allowance.max_ulp, allowance.scale,
-              allowance.atol, allowance.rtol, tallies_.span()},
+              allowance.atol, allowance.rtol, allowance.largest, has_slack ? slack : answers.span,
+              i32{has_slack ? 1 : 0}, tallies_.span()},
              values.numbers());
   const auto parts =
-      read_back<Comparison>(*queue_, tallies_.span().first(blocks * sizeof(Comparison)));
-  return std::accumulate(parts.begin(), parts.end(), Comparison{}, merged_comparison);
+      read_back<NumberTally>(*queue_, tallies_.span().first(blocks * sizeof(NumberTally)));
+  return std::accumulate(parts.begin(), parts.end(), NumberTally{}, merged_tally);
 }
 
 std::size_t UtilityKernels::start_hash(Span span, std::size_t slot) {
@@ -118,7 +140,7 @@ u64 UtilityKernels::cache_bytes() const {
 void UtilityKernels::evict_cache() {
   if (ballast_.bytes() == 0) {
     ballast_ = device_->allocate(round_down(2 * cache_bytes(), 8));
-    fill_random({ballast_.span(), element_type("u64")}, false, 0, 0x1p63, 0);
+    fill_random({ballast_.span(), element_type("u64")}, {.spread = 0x1p63});
   }
   start_hash(ballast_.span(), 0);
 }

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "device/device.hpp"
-#include "tune/problem/operand.hpp"
+#include "tune/referee/patterns.hpp"
+#include "tune/referee/tolerance.hpp"
 #include "tune/trial/tally.h"
 
 namespace gpudyno::tune {
@@ -17,14 +18,6 @@ struct Array {
   [[nodiscard]] u64 numbers() const { return span.bytes / type.part_bytes(); }
 };
 
-/// How far a number may be from its answer.
-struct Allowance {
-  double max_ulp = 0;
-  double scale = 0;
-  double atol = 0;
-  double rtol = 0;
-};
-
 /// Makes and examines data of any type where it is, on one device.
 class UtilityKernels {
  public:
@@ -34,13 +27,19 @@ class UtilityKernels {
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] Queue& queue() const { return *queue_; }
 
-  /// offset + spread × a number that is standard normal, or uniform from 0 to 1.
-  void fill_random(const Array& array, bool normal, double offset, double spread, u64 seed);
+  void fill_random(const Array& array, const Distribution& numbers);
+  /// Writes `numbers` at the places of `where`, and leaves the rest.
+  void sprinkle(const Array& array, const Sprinkle& where, const Distribution& numbers);
+  /// Moves each real number by about `share` of itself. A negative share moves them the other way.
+  void nudge(const Array& array, double share, u64 seed);
+  /// Raises `slack`, an f64 for each number, to `factor` times the distance between the two.
+  void raise_slack(Span slack, const Array& others, const Array& answers, double factor);
   /// `element` holds the bytes of one.
   void fill_value(const Array& array, const std::string& element);
   /// `to` has the same type, or f64.
   void convert(const Array& to, const Array& from);
-  Comparison compare(const Array& values, const Array& answers, const Allowance& allowance);
+  NumberTally compare(const Array& values, const Array& answers, const Allowance& allowance,
+                      Span slack = {});
   /// Each span's buffer must end on a multiple of 8 bytes.
   std::vector<u64> hash(const std::vector<Span>& spans);
   /// Reads twice the last cache's worth of other memory.
@@ -56,6 +55,8 @@ class UtilityKernels {
   Queue* queue_;
   std::shared_ptr<Kernel> fill_random_;
   std::shared_ptr<Kernel> fill_value_;
+  std::shared_ptr<Kernel> nudge_;
+  std::shared_ptr<Kernel> raise_slack_;
   std::shared_ptr<Kernel> widen_;
   std::shared_ptr<Kernel> hash_;
   std::shared_ptr<Kernel> compare_;

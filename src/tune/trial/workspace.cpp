@@ -1,4 +1,4 @@
-// Making a Workspace's data, and launching on it. checking.cpp and strictness.cpp have the rest.
+// Making a Workspace's data, and launching on it. Its header names the files with the rest.
 #include "tune/trial/workspace.hpp"
 
 #include <algorithm>
@@ -9,67 +9,81 @@
 #include "gpudyno/error.hpp"
 #include "tune/problem/files.hpp"
 #include "tune/problem/whole_numbers.hpp"
+#include "tune/referee/plan.hpp"
 
 namespace gpudyno::tune {
 namespace {
 
 constexpr std::size_t guard_bytes = 64 * KiB;
-// What is read past an input is NaN, and shows. An output's guards differ, or a copy would not.
-constexpr std::uint8_t input_guard = 0xff;
-constexpr std::uint8_t output_guard = 0x9d;
+
+/// The device draws through a double, which would leave the low bits of large integers empty.
+bool is_drawn_on_host(const ElementType& type, const Distribution& numbers) {
+  return !type.is_real() && std::max(-numbers.offset, numbers.offset + numbers.spread) > 0x1p32;
+}
 
 }  // namespace
 
-Workspace::Workspace(const TuningProblem& problem, std::size_t size_set, UtilityKernels& tools)
-    : problem_(&problem), size_set_(size_set), tools_(&tools) {
+Workspace::Workspace(const TuningProblem& problem, Bindings sizes, UtilityKernels& tools, bool bare)
+    : problem_(&problem), sizes_(std::move(sizes)), tools_(&tools), bare_(bare) {
   for (const Operand& operand : problem.operands) {
-    Slot& slot = slots_.emplace_back(Slot{&operand});
+    OperandSlot& slot = slots_.emplace_back(OperandSlot{&operand});
     if (!operand.is_buffer()) continue;
-    const u64 elements = operand.elements(problem.bindings(0, size_set));
+    const u64 elements = operand.elements(problem.bindings(0, sizes_));
     slot.live = allocate(operand.type, elements);
     if (!operand.is_output()) continue;
-    slot.answer =
-        allocate(problem.has_reference() ? widened(operand.type) : operand.type, elements);
     if (operand.contents.kind != Contents::Kind::poison)
       slot.initial = allocate(operand.type, elements);
+    const bool wide = !problem.reference.empty() || operand.answer;
+    if (!bare) slot.answer = allocate(wide ? widened(operand.type) : operand.type, elements);
   }
 }
 
 Workspace::Guarded Workspace::allocate(const ElementType& type, u64 elements) {
   const u64 bytes = elements * type.bytes();
-  Buffer buffer = tools_->device().allocate(8 * ceil_div(bytes, 8) + 2 * guard_bytes);
-  const Span inside = buffer.span().part(guard_bytes, bytes);
+  Buffer buffer =
+      tools_->device().allocate(bare_ ? bytes : 8 * ceil_div(bytes, 8) + 2 * guard_bytes);
+  const Span inside = buffer.span().part(bare_ ? 0 : guard_bytes, bytes);
   return {std::move(buffer), {inside, type}};
+}
+
+std::array<Span, 2> Workspace::Guarded::bands() const {
+  const Span whole = buffer.span();
+  const std::size_t end = guard_bytes + array.span.bytes;
+  return {whole.first(guard_bytes), whole.part(end, whole.bytes - end)};
 }
 
 u64 Workspace::footprint() const {
   u64 bytes = 0;
-  for (const Slot& slot : slots_) bytes += slot.live.array.span.bytes;
+  for (const OperandSlot& slot : slots_) bytes += slot.live.array.span.bytes;
   return bytes;
+}
+
+void Workspace::put_random(const Array& array, const Distribution& numbers) {
+  if (!is_drawn_on_host(array.type, numbers)) {
+    tools_->fill_random(array, numbers);
+    return;
+  }
+  const ExactNumber low = numbers.offset;
+  upload(array, random_integers(low, low + numbers.spread, array.numbers(), numbers.seed));
 }
 
 void Workspace::put(const Array& array, const Operand& operand, const Contents& contents,
                     u64 seed) {
-  const Bindings bindings = problem_->bindings(0, size_set_);
+  const Bindings bindings = problem_->bindings(0, sizes_);
   if (contents.kind == Contents::Kind::value) {
     Operand typed = operand;
     typed.type = array.type;
     tools_->fill_value(array, typed.element_of(contents, bindings));
     return;
   }
-  if (contents.numbers) {
+  if (contents.kind == Contents::Kind::formula) {
+    upload(array, evaluate_array(*contents.numbers, array.type, operand.elements(bindings)));
+    return;
+  }
+  if (contents.kind == Contents::Kind::uniform) {
     const Datum pair = contents.numbers->evaluate(bindings);
-    const Exact low = exact_of(pair.items().at(0));
-    const Exact high = exact_of(pair.items().at(1));
-    // The device draws through a double, which would leave the low bits of large integers empty.
-    if (!array.type.is_real() && std::max(-low, high) > 0x1p32L) {
-      upload(array, random_integers(low, high, array.numbers(), seed));
-      return;
-    }
-    const auto first = static_cast<double>(low);
-    const auto second = static_cast<double>(high);
-    const bool normal = contents.kind == Contents::Kind::normal;
-    tools_->fill_random(array, normal, first, normal ? second : second - first, seed);
+    upload(array, random_integers(exact_of(pair.items().at(0)), exact_of(pair.items().at(1)),
+                                  array.numbers(), seed));
     return;
   }
   std::string bytes;
@@ -89,35 +103,75 @@ void Workspace::upload(const Array& array, const std::string& bytes) {
 }
 
 void Workspace::guard(const Guarded& guarded, const std::string& name, std::uint8_t byte) {
-  const Span whole = guarded.buffer.span();
-  const std::size_t end = guard_bytes + guarded.array.span.bytes;
-  watches_.push_back({whole.first(guard_bytes), "it wrote before the start of " + name});
-  tools_->queue().fill(watches_.back().span, byte);
-  watches_.push_back({whole.part(end, whole.bytes - end), "it wrote past the end of " + name});
-  tools_->queue().fill(watches_.back().span, byte);
+  const auto [before, after] = guarded.bands();
+  watches_.push_back({before, "it wrote before the start of " + name});
+  watches_.push_back({after, "it wrote past the end of " + name});
+  for (const Span band : {before, after}) tools_->queue().fill(band, byte);
 }
 
-void Workspace::fill(u64 seed) {
-  watches_.clear();
-  damaged_ = false;
-  for (const Slot& slot : slots_) {
+void Workspace::put_inputs(const Draw& draw) {
+  draw_ = draw;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    OperandSlot& slot = slots_[i];
     const Operand& operand = *slot.operand;
-    if (!operand.is_buffer()) continue;
-    const u64 own_seed = seed << 32 | static_cast<u64>(&slot - slots_.data());
-    guard(slot.live, operand.name, operand.is_output() ? output_guard : input_guard);
-    if (!operand.is_output()) {
-      put(slot.live.array, operand, operand.contents, own_seed);
-      watches_.push_back(
-          {slot.live.array.span, formatted("it changed its input {}", operand.name)});
+    const Array& array = slot.input();
+    if (array.span.bytes == 0) continue;
+    const std::optional<Filling> filling = filling_of(*problem_, i, sizes_, draw);
+    // A double would also round the ends of a stated range of large integers.
+    const bool exact_range = filling && domain_of(operand) == Domain::stated &&
+                             is_drawn_on_host(array.type, filling->numbers);
+    if (!filling || exact_range) {
+      if (!slot.holds_own) put(array, operand, operand.contents, draw.seed << 32 | i);
+      slot.holds_own = !filling;
       continue;
     }
-    guard(slot.answer, operand.name, output_guard);
-    if (problem_->has_stored_answers()) put(slot.answer.array, operand, *operand.answer, own_seed);
-    if (slot.initial.buffer.bytes() == 0) continue;
-    put(slot.initial.array, operand, operand.contents, own_seed);
-    watches_.push_back({slot.initial.array.span, "it wrote outside its buffers"});
+    slot.holds_own = false;
+    put_random(array, filling->numbers);
+    if (filling->rare) tools_->sprinkle(array, *filling->rare, filling->rare->numbers);
   }
+  set_redrawn(true);
+}
+
+void Workspace::set_redrawn(bool redrawn) {
+  for (std::size_t i = 0; draw_.redraw != Redraw::none && i < slots_.size(); ++i) {
+    const std::optional<Filling> filling = filling_of(*problem_, i, sizes_, draw_);
+    if (!filling || !filling->redraw || is_drawn_on_host(slots_[i].operand->type, filling->numbers))
+      continue;
+    tools_->sprinkle(slots_[i].input(), *filling->redraw,
+                     redrawn ? filling->redraw->numbers : filling->numbers);
+  }
+}
+
+void Workspace::fill(const Draw& draw) {
+  watches_.clear();
+  for (OperandSlot& slot : slots_) {
+    const Operand& operand = *slot.operand;
+    slot.holds_own = slot.holds_own && !damaged_;
+    slot.slack = {};
+    if (!operand.is_buffer()) continue;
+    guard(slot.live, operand.name, operand.is_output() ? output_guard : input_guard);
+    if (operand.is_output()) guard(slot.answer, operand.name, output_guard);
+    if (slot.input().span.bytes == 0) continue;
+    watches_.push_back({slot.input().span, operand.is_output()
+                                               ? "it wrote outside its buffers"
+                                               : "it changed its input " + operand.name});
+  }
+  damaged_ = false;
+  unwritten_ = 0;
+  put_inputs(draw);
   start_watching(0);
+}
+
+bool Workspace::is_stored(const OperandSlot& slot) const {
+  return slot.operand->answer && draw_.pattern == Pattern::declared &&
+         draw_.redraw == Redraw::none && (draw_.seed == 1 || !has_random_input(*problem_)) &&
+         problem_->size_params(sizes_) == problem_->size_params();
+}
+
+bool Workspace::knows_answers() const {
+  return std::ranges::all_of(slots_, [&](const OperandSlot& slot) {
+    return !slot.operand->is_output() || is_stored(slot);
+  });
 }
 
 Geometry Workspace::reference_geometry(const Bindings& bindings) const {
@@ -130,38 +184,61 @@ Geometry Workspace::reference_geometry(const Bindings& bindings) const {
   Geometry geometry{extents_of(grid, bindings), extents_of(block, bindings),
                     problem_->geometry(bindings).shared_bytes};
   if (block.empty()) geometry.threads[0] = grid.empty() ? std::gcd(elements, 256) : 256;
+  // Millions of tiny blocks take a GPU long. A CPU's driver compiles for each new block size.
+  for (u64 threads = 256; block.empty() && grid.empty() && tools_->device().spec().gpu &&
+                          threads > geometry.threads[0] && geometry.threads[0] < 32;
+       --threads) {
+    if (elements % threads == 0) geometry.threads[0] = threads;
+  }
   if (grid.empty()) geometry.blocks[0] = ceil_div(elements, std::max<u64>(1, geometry.threads[0]));
   return geometry;
 }
 
-void Workspace::compute_answers(const Loaded& oracle) {
-  for (const Slot& slot : slots_) {
-    if (slot.operand->is_output()) reset(slot, slot.answer.array, 0);
+void Workspace::run_oracle(const Loaded& oracle, Guarded OperandSlot::* outputs) {
+  const bool reference = !problem_->reference.empty();
+  const Bindings bindings = problem_->bindings(oracle.configuration, sizes_);
+  for (OperandSlot& slot : slots_) {
+    const Operand& operand = *slot.operand;
+    if (!operand.is_output()) continue;
+    if ((slot.*outputs).buffer.bytes() == 0) {
+      slot.*outputs =
+          allocate(reference ? widened(operand.type) : operand.type, operand.elements(bindings));
+    }
+    reset(slot, (slot.*outputs).array, 0);
   }
-  const Bindings bindings = problem_->bindings(oracle.configuration, size_set_);
-  if (problem_->reference.empty()) {
-    bind(oracle, 0, problem_->geometry(bindings), &Slot::answer)();
-  } else {
-    bind(oracle, 1, reference_geometry(bindings), &Slot::answer)();
-  }
+  bind(oracle, reference ? 1 : 0,
+       reference ? reference_geometry(bindings) : problem_->geometry(bindings), outputs)();
   tools_->queue().finish();
 }
 
+void Workspace::compute_answers(const Loaded& oracle) {
+  // Stored answers are kept in f64, which a baseline that stands in for them does not write.
+  const bool direct = std::ranges::none_of(
+      problem_->operands, [](const Operand& one) { return one.answer.has_value(); });
+  const auto outputs = direct ? &OperandSlot::answer : &OperandSlot::live;
+  run_oracle(oracle, outputs);
+  for (const OperandSlot& slot : slots_) {
+    if (direct || !slot.operand->is_output()) continue;
+    unwritten_ += tools_->compare(slot.live.array, slot.live.array, {}).poisoned;
+    tools_->convert(slot.answer.array, slot.live.array);
+  }
+}
+
 std::function<void()> Workspace::bind(const Loaded& loaded) {
-  return bind(loaded, 0, problem_->geometry(problem_->bindings(loaded.configuration, size_set_)),
-              &Slot::live);
+  return bind(loaded, 0, problem_->geometry(problem_->bindings(loaded.configuration, sizes_)),
+              &OperandSlot::live);
 }
 
 std::function<void()> Workspace::bind(const Loaded& loaded, std::size_t kernel,
-                                      const Geometry& geometry, Guarded Slot::* outputs) {
+                                      const Geometry& geometry, Guarded OperandSlot::* outputs) {
   if (std::ranges::count(geometry.blocks, 0) + std::ranges::count(geometry.threads, 0) > 0) {
     throw Error(Error::Kind::unsupported, "its grid or block is empty; round up with ceil_div()");
   }
-  const Bindings bindings = problem_->bindings(loaded.configuration, size_set_);
+  const Bindings bindings = problem_->bindings(loaded.configuration, sizes_);
   Queue& queue = tools_->queue();
   std::vector<Argument> arguments;
   std::size_t symbols = 0;
-  for (const Slot& slot : slots_) {
+  for (const OperandSlot& slot : slots_) {
     const Operand& operand = *slot.operand;
     const Span span = (operand.is_output() ? slot.*outputs : slot.live).array.span;
     if (operand.fills_symbol) {
@@ -178,7 +255,11 @@ std::function<void()> Workspace::bind(const Loaded& loaded, std::size_t kernel,
     if (operand.role == Role::local)
       argument.span.bytes = operand.elements(bindings) * operand.type.bytes();
     if (operand.role != Role::scalar) continue;
-    const std::string bytes = operand.element_of(operand.contents, bindings);
+    std::string bytes = operand.element_of(operand.contents, bindings);
+    if (const auto other = scalar_of(*problem_, &slot - slots_.data(), draw_)) {
+      const u64 bits = bits_of_number(operand.type.format, *other);
+      std::memcpy(bytes.data(), &bits, bytes.size());
+    }
     argument.scalar_bytes = bytes.size();
     std::memcpy(argument.scalar.data(), bytes.data(), bytes.size());
   }
@@ -194,7 +275,7 @@ int Workspace::poison_patterns() const {
   return whole_numbers ? 2 : 1;
 }
 
-void Workspace::reset(const Slot& slot, const Array& array, int pattern) {
+void Workspace::reset(const OperandSlot& slot, const Array& array, int pattern) {
   if (slot.initial.buffer.bytes() > 0) {
     tools_->convert(array, slot.initial.array);
     return;
@@ -203,7 +284,7 @@ void Workspace::reset(const Slot& slot, const Array& array, int pattern) {
 }
 
 void Workspace::reset(int pattern) {
-  for (const Slot& slot : slots_) {
+  for (const OperandSlot& slot : slots_) {
     if (slot.operand->is_output()) reset(slot, slot.live.array, pattern);
   }
 }

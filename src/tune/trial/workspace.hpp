@@ -18,23 +18,54 @@ struct Loaded {
   std::shared_ptr<Module> module;
 };
 
+/// An output's answers on the problem's own data.
+struct UsualAnswer {
+  AnswerSize size;
+  bool all_finite = true;
+  std::string weakness;  ///< Why the problem's tolerance says little of most of them, or empty.
+};
+
 /// A problem's buffers at one size, with their answers. Each buffer lies between guard bands.
 class Workspace {
  public:
-  /// Both must outlive it.
-  Workspace(const TuningProblem& problem, std::size_t size_set, UtilityKernels& tools);
+  /// Both must outlive it. A `bare` one has neither bands nor answers, so that a memory checker
+  /// sees each buffer's true ends.
+  Workspace(const TuningProblem& problem, Bindings sizes, UtilityKernels& tools, bool bare = false);
 
-  /// Makes the inputs, and the answers unless a kernel is to compute them.
-  void fill(u64 seed);
+  [[nodiscard]] const Bindings& sizes() const { return sizes_; }
+
+  /// Makes the inputs, and starts to watch them and the bands.
+  void fill(const Draw& draw);
+  /// Only the inputs, for launches that are not checked.
+  void put_inputs(const Draw& draw);
+  /// Takes back, or makes again, the last change of the draw's inputs.
+  void set_redrawn(bool redrawn);
+
+  /// Whether files and constants give all the answers for the present inputs.
+  [[nodiscard]] bool knows_answers() const;
   /// Runs the oracle's reference, or else its own kernel, for the answers.
   void compute_answers(const Loaded& oracle);
-  /// Works out the allowances, and starts to watch the answers.
-  void adopt_answers();
+  /// Puts in what files and constants give, works out the problem's own allowances, and starts to
+  /// watch the answers. Returns why the oracle's are not to be trusted, or nothing.
+  std::string adopt_answers();
+
+  // strictness.cpp
   /// Refuses an allowance that zeros, or buffers left as they were, would meet.
   void require_strict_check();
-  /// Why the check says little of much of an output, or nothing. Refuses a reference whose output
-  /// has no finite number; a baseline like that fails its own check.
-  std::string find_weakness();
+  /// What later trials need to know of each operand's answers on the problem's own data. Refuses a
+  /// reference whose output has no finite number; a baseline like that fails its own check.
+  std::vector<UsualAnswer> survey();
+
+  // widening.cpp
+  /// Replaces the allowances by a trial's. Returns an unfit response if the answers are of no use
+  /// to it, and a broken one if they are in doubt.
+  Response widen_for(const Trial& trial, const std::vector<UsualAnswer>& usual);
+  /// Whether every answer depends on what the trial's `inout` array starts with.
+  bool keeps_start(const Loaded& oracle);
+  /// Gives each number slack by how far its answer moves when the inputs move by a few ULP, and
+  /// when what lies beyond them changes. `before_launch` is called before each run of the oracle.
+  void condition(const Loaded& oracle, const Trial& trial, const std::vector<UsualAnswer>& usual,
+                 const std::function<void()>& before_launch);
 
   /// Copies the symbols' contents into the module, and returns what launches its kernel here.
   std::function<void()> bind(const Loaded& loaded);
@@ -43,14 +74,24 @@ class Workspace {
   [[nodiscard]] int poison_patterns() const;
   /// Poisons the outputs, or restores what they held at first.
   void reset(int pattern);
+
+  // checking.cpp
   /// Whether the outputs are right and all else is untouched.
   Check check();
+  Check check_outputs();
+  /// After a failed check: whether the fault was a number that was written, and differs.
+  [[nodiscard]] bool dissents() const { return dissents_ && !damaged_; }
+  /// After a failed check: the line of [check] that would let rounding errors so large pass.
+  [[nodiscard]] std::string fitting_tolerance();
   /// A kernel has written where it must not, so that only fill() makes the data sound again.
   [[nodiscard]] bool damaged() const { return damaged_; }
   [[nodiscard]] u64 footprint() const;
 
  private:
   static constexpr std::array<std::uint8_t, 2> whole_poisons{0xa5, 0x5a};
+  // What is read past an input is NaN, and shows. An output's guards differ, or a copy would not.
+  static constexpr std::uint8_t input_guard = 0xff;
+  static constexpr std::uint8_t output_guard = 0x9d;
   static constexpr const char* nothing_finite_advice =
       "all of the output is NaN or infinite, which checks nothing; give the inputs a range that "
       "suits the kernel, as in 'in f32 x[n] = uniform(0.1, 1)'";
@@ -58,15 +99,25 @@ class Workspace {
   struct Guarded {
     Buffer buffer;
     Array array;
+
+    [[nodiscard]] std::array<Span, 2> bands() const;
   };
-  struct Slot {
+  struct OperandSlot {
     const Operand* operand = nullptr;
     Guarded live;
     Guarded initial;  ///< Of an output that starts with contents.
     Guarded answer;
+    Guarded spare;  ///< For a second answer, in the oracle's type. Made when first needed.
+    Buffer slack;   ///< An f64 for each number, once it has any.
     Allowance allowance;
+    bool holds_own = false;  ///< Its input is the problem's own file, formula or constant.
+
+    /// What a launch reads of it. Empty if nothing.
+    [[nodiscard]] const Array& input() const {
+      return operand->is_output() ? initial.array : live.array;
+    }
   };
-  struct Watch {
+  struct WatchedSpan {
     Span span;
     std::string breach;
     u64 hash = 0;
@@ -74,25 +125,33 @@ class Workspace {
 
   Guarded allocate(const ElementType& type, u64 elements);
   void put(const Array& array, const Operand& operand, const Contents& contents, u64 seed);
+  void put_random(const Array& array, const Distribution& numbers);
   void upload(const Array& array, const std::string& bytes);
   void guard(const Guarded& guarded, const std::string& name, std::uint8_t byte);
   void start_watching(std::size_t first);
   std::string find_breach();
-  void reset(const Slot& slot, const Array& array, int pattern);
+  [[nodiscard]] bool is_stored(const OperandSlot& slot) const;
+  void reset(const OperandSlot& slot, const Array& array, int pattern);
+  void run_oracle(const Loaded& oracle, Guarded OperandSlot::* outputs);
   std::function<void()> bind(const Loaded& loaded, std::size_t kernel, const Geometry& geometry,
-                             Guarded Slot::* outputs);
+                             Guarded OperandSlot::* outputs);
   [[nodiscard]] Geometry reference_geometry(const Bindings& bindings) const;
-  u64 count_wrong(const Slot& slot, const Allowance& allowance);
+  u64 count_wrong(const OperandSlot& slot, const Allowance& allowance);
   /// The live numbers that differ from their answers and yet pass; none if they are only a few.
-  u64 count_unseen(const Slot& slot);
-  std::string describe_error(const Slot& slot, const Comparison& comparison);
+  u64 count_unseen(const OperandSlot& slot);
+  Span slack_of(OperandSlot& slot);
+  std::string describe_error(const OperandSlot& slot, const NumberTally& comparison);
 
   const TuningProblem* problem_;
-  std::size_t size_set_;
+  Bindings sizes_;
   UtilityKernels* tools_;
-  std::vector<Slot> slots_;  ///< One for each operand.
-  std::vector<Watch> watches_;
+  bool bare_;
+  Draw draw_;
+  std::vector<OperandSlot> slots_;  ///< One for each operand.
+  std::vector<WatchedSpan> watches_;
+  u64 unwritten_ = 0;  ///< Numbers of the answers that the oracle left as poison.
   bool damaged_ = false;
+  bool dissents_ = false;
   bool nothing_finite_ = false;  ///< Among the answers.
 };
 

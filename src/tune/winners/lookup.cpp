@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "device/devices.hpp"
 #include "gpudyno/tuned.hpp"
-#include "tune/winners/store.hpp"
+#include "tune/winners/validity.hpp"
 
 namespace gpudyno {
 namespace {
@@ -26,10 +26,11 @@ bool is_of_same_problem(const TunedQuery& query, const Winner& winner) {
     return std::ranges::count(winner.flags, flag) > 0;
   };
   const auto has_parameter = [&](const auto& one) { return winner.parameters.contains(one.first); };
-  return winner.kernel == query.kernel &&
-         (query.source.empty() || winner.source == query.source ||
-          winner.source.ends_with("/" + query.source)) &&
-         std::ranges::all_of(query.flags, has_flag) &&
+  const auto is_named = [](const std::string& path, const std::string& ending) {
+    return ending.empty() || path == ending || path.ends_with("/" + ending);
+  };
+  return winner.kernel == query.kernel && is_named(winner.source, query.source) &&
+         is_named(winner.problem, query.problem) && std::ranges::all_of(query.flags, has_flag) &&
          std::ranges::all_of(query.defaults, has_parameter);
 }
 
@@ -52,12 +53,16 @@ Tuned find_tuned(const TunedQuery& query) {
     tuned.flags.push_back(formatted("-D{}={}", name, value));
 
   double nearest = 0;
-  for (const Winner& winner :
-       read_winners(query.file.empty() ? usual_winners_file().string() : query.file)) {
+  std::vector<Winner> winners =
+      read_winners(query.file.empty() ? usual_winners_file().string() : query.file);
+  std::erase_if(winners, [&](const Winner& one) { return !is_of_same_problem(query, one); });
+  for (const Winner& winner : winners) {
+    // Unless the query names one, a newer problem file has the say.
+    const auto replaces = [&](const Winner& newer) { return is_same_slot(newer, winner); };
+    if (std::any_of(&winner + 1, std::to_address(winners.cend()), replaces)) continue;
     const std::optional<double> distance = size_distance(query, winner);
     const bool same_device = winner.device == named.device;
-    if (!is_of_same_problem(query, winner) || !distance ||
-        (!query.compiler.empty() && winner.compiler != query.compiler) ||
+    if (!distance || (!query.compiler.empty() && winner.compiler != query.compiler) ||
         (!named.architecture.empty() ? winner.architecture != named.architecture : !same_device)) {
       continue;
     }
@@ -65,7 +70,7 @@ Tuned find_tuned(const TunedQuery& query) {
     if (!same_device) match = Tuned::Match::same_architecture;
     // Of equals, the newest stands.
     if (std::pair(match, *distance) > std::pair(tuned.match, nearest) ||
-        has_changed(winner.files)) {
+        !is_valid_at(winner, query.size) || is_outdated(winner)) {
       continue;
     }
     nearest = *distance;

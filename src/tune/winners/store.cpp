@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -16,39 +17,58 @@ namespace gpudyno {
 
 namespace {
 
-auto identity_of(const Winner& one) {
-  return std::tie(one.kernel, one.device, one.size, one.compiler, one.source, one.flags);
+/// FNV-1a
+std::uint64_t hashed(std::string_view bytes, std::uint64_t hash = 0xcbf29ce484222325) {
+  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
+  return hash;
 }
 
-void replace_winner(const std::filesystem::path& file, const Winner& key,
-                    const std::optional<Winner>& successor) {
-  // The file is replaced, so the lock is on its folder.
-  const Handle<DIR*> folder(opendir(std::filesystem::absolute(file).parent_path().c_str()),
-                            closedir);
-  if (folder) flock(dirfd(folder.get()), LOCK_EX);
-  std::vector<Winner> winners = read_winners(file);
-  std::erase_if(winners, [&](const Winner& old) { return identity_of(old) == identity_of(key); });
-  if (successor) winners.push_back(*successor);
-  write_whole_file(file,
-                   dump({{"schema", winners_schema}, {"winners", encode(winners)}}, 2) + "\n");
+bool is_replaced_by(const Winner& old, const Winner& key) {
+  return is_same_slot(old, key) && (old.problem.empty() || old.problem == key.problem);
 }
 
 }  // namespace
 
-std::string digest_of(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
+bool is_same_slot(const Winner& a, const Winner& b) {
+  const auto identity = [](const Winner& one) {
+    return std::tie(one.kernel, one.device, one.size, one.compiler, one.source, one.flags);
+  };
+  return identity(a) == identity(b);
+}
+
+std::string digest_of(std::string_view bytes) { return formatted("{:016x}", hashed(bytes)); }
+
+std::optional<std::string> digest_of_file(const std::filesystem::path& file) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(file, missing)) return std::nullopt;
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) return std::nullopt;
+  std::uint64_t hash = hashed("");
+  for (std::string chunk(1 << 16, '\0'); stream.good();) {
+    stream.read(chunk.data(), std::ssize(chunk));
+    hash = hashed({chunk.data(), static_cast<std::size_t>(stream.gcount())}, hash);
+  }
   return formatted("{:016x}", hash);
 }
 
-bool has_changed(const Fingerprint& files) {
-  for (const auto& [path, digest] : files) {
-    const std::ifstream file(path, std::ios::binary);
-    std::ostringstream bytes;
-    bytes << file.rdbuf();
-    if (file.is_open() && digest_of(bytes.view()) != digest) return true;
+std::string outline_digest(std::string_view problem_text) {
+  std::istringstream lines{std::string(problem_text)};
+  std::string outline;
+  std::string table;
+  for (std::string line; std::getline(lines, line);) {
+    std::erase_if(line, [](char one) { return one == ' ' || one == '\t' || one == '\r'; });
+    if (line.starts_with('[')) table = line.substr(0, line.find(']'));
+    const bool sizes = table == "[size" ||
+                       (table.empty() && (line.starts_with("size.") || line.starts_with("size=")));
+    if (!sizes && !line.empty() && !line.starts_with('#')) outline += line + "\n";
   }
-  return false;
+  return digest_of(outline);
+}
+
+bool has_changed(const Fingerprint& files) {
+  return std::ranges::any_of(files, [](const auto& one) {
+    return digest_of_file(one.first).value_or(one.second) != one.second;
+  });
 }
 
 std::string architecture_of(const Spec& device) {
@@ -90,17 +110,34 @@ std::vector<Winner> read_winners(const std::filesystem::path& file) {
 
 std::optional<Winner> saved_winner(const std::filesystem::path& file, const Winner& key) {
   for (const Winner& winner : read_winners(file)) {
-    if (identity_of(winner) == identity_of(key) && !has_changed(winner.files)) return winner;
+    if (is_replaced_by(winner, key) && !has_changed(winner.files)) return winner;
   }
   return std::nullopt;
 }
 
+void change_winners(const std::filesystem::path& file,
+                    const std::function<void(std::vector<Winner>&)>& change) {
+  // The file is replaced, so the lock is on its folder.
+  const Handle<DIR*> folder(opendir(std::filesystem::absolute(file).parent_path().c_str()),
+                            closedir);
+  if (folder) flock(dirfd(folder.get()), LOCK_EX);
+  std::vector<Winner> winners = read_winners(file);
+  change(winners);
+  write_whole_file(file,
+                   dump({{"schema", winners_schema}, {"winners", encode(winners)}}, 2) + "\n");
+}
+
 void save_winner(const std::filesystem::path& file, const Winner& winner) {
-  replace_winner(file, winner, winner);
+  change_winners(file, [&](std::vector<Winner>& winners) {
+    std::erase_if(winners, [&](const Winner& old) { return is_replaced_by(old, winner); });
+    winners.push_back(winner);
+  });
 }
 
 void forget_winner(const std::filesystem::path& file, const Winner& key) {
-  replace_winner(file, key, std::nullopt);
+  change_winners(file, [&](std::vector<Winner>& winners) {
+    std::erase_if(winners, [&](const Winner& old) { return is_replaced_by(old, key); });
+  });
 }
 
 }  // namespace gpudyno

@@ -38,7 +38,7 @@ class Tuner:
         return self.program.result(*self.command, *arguments, status=status)
 
     def by(self, parameter, *arguments, status=0):
-        """The sweep's summary, and its measurements by one parameter's value."""
+        """The tuning run's summary, and its measurements by one parameter's value."""
         result = self.result(*arguments, status=status)
         rows = {one["params"][parameter]: one for one in result["measurements"]}
         return result["tunings"][0], rows

@@ -1,4 +1,4 @@
-"""What a later sweep does to a saved winner."""
+"""What a later tuning run does to a saved winner."""
 
 import numpy as np
 import pytest

@@ -8,11 +8,11 @@
 namespace gpudyno::tune {
 
 Expression::Expression(std::string_view text, const Scope& scope, std::string origin)
-    : text_(excerpt(text)), origin_(std::move(origin)) {
+    : text_(text), origin_(std::move(origin)) {
   try {
     syntax_ = std::make_shared<Syntax>(parse_syntax(text, scope));
   } catch (const Error& error) {
-    refuse_input(formatted("{}: in '{}': {}", origin_, text_, error.what()));
+    refuse_input(formatted("{}: in '{}': {}", origin_, excerpt(text_), error.what()));
   }
 }
 
@@ -53,7 +53,7 @@ void Expression::refuse(const Bindings& bindings, std::string_view cause) const 
     values +=
         formatted("{} {}={}", values.empty() ? " with" : ",", name, bindings[slot].spelling());
   }
-  refuse_input(formatted("{}: in '{}'{}: {}", origin_, text_, values, cause));
+  refuse_input(formatted("{}: in '{}'{}: {}", origin_, excerpt(text_), values, cause));
 }
 
 }  // namespace gpudyno::tune

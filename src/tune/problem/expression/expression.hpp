@@ -38,6 +38,7 @@ class Expression {
 
   /// The slots that it reads.
   [[nodiscard]] std::vector<std::size_t> slots() const;
+  [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::string& origin() const { return origin_; }
   /// Throws, giving the origin, the text and the values that it read.
   [[noreturn]] void refuse(const Bindings& bindings, std::string_view cause) const;

@@ -51,7 +51,7 @@ bool bounds(const std::string& body, const std::string& size,
 }
 
 /// Takes a kernel with the sizes m, n and k, two inputs and one output for C = A × B.
-void fit_to_gemm(Layout& layout, const Declaration& kernel) {
+void fit_to_gemm(GuessedLayout& layout, const Declaration& kernel) {
   const std::vector<std::string>& sizes = layout.sizes;
   const auto size_named = [&](const char* letter) {
     const auto found = std::ranges::find(sizes, letter, lower_case);
@@ -80,10 +80,10 @@ void fit_to_gemm(Layout& layout, const Declaration& kernel) {
 
 }  // namespace
 
-Layout guess_layout(const Declaration& kernel) {
+GuessedLayout guess_layout(const Declaration& kernel) {
   std::vector<std::string> sizes = whole_scalars(kernel);
   if (sizes.empty()) sizes.emplace_back("n");
-  Layout layout{
+  GuessedLayout layout{
       .sizes = sizes,
       .across = sizes.front(),
       .planar = runs_along_y(kernel.body),

@@ -10,7 +10,7 @@
 namespace gpudyno::tune {
 
 /// How the sizes bear on the arrays and the launch.
-struct Layout {
+struct GuessedLayout {
   std::vector<std::string> sizes;    ///< The whole scalars, or "n".
   std::string across;                ///< The size along the launch's x.
   std::string down;                  ///< Along its y. Empty with a single dimension.
@@ -26,7 +26,7 @@ struct Layout {
   }
 };
 
-Layout guess_layout(const Declaration& kernel);
+GuessedLayout guess_layout(const Declaration& kernel);
 
 /// "out" if the body only assigns to the array's elements, and "in" if it only reads them.
 std::string_view direction_of(std::string_view body, std::string_view name);

@@ -85,7 +85,7 @@ std::string starting_problem(const std::filesystem::path& source) {
   const std::string name = kernel_with_arguments(kernel, macros);
   add_undefined_macros(macros, all_code, kernel);
 
-  const Layout layout = guess_layout(kernel);
+  const GuessedLayout layout = guess_layout(kernel);
   const bool flat = layout.down.empty();
   const bool product = !layout.depth.empty();
   const bool square = layout.square;

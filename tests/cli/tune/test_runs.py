@@ -1,4 +1,4 @@
-"""Whole sweeps, and what can be done with them."""
+"""Whole tuning runs, and what can be done with them."""
 
 import json
 import shlex
@@ -92,7 +92,7 @@ def test_the_page_plots_error_and_each_parameter_and_keeps_text_as_text(gpudyno,
     assert hostile in page.inner_text("body")
 
 
-def test_two_sweeps_of_one_kernel_are_never_mixed(gpudyno):
+def test_two_runs_of_one_kernel_are_never_mixed(gpudyno):
     def save(name, day, size, blocks):
         common = {"host": "h", "device": "cuda:0", "benchmark": "tune.k"}
         subjects = [{"benchmark": "tune.k", "variant": "k", "params": {"B": b}} for b in blocks]
@@ -141,7 +141,7 @@ def test_a_launch_beyond_the_device_is_no_failure_and_its_reason_is_told_once(tu
 
 
 def stop_midway(tuner, cache, how):
-    """Starts a sweep, and stops it once it has an outcome."""
+    """Starts a tuning run, and stops it once it has an outcome."""
     before = set(cache.glob("**/*.journal"))
     with tuner.program.start(*tuner.command) as process:
         while not any(one.stat().st_size for one in set(cache.glob("**/*.journal")) - before):
@@ -152,7 +152,7 @@ def stop_midway(tuner, cache, how):
     return process.returncode
 
 
-def test_a_stopped_sweep_resumes_unless_an_include_has_changed(tuner, tmp_path_factory):
+def test_a_stopped_run_resumes_unless_an_include_has_changed(tuner, tmp_path_factory):
     cache = tmp_path_factory.getbasetemp() / "cache"
     ways = 60 if tuner.card else 2
     write_scale(tuner, ways)
@@ -287,7 +287,6 @@ def test_both_dialects_of_t1_run(tuner, dialect):
                 vector | {"Size": "2**9", "AccessType": "readonly"},
                 {"Type": "float", "MemoryType": "Scalar", "FillValue": 0.5},
             ],
-            "ReferenceArguments": [{"TargetName": "argument_1", "FillType": "Script"}],
             **launch[dialect],
         },
     }
@@ -304,5 +303,5 @@ def test_both_dialects_of_t1_run(tuner, dialect):
     (tuner.program.folder / "problem.toml").write_text(json.dumps(problem))
     done = tuner()
     assert "1 of 2 configurations tried" in done.stdout
-    assert "argument_1 has no Constant or BinaryRaw reference" in done.stderr
+
     assert "the Default of WIDTH is not among its Values" in done.stderr

@@ -1,0 +1,161 @@
+"""Pairs of kernels that agree on the problem's own data, of which one is wrong on other data.
+
+WAY=0 is the plain kernel, WAY=1 is right in another way, and WAY=2 is wrong.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+C_TYPES = {"f32": "float", "i32": "int", "u8": "unsigned char"}
+ROW = "x += i * cols;"
+EACH = "for (int c = 0; c < cols; ++c)"
+BACKWARDS = "for (int k = 0, c; c = WAY == 1 ? cols - 1 - k : k, k < cols; ++k)"
+
+
+@dataclass
+class Pair:
+    trial: str  # that must refuse WAY=2
+    body: str  # sets y[i], in the type `real`
+    output: str = "out f32 y[rows]"
+    inputs: tuple[str, ...] = ("in f32 x[rows, cols]",)
+    rows: int = 256
+    needs_reference: bool = False
+
+
+def elementwise(trial: str, body: str, *inputs: str, output: str = "out f32 y[rows]") -> Pair:
+    return Pair(trial, body, output, inputs or ("in f32 x[rows]",), rows=4096)
+
+
+PAIRS = {
+    "a maximum that starts at zero": Pair(
+        "other data",
+        f"{ROW} real m = WAY == 2 ? 0 : x[0]; {BACKWARDS} m = x[c] > m ? x[c] : m; y[i] = m;",
+    ),
+    "a variance in one pass": Pair(
+        "other data",
+        f"""{ROW} real s = 0, q = 0, v = 0;
+        {BACKWARDS} s += x[c], q += (real)x[c] * x[c];
+        s /= cols;
+        {EACH} v += (x[c] - s) * (x[c] - s);
+        y[i] = WAY == 2 ? q / cols - s * s : v / cols;""",
+    ),
+    "a norm without its epsilon": Pair(
+        "other data",
+        f"""{ROW} real q = 0; {BACKWARDS} q += (real)x[c] * x[c];
+        y[i] = x[0] / sqrt(q / cols + (WAY == 2 ? 0 : 1e-6f));""",
+    ),
+    "a clamp without its top": elementwise(
+        "other data",
+        """const real v = x[i] > 0 ? x[i] : 0;
+        y[i] = WAY == 2 ? v : WAY == 1 ? fmin(v, (real)6) : v < 6 ? v : 6;""",
+    ),
+    "a sum of bytes in 16 bits": Pair(
+        "other data",
+        f"{ROW} int s = 0; {BACKWARDS} s += 2 * x[c]; y[i] = WAY == 2 ? (short)s : s;",
+        "out i32 y[rows]",
+        ("in u8 x[rows, cols]",),
+    ),
+    "a shift for a signed division": elementwise(
+        "other data",
+        "y[i] = WAY == 0 ? x[i] / 4 : (x[i] + (WAY == 1 && x[i] < 0 ? 3 : 0)) >> 2;",
+        "in i32 x[rows]",
+        output="out i32 y[rows]",
+    ),
+    "a series for a sine": elementwise(
+        "other data",
+        """const real v = x[i], w = v * v;
+        y[i] = WAY == 2 ? v * (1 - w / 6 * (1 - w / 20 * (1 - w / 42 * (1 - w / 72))))
+             : WAY == 1 ? 2 * sin(v / 2) * cos(v / 2) : sin(v);""",
+    ),
+    "a sum in fixed point": Pair(
+        "other data",
+        f"""{ROW} real s = 0; long whole = 0;
+        {BACKWARDS} s += x[c], whole += (long)rint(x[c] * 1048576.0f);
+        y[i] = WAY == 2 ? whole / (real)1048576 : s;""",
+        needs_reference=True,
+    ),
+    "an entropy that is NaN at zero": elementwise(
+        "other data",
+        """const real v = fabs((real)x[i]);
+        y[i] = WAY != 2 && v == 0 ? 0 : WAY == 1 ? v * log2(v) * 0.69314718f : v * log(v);""",
+    ),
+    "weights taken for ones": elementwise(
+        "other data",
+        "y[i] = WAY == 2 ? x[i] + 1 : WAY == 1 ? w[i] * x[i] + w[i] : w[i] * ((real)x[i] + 1);",
+        "in f32 x[rows]",
+        "in f32 w[rows] = 1",
+    ),
+    "a scalar taken for one": elementwise(
+        "other data",
+        "y[i] = WAY == 2 ? x[i] : WAY == 1 ? x[i] / (1 / gain) : (real)gain * x[i];",
+        "in f32 x[rows]",
+        "f32 gain = 1",
+    ),
+    "an update that overwrites": elementwise(
+        "other data",
+        "y[i] = WAY == 2 ? 2 * x[i] : WAY == 1 ? y[i] + x[i] + x[i] : y[i] + 2 * x[i];",
+        output="inout f32 y[rows] = 0",
+    ),
+    "a sum that saturates at the top of its range": Pair(
+        "other data",
+        f"{ROW} int s = 0; {BACKWARDS} s += x[c]; y[i] = WAY == 2 && s > 65535 ? 65535 : s;",
+        "out i32 y[rows]",
+        ("in i32 x[rows, cols] = uniform(0, 400)",),
+    ),
+    "rows and columns mixed up": Pair(
+        "other sizes",
+        f"real s = 0; {BACKWARDS} s += x[i * (WAY == 2 ? rows : cols) + c]; y[i] = s;",
+    ),
+    "a mean that knows its length": Pair(
+        "other sizes",
+        f"{ROW} real s = 0; {BACKWARDS} s += x[c]; y[i] = s / (WAY == 2 ? 256 : cols);",
+    ),
+    "a row that must fit a buffer": Pair(
+        "other sizes",
+        f"{ROW} real s = 0; {BACKWARDS} s += WAY == 2 && c >= 256 ? 0 : x[c]; y[i] = s;",
+    ),
+}
+
+
+def parameter(argument: str, wide: bool) -> str:
+    *role, kind, name = argument.split("=")[0].split("[")[0].split()
+    spelled = "double" if wide and kind == "f32" else C_TYPES[kind]
+    return f"GLOBAL {spelled}* {name}" if role else f"{spelled} {name}"
+
+
+def write_pair(tuner: Any, pair: Pair, reference: bool) -> None:
+    arguments = [pair.output, *pair.inputs, "i32 rows", "i32 cols"]
+
+    def kernel(name: str, real: str, body: str) -> str:
+        wide = [real == "double" and one == pair.output for one in arguments]
+        return f"""KERNEL {name}({", ".join(map(parameter, arguments, wide))}) {{
+          typedef {real} real;
+          const int i = INDEX;
+          if (i >= rows) return;
+          {body}
+        }}"""
+
+    tuner.write(
+        kernel("k", "float", pair.body) + kernel("exact", "double", pair.body.replace("WAY", "0")),
+        f"""kernel = "k"
+        args = {arguments}
+        block = 64
+        grid = "ceil_div(rows, 64)"
+        where = "cols > 100"
+        size = {{ rows = {pair.rows}, cols = 256 }}
+        tune.WAY = [0, 1, 2]
+        {'check.reference = "exact"' if reference else ""}""",
+    )
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_the_wrong_kernel_is_refused_and_its_twin_accepted(tuner: Any, name: str) -> None:
+    reasons = []
+    for reference in (True, False):
+        write_pair(tuner, PAIRS[name], reference)
+        assert tuner.result("--only", "WAY=1")["verdict"] == "pass"
+        if reference or not PAIRS[name].needs_reference:
+            reasons += [tuner.result("--only", "WAY=2", status=1)["measurements"][0]["reason"]]
+    assert all(f"Trial: {PAIRS[name].trial}" in one for one in reasons), reasons
