@@ -67,6 +67,7 @@ def test_few_files_outside_their_folders_name_a_benchmark(gpudyno):
 
 
 def test_a_type_name_has_one_meaning():
+    assert repeated_types(sources("src", "include", "cli")) == {}
     assert repeated_types({"a": "struct Job {", "b": "using Job = int;"})
 
 

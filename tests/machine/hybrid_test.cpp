@@ -15,13 +15,13 @@ namespace {
 
 TEST(HybridJob, TheDigestNoticesOneWrongElementOrRow) {
   for (const bool is_gemm : {false, true}) {
-    const hybrid::HybridJob job{product, 512};
+    const hybrid::HybridJob job{is_gemm, 512};
     const std::vector<float> b = hybrid::make_b(job);
     std::vector<float> a(job.width);
     hybrid::fill_row_of_a(a, 77);
     std::vector<float> c(job.width);
     for (std::size_t j = 0; j < job.width; ++j) {
-      if (!product) c[j] = hybrid::HybridJob::scalar * a[j];
+      if (!is_gemm) c[j] = hybrid::HybridJob::scalar * a[j];
       for (std::size_t k = 0; product && k < job.width; ++k) c[j] += a[k] * b[k * job.width + j];
     }
     const hybrid::Digests digests(job);

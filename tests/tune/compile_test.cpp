@@ -54,7 +54,7 @@ class Nvrtc : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      nvrtc_name();
+      nvrtc_name(hopper);
     } catch (const Error& error) {
       GTEST_SKIP() << error.what();
     }

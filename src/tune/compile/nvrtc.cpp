@@ -203,7 +203,7 @@ Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
     compiled.build.kernels.push_back(
         {name, parameters_in(lowered(probe_of(kernel))), resources_in_log(compiled.log, name)});
   }
-  const std::string ptx = nvrtc().fetch(program, "PTX");
+  const std::string ptx = nvrtc.fetch(program, "PTX");
   for (CompiledKernel& kernel : compiled.build.kernels) read_ptx(kernel, ptx);
   for (const std::string& symbol : recipe.symbols)
     compiled.build.symbols.push_back(lowered("&" + symbol));

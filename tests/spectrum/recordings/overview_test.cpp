@@ -46,7 +46,7 @@ TEST(Overview, UndoesShiftAndDecibelsAndSkipsSpoiledRows) {
 }
 
 TEST(Tally, CountsAFloodAndKeepsItsTop) {
-  std::vector<Spike> spikes(5 * HitRanking::kept);
+  std::vector<Spike> spikes(5 * Strongest<Hit>::kept);
   for (std::size_t row = 0; row < spikes.size(); ++row) {
     spikes[row] = {1, static_cast<float>(1 + row * 7 % spikes.size())};
   }
@@ -55,8 +55,8 @@ TEST(Tally, CountsAFloodAndKeepsItsTop) {
   LaneResult search{Axes(complex_recording, {}, 0)};
   tally.finish(search, [](const std::string& warning) { ADD_FAILURE() << warning; });
   EXPECT_EQ(search.spikes, spikes.size());
-  ASSERT_EQ(search.strongest.size(), HitRanking::kept);
-  for (std::size_t i = 0; i < HitRanking::kept; ++i) {
+  ASSERT_EQ(search.strongest.size(), Strongest<Hit>::kept);
+  for (std::size_t i = 0; i < Strongest<Hit>::kept; ++i) {
     ASSERT_EQ(search.strongest[i].power, spikes.size() - i);
   }
 }
