@@ -22,7 +22,7 @@ TEST(HybridJob, TheDigestNoticesOneWrongElementOrRow) {
     std::vector<float> c(job.width);
     for (std::size_t j = 0; j < job.width; ++j) {
       if (!is_gemm) c[j] = hybrid::HybridJob::scalar * a[j];
-      for (std::size_t k = 0; product && k < job.width; ++k) c[j] += a[k] * b[k * job.width + j];
+      for (std::size_t k = 0; is_gemm && k < job.width; ++k) c[j] += a[k] * b[k * job.width + j];
     }
     const hybrid::Digests digests(job);
     EXPECT_EQ(digests.of(c.data()), digests.expected(77));

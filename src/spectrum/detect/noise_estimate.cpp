@@ -54,6 +54,7 @@ NoiseEstimate::NoiseEstimate(const Setup& setup, Device& device, Queue& queue,
           .pitch = static_cast<unsigned>(((setup.options.length - 1) >> shift) + 1),
           .real = is_real(setup.options.format),
           .reach = std::min({std::max(cells / 16, 4 + 3 * lobe), median_reach, (cells - 1) / 2}),
+          .narrow = std::min((lobe >> shift) + 2, (cells - 1) / 2),
           .log_bias = static_cast<float>(law_.log_bias()),
           .bin_correlation = static_cast<float>(law_.bin_correlation()),
           // Its error then raises the threshold by about 0.1 dB.
@@ -95,11 +96,12 @@ void NoiseEstimate::from_powers(const float* powers, std::size_t windows, std::s
   job_.log_variance = static_cast<float>(law_.log_variance() * static_cast<double>(rows) *
                                          law_.terms() / law_.terms(rows));
   const std::size_t each = windows * job_.pitch;
-  job_.weights = cells_.take<float>(5 * each).data();
+  job_.weights = cells_.take<float>(5 * each + windows).data();
   job_.variances = job_.weights + each;
   job_.logs = job_.variances + each;
   job_.counts = job_.logs + each;
   job_.cleaned = job_.counts + each;
+  if (setup_->options.integrate > 1) job_.roughness = job_.cleaned + each;
   kernels_->estimate_noise(job_);
 }
 

@@ -29,6 +29,7 @@ struct NoiseJob {
   bool real;
 
   int reach;              ///< Of the median.
+  int narrow;             ///< A steady tone has fallen off within so many cells.
   float log_bias;         ///< The logarithm of noise's mean, less the mean of its logarithm.
   float log_variance;     ///< Of one power, raised for rows that overlap.
   float bin_correlation;  ///< So many neighbouring bins are worth one independent one.
@@ -36,6 +37,7 @@ struct NoiseJob {
 
   float* logs;  ///< NaN in a cell with no powers.
   float* counts;
+  float* roughness;  ///< One for each window. Null unless rows are integrated.
   float* cleaned;
   float* weights;    ///< One over the noise.
   float* variances;  ///< Of their logarithms.
@@ -89,13 +91,14 @@ struct CellView {
   const NoiseJob& job;
   const float* values;
   int cell;
-  float count;  ///< The powers in each cell.
+  float count;  ///< What the powers in each cell are worth.
 
   GPUDYNO_INLINE CellView(const NoiseJob& of, const float* all, unsigned window, int from)
       : job(of),
         values(all + window * of.pitch),
         cell(from),
-        count(fmaxf(of.counts[window * of.pitch + from], 1)) {}
+        count(fmaxf(of.counts[window * of.pitch + from], 1) /
+              (of.roughness != nullptr ? of.roughness[window] : 1)) {}
 
   [[nodiscard]] GPUDYNO_INLINE float at(int offset) const {
     return values[folded_back(cell + offset, job.cells, job.real)];
@@ -107,12 +110,40 @@ struct CellView {
   }
 };
 
-/// Whether the cell lies on a slope that climbs all the way to DC, as red noise does.
+/// After a step of gain, a dropout or a burst, a few of an integrated row's transforms outweigh the
+/// rest. This finds by what factor the pilot's cells then vary more than they should.
+GPUDYNO_INLINE void measure_roughness(const NoiseJob& job, unsigned window) {
+  job.roughness[window] = 1;
+  const CellView logs(job, job.logs, window, 0);
+  const float* counts = job.counts + window * job.pitch;
+  const int apart = job.narrow - 1;
+  const int step = job.cells / 512 + 1;
+  // Half of all second differences are under this many standard deviations of one cell.
+  const float median = 1.652F * sqrtf(logs.variance(1) * logs.count);
+  for (float factor = 1; factor < 1e4F; factor *= 1.3F) {
+    float all = 0;
+    float small = 0;
+    for (int cell = apart; cell + apart < job.cells; cell += step) {
+      const float bend =
+          logs.values[cell - apart] - 2 * logs.values[cell] + logs.values[cell + apart];
+      all += fabsf(bend) <= FLT_MAX ? 1 : 0;
+      small += fabsf(bend) * sqrtf(counts[cell]) < factor * median ? 1 : 0;
+    }
+    job.roughness[window] = factor * factor;
+    if (2 * small >= all - (factor == 1 ? 4 * sqrtf(all) : 0)) return;
+  }
+}
+
+/// Whether the cell lies on a slope that climbs all the way to DC from both sides, as red noise
+/// does.
 GPUDYNO_INLINE bool climbs_to_dc(const CellView& logs, float margin, float median) {
   const bool negative = !logs.job.real && 2 * logs.cell > logs.job.cells;
   const int distance = negative ? logs.job.cells - logs.cell : logs.cell;
   const int outward = negative ? -1 : 1;
   if (distance > logs.job.reach || !(logs.at(outward) > median)) return false;
+  const int mirror = -2 * distance * outward;
+  if (!logs.job.real && logs.at(0) > fmaxf(logs.at(mirror), logs.at(mirror + outward)) + margin + 1)
+    return false;
   if (distance <= 1) return logs.at(outward) > median + margin && logs.at(outward) < logs.at(0);
   for (int i = 1; i < distance; ++i) {
     if (logs.at(-outward * i) < logs.at(0) - margin) return false;
@@ -120,7 +151,19 @@ GPUDYNO_INLINE bool climbs_to_dc(const CellView& logs, float margin, float media
   return true;
 }
 
-/// Step 2: a cell that is empty, or well over most of its neighbours, gets their median.
+/// The lowest cell within a tone's width, on the side where that is higher.
+GPUDYNO_INLINE float valley_beside(const CellView& logs) {
+  float left = NAN;
+  float right = NAN;
+  for (int i = 1; i <= logs.job.narrow; ++i) {
+    left = fminf(left, logs.at(-i));
+    right = fminf(right, logs.at(i));
+  }
+  return fmaxf(left, right);
+}
+
+/// Step 2: a cell that is empty, or well over most of its neighbours, gets their median. Among so
+/// many tones that the median is one of them, it gets the valley between them.
 GPUDYNO_INLINE void clean_cell(const NoiseJob& job, unsigned window, int cell) {
   const CellView logs(job, job.logs, window, cell);
   const float own = logs.at(0);
@@ -140,7 +183,9 @@ GPUDYNO_INLINE void clean_cell(const NoiseJob& job, unsigned window, int cell) {
   }
   float& cleaned = job.cleaned[window * job.pitch + cell];
   cleaned = own;
-  if (known == 0 || (own <= FLT_MAX && 2 * far_lower <= known)) return;
+  const float valley = valley_beside(logs) + margin / 4;
+  const bool sharp = own > valley + fmaxf(margin, 1);
+  if (known == 0 || (own <= FLT_MAX && 2 * far_lower <= known && !sharp)) return;
 
   for (int halving = 0; halving < 10; ++halving) {
     const float middle = (low + high) / 2;
@@ -150,7 +195,10 @@ GPUDYNO_INLINE void clean_cell(const NoiseJob& job, unsigned window, int cell) {
   }
   float median = high;
   for (const float value : near) median = value >= low && value < median ? value : median;
-  if (!(own <= FLT_MAX) || !climbs_to_dc(logs, margin, median)) cleaned = median;
+  // A crest that is low and round is a ripple of the passband.
+  const bool ripple = own < median + 1 && 2 * valley > own + median + margin / 2;
+  if (own <= FLT_MAX && (ripple || climbs_to_dc(logs, margin, median))) return;
+  cleaned = sharp ? fminf(median, valley) : median;
 }
 
 GPUDYNO_INLINE void add_known(LogSum& total, float value) {
@@ -221,6 +269,8 @@ GPUDYNO_INLINE void smooth_cell(const NoiseJob& job, unsigned window, int cell) 
     chosen = next;
     break;
   }
+  // A carrier's own skirts are no noise.
+  if (job.logs[index] > own + 2) chosen.value = fminf(chosen.value, sqrtf(logs.variance(1)));
   const float weight = expf(-(own + fmaxf(chosen.value, least) + job.log_bias));
   job.weights[index] = fminf(weight, FLT_MAX);
   // An error that all cells share goes away with the row's own level.

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <boost/math/special_functions/digamma.hpp>
+#include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/special_functions/trigamma.hpp>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace gpudyno::spectrum {
@@ -167,6 +169,19 @@ float NoiseLaw::threshold(double variance) const {
   const auto below = static_cast<std::size_t>(place);
   return std::lerp(thresholds_[below], thresholds_[below + 1],
                    static_cast<float>(place - std::floor(place)));
+}
+
+double NoiseLaw::median_contrast() const {
+  // Right to 1% from two terms on.
+  return std::numbers::sqrt2 * boost::math::erf_inv(0.5) / std::sqrt(2 * terms_ - 0.2);
+}
+
+float NoiseLaw::uneven_threshold(double share) const {
+  const double rougher = boost::math::erf_inv(0.5) / boost::math::erf_inv(std::max(share, 1e-6));
+  const double largest = std::sqrt(std::min((rougher * rougher - 1) / terms_, 1.0));
+  const double usual = threshold(0) - 1;
+  const double tail = -std::log(std::max(chance_, 1e-300)) * largest;
+  return static_cast<float>(1 + std::max(usual * rougher, tail + usual / 8));
 }
 
 }  // namespace gpudyno::spectrum

@@ -34,6 +34,10 @@ class NoiseLaw {
   /// The threshold, raised so that noise still passes with chance(): for transforms that overlap,
   /// and for an estimate of the noise whose logarithm has that variance.
   [[nodiscard]] float threshold(double variance) const;
+  /// The median of |a - b| / (a + b) for two independent powers.
+  [[nodiscard]] double median_contrast() const;
+  /// The threshold for a row in which only that share of the contrasts is under their median.
+  [[nodiscard]] float uneven_threshold(double share) const;
 
  private:
   double integrate_;

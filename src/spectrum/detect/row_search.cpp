@@ -31,10 +31,12 @@ RowSearch::RowSearch(const Setup& setup, const NoiseLaw& law)
       lobe_(static_cast<int>(main_lobe(setup.options.window))),
       rare_(static_cast<float>(noise_level(law.terms(), 1e-3))),
       mean_under_rare_(static_cast<float>(law.mean_under(rare_))),
+      mean_under_one_(static_cast<float>(law.mean_under(1))),
       uncommon_(static_cast<float>(noise_level(law.terms(), 0.007))),
       common_(static_cast<float>(noise_level(law.terms(), 0.2))),
       capped_at_common_(static_cast<float>(law.capped_mean(common_))),
-      from_geometric_(static_cast<float>(std::exp(law.log_bias()))) {
+      from_geometric_(static_cast<float>(std::exp(law.log_bias()))),
+      median_contrast_(static_cast<float>(law.median_contrast())) {
   int bins = 16;
   for (Flank& flank : flanks_) {
     const int held = std::min(bins, (bins_ - 1) / 2 - lobe_);
@@ -105,11 +107,10 @@ float RowSearch::geometric_mean(std::size_t first, std::size_t end) const {
   return count > 0 ? std::bit_cast<float>(static_cast<std::uint32_t>(logs / count)) : 0;
 }
 
-/// The mean of the searched bins that noise of level `start` could have made.
-RowSearch::NoiseLevel RowSearch::level_of(std::size_t first, std::size_t end, float start) const {
+/// Of the searched bins under `cut`.
+RowSearch::NoiseLevel RowSearch::mean_under(std::size_t first, std::size_t end, float cut) const {
   const float* values = weighted_.data();
   const float* searched = setup_->searched.data();
-  const float cut = start * rare_;
   double sum = 0;
   double count = 0;
   for (; first < end; first += summed_at_once) {
@@ -126,8 +127,21 @@ RowSearch::NoiseLevel RowSearch::level_of(std::size_t first, std::size_t end, fl
     sum += some_sum;
     count += some;
   }
-  return {count > 0 ? static_cast<float>(sum / count) / mean_under_rare_ : start,
-          static_cast<float>(count)};
+  return {static_cast<float>(sum / std::max(count, 1.0)), static_cast<float>(count)};
+}
+
+/// The mean of the searched bins that noise of level `start` could have made.
+RowSearch::NoiseLevel RowSearch::level_of(std::size_t first, std::size_t end, float start) const {
+  const NoiseLevel under = mean_under(first, end, start * rare_);
+  return {under.bins > 0 ? under.mean / mean_under_rare_ : start, under.bins};
+}
+
+/// The geometric mean is a few percent off. Where tones fill many of the bins it is far too high,
+/// and the bins under it are then far weaker than noise of that level would leave them.
+float RowSearch::first_guess(std::size_t first, std::size_t end) const {
+  const float guess = 1.1F * from_geometric_ * geometric_mean(first, end);
+  const float beneath = mean_under(first, end, guess).mean / mean_under_one_;
+  return beneath > 0 && beneath < 0.6F * guess ? beneath : guess;
 }
 
 /// Without a window, a stopband holds mostly the passband's leakage, which rises and falls as one
@@ -177,6 +191,14 @@ bool RowSearch::apart_from_dc(int bin) const {
   return real_ ? lobe_ == 0 : powers_[bin] > 8 * powers_[bins_ - bin];
 }
 
+/// Red noise is as strong on both sides of DC.
+bool RowSearch::on_one_side_of_dc(int bin) const {
+  return !real_ && std::ranges::all_of(std::array{-1, 0, 1}, [&](int offset) {
+    const int mirror = beside(bins_ - bin, offset);
+    return distance_to_dc(mirror) <= lobe_ || powers_[bin] > 12 * powers_[mirror];
+  });
+}
+
 /// A summit is its own signal if a valley parts it from every stronger bin nearby. Between a tone
 /// and its sidelobes, or within a smeared one, half of the bins or more are nearly as strong.
 bool RowSearch::is_leakage(const Summit& summit, int direction) const {
@@ -206,8 +228,8 @@ bool RowSearch::is_leakage(const Summit& summit, int direction) const {
   return false;
 }
 
-/// Whether the noise in so many bins on one side is over `level`. Other signals are left out, as
-/// are bins of a stopband, whose leakage comes and goes.
+/// Whether the noise in so many bins on one side is over `level`. Other signals and their
+/// skirts are left out, as are bins of a stopband, whose leakage comes and goes.
 bool RowSearch::flank_exceeds(const Summit& summit, int direction, int bins, float level) const {
   level *= summit.noise;
   const float quietest = 16 * shape_.weights[summit.bin >> shift_];
@@ -219,8 +241,10 @@ bool RowSearch::flank_exceeds(const Summit& summit, int direction, int bins, flo
     if (setup_->searched[bin] == 0 || shape_.weights[bin >> shift_] > quietest) continue;
     ++seen;
     if (weighted_[bin] > level * uncommon_) continue;
+    const float nearest = std::max(weighted_[beside(bin, -1)], weighted_[beside(bin, 1)]);
+    const bool skirt = nearest > 1.5F * level * uncommon_ && distance_to_dc(summit.bin) > 2;
     ++counted;
-    sum += std::min(weighted_[bin], level * common_);
+    sum += std::min(weighted_[bin], (skirt ? summit.noise : level) * common_);
   }
   if (2 * seen < bins) return false;
   return 4 * counted < seen || sum > static_cast<float>(counted) * level * capped_at_common_;
@@ -233,7 +257,8 @@ bool RowSearch::on_raised_noise(const Summit& summit, int direction) const {
     if (flank.bins < 4) continue;
     float level = summit.power / flank.threshold;
     // Red noise climbs to DC too steeply for its flanks to say how high.
-    if (from_dc < flanks_[0].bins) level /= from_dc <= 2 ? 1000.0F : 4.0F;
+    if (from_dc < flanks_[0].bins && !on_one_side_of_dc(summit.bin))
+      level /= from_dc <= 2 ? 1000.0F : 4.0F;
     if (flank_exceeds(summit, direction, flank.bins, std::max(level, flank.significant)))
       return true;
   }
@@ -273,6 +298,50 @@ float RowSearch::power_over_floor(const Summit& summit, float row_level) const {
   return summit.power * (narrow ? std::clamp(noise / beneath, 1.0F, 25.0F) : 1);
 }
 
+/// A step of gain, a dropout or a burst leaves a few of a row's transforms to outweigh the rest,
+/// and its noise rougher. That shows in how much neighbouring bins differ. What they vary by beyond
+/// the usual is taken for one transform's share, which has the longest tail.
+std::optional<RowSearch::NoiseLevel> RowSearch::level_if_uneven(std::size_t first,
+                                                                std::size_t end) const {
+  if (setup_->options.integrate == 1) return std::nullopt;
+  const float typical = geometric_mean(first, end);
+  const float* values = weighted_.data();
+  const float* searched = setup_->searched.data();
+  const float cut = typical * from_geometric_ * law_->threshold(0);
+  const std::size_t apart = 2 * lobe_ + 1;
+  int pairs = 0;
+  int close = 0;
+#pragma omp simd reduction(+ : pairs, close)
+  for (std::size_t bin = first + apart; bin < end; ++bin) {
+    const float a = values[bin];
+    const float b = values[bin - apart];
+    const int counts = searched[bin] * searched[bin - apart] > 0 && std::max(a, b) < cut ? 1 : 0;
+    pairs += counts;
+    close += std::abs(a - b) < median_contrast_ * (a + b) ? counts : 0;
+  }
+  // Half of them should be close.
+  if (2 * close >= pairs - 3 * std::sqrt(pairs * law_->bin_correlation())) return std::nullopt;
+  const float threshold = law_->uneven_threshold(static_cast<double>(close) / pairs);
+  NoiseLevel level = mean_under(first, end, typical * threshold);
+  level.least_threshold = threshold;
+  return level;
+}
+
+/// A section has its own level only if that is clearly not the row's.
+RowSearch::NoiseLevel RowSearch::level_of_section(std::size_t first, std::size_t end,
+                                                  NoiseLevel row) const {
+  if (end - first == weighted_.size()) return row;
+  const std::optional<NoiseLevel> uneven = level_if_uneven(first, end);
+  if (uneven && uneven->mean * uneven->least_threshold > row.mean * row.least_threshold) {
+    return *uneven;
+  }
+  if (row.least_threshold > 0) return row;
+  const NoiseLevel own = level_of(first, end, level_of(first, end, first_guess(first, end)).mean);
+  const double apart = std::log(own.mean / row.mean);
+  const bool differs = apart * apart > 20 * law_->variance_of_mean(own.bins);
+  return differs && 2 * own.bins > static_cast<float>(end - first) ? own : row;
+}
+
 void RowSearch::search_section(std::size_t first, std::size_t end, NoiseLevel row,
                                std::vector<Spike>& found) {
   const float* values = weighted_.data();
@@ -287,13 +356,7 @@ void RowSearch::search_section(std::size_t first, std::size_t end, NoiseLevel ro
   const auto bins = static_cast<float>(end - first);
   if (!(best > lowest_threshold * std::min(row.mean, (sum - best) / bins))) return;
 
-  NoiseLevel noise = row;
-  if (end - first < weighted_.size()) {
-    NoiseLevel own = level_of(first, end, 1.1F * from_geometric_ * geometric_mean(first, end));
-    own = level_of(first, end, own.mean);
-    const double apart = std::log(own.mean / row.mean);
-    if (own.bins > bins / 2 && apart * apart > 20 * law_->variance_of_mean(own.bins)) noise = own;
-  }
+  const NoiseLevel noise = level_of_section(first, end, row);
   for (std::size_t at = first; at < end; ++at) {
     if (!(values[at] > lowest_threshold * noise.mean)) continue;
     if (setup_->searched[at] == 0 || powers_[at] < floor_) continue;
@@ -303,7 +366,8 @@ void RowSearch::search_section(std::size_t first, std::size_t end, NoiseLevel ro
     const NoiseLevel near = level_in_passband(bin, noise);
     const double variance =
         1.1 * law_->variance_of_mean(near.bins) + shape_.variances[at >> shift_];
-    const Summit summit{bin, near.mean, values[at] / near.mean, law_->threshold(variance)};
+    const Summit summit{bin, near.mean, values[at] / near.mean,
+                        std::max(law_->threshold(variance), noise.least_threshold)};
     if (!(summit.power > summit.threshold) || !std::isfinite(summit.power)) continue;
     const auto either = [&](auto test) {
       return (this->*test)(summit, -1) || (this->*test)(summit, 1);
@@ -315,20 +379,26 @@ void RowSearch::search_section(std::size_t first, std::size_t end, NoiseLevel ro
   }
 }
 
-std::vector<Spike> RowSearch::spikes(std::span<const float> powers, NoiseShape shape,
-                                     double smear) {
-  shape_ = shape;
-  smear_ = smear;
-  weigh(powers);
-  const std::size_t bins = powers.size();
-  // The geometric mean is a few percent off, and in a crowded row too high.
-  float start = 1.1F * from_geometric_ * geometric_mean(0, bins);
+RowSearch::NoiseLevel RowSearch::level_of_row() const {
+  const std::size_t bins = weighted_.size();
+  if (const auto uneven = level_if_uneven(0, bins)) return *uneven;
+  float start = first_guess(0, bins);
   NoiseLevel row = level_of(0, bins, start);
   for (int round = 0; round < 8 && std::abs(row.mean / start - 1) * rare_ > 0.02F * (rare_ - 1);
        ++round) {
     start = row.mean;
     row = level_of(0, bins, start);
   }
+  return row;
+}
+
+std::vector<Spike> RowSearch::spikes(std::span<const float> powers, NoiseShape shape,
+                                     double smear) {
+  shape_ = shape;
+  smear_ = smear;
+  weigh(powers);
+  const std::size_t bins = powers.size();
+  const NoiseLevel row = level_of_row();
 
   std::vector<Spike> found;
   const std::size_t sections = bins >= 4 * section_bins ? bins / section_bins : 1;

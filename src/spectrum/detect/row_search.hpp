@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,7 @@ class RowSearch {
   struct NoiseLevel {
     float mean;
     float bins;
+    float least_threshold = 0;  ///< Where a few transforms outweigh the rest.
   };
   /// A local maximum over the threshold. Powers are over `noise`.
   struct Summit {
@@ -47,8 +49,14 @@ class RowSearch {
   };
 
   void weigh(std::span<const float> powers);
+  [[nodiscard]] NoiseLevel mean_under(std::size_t first, std::size_t end, float cut) const;
+  [[nodiscard]] float first_guess(std::size_t first, std::size_t end) const;
   [[nodiscard]] NoiseLevel level_of(std::size_t first, std::size_t end, float start) const;
   [[nodiscard]] float geometric_mean(std::size_t first, std::size_t end) const;
+  [[nodiscard]] NoiseLevel level_of_row() const;
+  [[nodiscard]] NoiseLevel level_of_section(std::size_t first, std::size_t end,
+                                            NoiseLevel row) const;
+  [[nodiscard]] std::optional<NoiseLevel> level_if_uneven(std::size_t first, std::size_t end) const;
   void search_section(std::size_t first, std::size_t end, NoiseLevel row,
                       std::vector<Spike>& found);
   [[nodiscard]] NoiseLevel level_in_passband(int bin, NoiseLevel row) const;
@@ -56,6 +64,7 @@ class RowSearch {
   [[nodiscard]] int beside(int bin, int offset) const;
   [[nodiscard]] int distance_to_dc(int bin) const;
   [[nodiscard]] bool apart_from_dc(int bin) const;
+  [[nodiscard]] bool on_one_side_of_dc(int bin) const;
   [[nodiscard]] bool is_leakage(const Summit& summit, int direction) const;
   [[nodiscard]] bool flank_exceeds(const Summit& summit, int direction, int bins,
                                    float level) const;
@@ -72,10 +81,12 @@ class RowSearch {
   // Levels that one bin of noise passes with some chance, and what the noise under them comes to.
   float rare_;
   float mean_under_rare_;
+  float mean_under_one_;
   float uncommon_;
   float common_;
   float capped_at_common_;
   float from_geometric_;
+  float median_contrast_;
   std::array<Flank, 2> flanks_{};
 
   // Of the row at hand.

@@ -41,10 +41,7 @@ Filling free_filling(const TuningProblem& problem, const PatternTarget& target, 
     if (target.is_f16()) factor = std::clamp(factor, 0x1p-10 / unit, 0x1p14 / unit);
     return target.between(-unit * factor, unit * factor);
   };
-  // A power of two, so that a long sum which rounds its terms does not round them all one way. It
-  // leaves the coarsest type four bits or more for the variation.
-  const int digits = coarsest_format(problem).fraction_bits;
-  const double offset = std::ldexp(1, digits > 23 ? 26 : std::min(10, digits - 4));
+  const double offset = far_offset(problem);
   Filling filling{scaled(1)};
   Distribution& numbers = filling.numbers;
   switch (pattern) {
@@ -258,6 +255,13 @@ NumberFormat coarsest_format(const TuningProblem& problem) {
     }
   }
   return coarsest;
+}
+
+// A power of two, so that a long sum which rounds its terms does not round them all one way. It
+// leaves the coarsest type four bits or more for the variation.
+double far_offset(const TuningProblem& problem) {
+  const int digits = coarsest_format(problem).fraction_bits;
+  return std::ldexp(1, digits > 23 ? 26 : std::min(10, digits - 4));
 }
 
 bool has_f16(const TuningProblem& problem) {

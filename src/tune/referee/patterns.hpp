@@ -55,6 +55,8 @@ std::optional<double> scalar_of(const TuningProblem& problem, std::size_t operan
 /// Of the problem's real arrays, the format with the fewest digits. f64 if there is none.
 NumberFormat coarsest_format(const TuningProblem& problem);
 /// Whether an array is f16, which overflows at 65504.
+/// How far from zero the offset patterns put the inputs.
+double far_offset(const TuningProblem& problem);
 bool has_f16(const TuningProblem& problem);
 
 }  // namespace gpudyno::tune

@@ -125,8 +125,12 @@ Allowance trial_allowance(const TuningProblem& problem, const Operand& output, c
     allowance.atol += std::max(own_share / 4, 2 * epsilon) * answer.peak;
     // Where answers die away, the last digits of their usual size are no gross error. Tiny inputs
     // are there to find just that loss, but only a reference can show that the digits matter.
+    // Far from zero they are the digits of larger terms, as in x (1 + tanh x).
+    const bool offset =
+        trial.draw.pattern == Pattern::high_offset || trial.draw.pattern == Pattern::low_offset;
+    const double last_digits = format.bits == 16 ? 2 : 16 + (offset ? 4 * far_offset(problem) : 0);
     if (trial.draw.pattern != Pattern::tiny || problem.reference.empty()) {
-      allowance.atol += (format.bits == 16 ? 2 : 16) * epsilon * usual.rms;
+      allowance.atol += last_digits * epsilon * usual.rms;
     }
   }
   allowance.max_ulp = share / epsilon;

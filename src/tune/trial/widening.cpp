@@ -102,6 +102,15 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
     put_inputs(draw_);
   }
   fill_bands(input_guard);
+  if (trial.kind != TrialKind::other_data) return;
+  // Where answers are chaotic, as the sines of huge numbers are, a few stay put by chance.
+  for (OperandSlot& slot : slots_) {
+    if (!slot.operand->is_output() || !slot.operand->type.is_real()) continue;
+    const Array& answer = slot.answer.array;
+    const NumberTally moved =
+        tools_->compare(slot.spare.array, answer, {.largest = slot.allowance.largest});
+    slot.allowance.atol += 4 * moved.distances / static_cast<double>(answer.numbers());
+  }
 }
 
 }  // namespace gpudyno::tune

@@ -83,6 +83,46 @@ def test_steps_of_gain_change_nothing(spectrum, on_device, seed):
     assert rows[0] >= 388 and len(others) <= 1
 
 
+@pytest.mark.parametrize(
+    ("length", "integrate", "gain"), [(1024, 8, 10), (1024, 64, 0), (1024, 64, 3), (128, 1024, 30)]
+)
+def test_steps_and_bursts_within_integrated_rows_make_no_spikes(
+    spectrum, on_device, length, integrate, gain
+):
+    random = np.random.default_rng(integrate + gain)
+    count = 1 << 21
+    samples = gaussian(count, 18, "roll-off") + tone(count, length, length / 8, 200)
+    steps = np.sort(random.integers(0, count, 12))
+    samples *= np.where(np.searchsorted(steps, np.arange(count)) % 2, gain, 1)
+    # The first lands in the first estimate's own row.
+    for first in [100, *random.integers(0, count - 800, 10)]:
+        samples[first : first + 800] += gaussian(800, first, "roll-off") * random.uniform(2, 15)
+    hits = search(spectrum, samples, "--length", length, "--integrate", integrate, *on_device)
+    rows, others = tally(hits, [length / 8], 3)
+    assert rows[0] >= count / length / integrate / (1.25 if gain else 4) and len(others) <= 1
+
+
+def test_fine_ripple_makes_no_spikes(spectrum, on_device):
+    count = 1 << 21
+    ripple = 1 + 0.3 * np.cos(2 * np.pi * 32 * np.fft.fftfreq(count))
+    samples = np.fft.ifft(np.fft.fft(gaussian(count, 19)) * ripple)
+    assert search(spectrum, samples, "--integrate", 256, *on_device) == []
+
+
+def test_tones_that_fill_half_of_their_band_are_found(spectrum, on_device):
+    places = list(range(100, 340, 6))
+    samples = gaussian(50 * 1024, 20) + sum(tone(50 * 1024, 1024, at, 200) for at in places)
+    rows, others = tally(search(spectrum, samples, "--window", "hann", *on_device), places)
+    assert min(rows) >= 45 and others == []
+
+
+@pytest.mark.parametrize("window", ["none", "hann"])
+@pytest.mark.parametrize("place", [1.4, -2.5])
+def test_a_carrier_just_off_dc_is_no_red_noise(spectrum, on_device, window, place):
+    samples = gaussian(50 * 1024, 21) + tone(50 * 1024, 1024, place, 1e4)
+    assert tally(search(spectrum, samples, "--window", window, *on_device), [place]) == ([50], [])
+
+
 @pytest.mark.parametrize("later", ["narrow", "brick wall", "tilt", "flat"])
 def test_a_passband_that_changes_makes_no_flood(spectrum, on_device, later):
     samples = np.concatenate([gaussian(150 << 10, 5, "gentle"), gaussian(250 << 10, 6, later)])

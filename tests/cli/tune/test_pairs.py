@@ -69,6 +69,17 @@ PAIRS = {
         y[i] = WAY == 2 ? v * (1 - w / 6 * (1 - w / 20 * (1 - w / 42 * (1 - w / 72))))
              : WAY == 1 ? 2 * sin(v / 2) * cos(v / 2) : sin(v);""",
     ),
+    "a SiLU that overflows, beside one by tanh": elementwise(
+        "other data",
+        """const real v = x[i];
+        y[i] = WAY == 2 ? v * exp(v) / (1 + exp(v))
+             : WAY == 1 ? v * (0.5f + 0.5f * tanh(v / 2)) : v / (1 + exp(-v));""",
+    ),
+    "a sine clamped to one turn, beside one in half turns": elementwise(
+        "other data",
+        """const real v = x[i];
+        y[i] = WAY == 1 ? sinpi(v * 0.318309886f) : sin(WAY == 2 ? fmin(v, (real)3.1416f) : v);""",
+    ),
     "a sum in fixed point": Pair(
         "other data",
         f"""{ROW} real s = 0; long whole = 0;

@@ -50,6 +50,10 @@ class CpuSweepKernels final : public SweepKernels {
         store_logs(job, window, i % job.cells, sum_logs(job, window, i % job.cells, 0, 1));
       }
 #pragma omp for
+      for (unsigned window = 0; window < job.windows; ++window) {
+        if (job.roughness != nullptr) measure_roughness(job, window);
+      }
+#pragma omp for
       for (std::size_t i = 0; i < cells; ++i)
         clean_cell(job, i / job.cells, static_cast<int>(i % job.cells));
 #pragma omp for

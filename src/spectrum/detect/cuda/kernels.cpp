@@ -70,6 +70,7 @@ class CudaSweepKernels final : public SweepKernels {
     const CudaScope scope(device_);
     const std::size_t cells = std::size_t{job.windows} * job.cells;
     launch_flat(average_logs_kernel(), cells * lanes_per_cell, job, stream_);
+    if (job.roughness != nullptr) launch_flat(roughness_kernel(), job.windows, job, stream_);
     launch_flat(clean_cells_kernel(), cells, job, stream_);
     launch_flat(smooth_cells_kernel(), cells, job, stream_);
   }

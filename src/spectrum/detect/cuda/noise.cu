@@ -18,6 +18,11 @@ __global__ void average_logs(const NoiseJob job) {
   if (thread == item * lanes_per_cell) store_logs(job, window, cell, total);
 }
 
+__global__ void roughness_of_windows(const NoiseJob job) {
+  const unsigned window = blockIdx.x * blockDim.x + threadIdx.x;
+  if (window < job.windows) measure_roughness(job, window);
+}
+
 template <bool Smooth>
 __global__ void filter_cells(const NoiseJob job) {
   const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;
@@ -32,6 +37,7 @@ __global__ void filter_cells(const NoiseJob job) {
 }  // namespace
 
 const void* average_logs_kernel() { return reinterpret_cast<const void*>(&average_logs); }
+const void* roughness_kernel() { return reinterpret_cast<const void*>(&roughness_of_windows); }
 const void* clean_cells_kernel() { return reinterpret_cast<const void*>(&filter_cells<false>); }
 const void* smooth_cells_kernel() { return reinterpret_cast<const void*>(&filter_cells<true>); }
 

@@ -24,6 +24,7 @@ inline constexpr unsigned lanes_per_cell = 8;
 const void* average_logs_kernel();  ///< lanes_per_cell threads for each cell of each window.
 const void* clean_cells_kernel();   ///< A thread for each.
 const void* smooth_cells_kernel();  ///< The same.
+const void* roughness_kernel();     ///< A thread for each window.
 
 /// Threads for each chunk, in all kernels of whitening.
 inline constexpr unsigned whiten_threads = 1024;
