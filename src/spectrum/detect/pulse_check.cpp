@@ -59,20 +59,27 @@ bool spread_out(std::span<const double> terms, double excess) {
   return 5 * carrying > 3 * parts;
 }
 
-/// Whether these rows stand out of the series even with every power cut down to `cut`.
-bool stand_out_when_cut(std::span<const float> series, std::span<const std::size_t> rows,
-                        double cut) {
+/// Whether these rows stand out of the series even without its bursts, the powers over `cut`.
+bool stand_out_without_bursts(std::span<const float> series, std::span<const std::size_t> rows,
+                              double cut) {
+  double count = 0;
   double sum = 0;
   double squares = 0;
-  for (const float power : series) {
-    sum += std::min<double>(power, cut);
-    squares += std::pow(std::min<double>(power, cut), 2);
+  for (const double power : series) {
+    if (power > cut) continue;
+    ++count;
+    sum += power;
+    squares += power * power;
   }
-  const double mean = sum / static_cast<double>(series.size());
-  const double variance = squares / static_cast<double>(series.size()) - mean * mean;
+  const double mean = sum / count;
+  double terms = 0;
   double excess = 0;
-  for (const std::size_t row : rows) excess += std::min<double>(series[row], cut) - mean;
-  return excess > 4 * std::sqrt(static_cast<double>(rows.size()) * variance);
+  for (const std::size_t row : rows) {
+    if (series[row] > cut) continue;
+    ++terms;
+    excess += series[row] - mean;
+  }
+  return excess > 3.5 * std::sqrt(terms * (squares / count - mean * mean));
 }
 
 /// Whether the series has so many bursts over `cut` that some fold would line these up by chance.
@@ -95,7 +102,7 @@ bool lined_up_by_chance(std::span<const float> series, std::vector<std::size_t> 
   const auto terms = static_cast<double>(rows.size());
   if (bursts <= met + 1) return false;
   if (2 * met <= terms && (met < 2 || terms > judged_parts))
-    return met > 0 && !stand_out_when_cut(series, rows, cut);
+    return met > 0 && !stand_out_without_bursts(series, rows, cut);
   // Some L^2 / 16 folds, each with terms-choose-met ways to meet bursts that lie elsewhere.
   const auto length = static_cast<double>(series.size());
   double chance = length * length / 16;
