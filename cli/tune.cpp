@@ -68,7 +68,7 @@ Exit run_tune(TuneArguments& arguments) {
   if (arguments.list) return print_space(arguments);
   Progress progress;
   arguments.measure_limit = measure_limit;
-  arguments.progress = [&](double share, const std::string& label) { progress.show(share, label); if (getenv("TEMPT")) fprintf(stderr, "%.3f %s\n", std::fmod(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count(), 1000), label.c_str()); /*TEMP*/ };
+  arguments.progress = [&](double share, const std::string& label) { progress.show(share, label); };
   arguments.warn = say;
   arguments.before_work = [&](const std::vector<std::string>& inputs) {
     arguments.outputs.prepare(inputs);
