@@ -1,18 +1,20 @@
 #!/usr/bin/env python3
-"""Holds the local detector against the `seti` one: its time, its false alarms and its sensitivity."""
+"""Holds the local detector against `seti`: its time, its false alarms and its sensitivity."""
 
 import csv
+import importlib
 import math
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from harness import CARD, GPUDYNO, Figure, gpudyno, output_of, ratio, seconds, show
 from numpy.typing import NDArray
-from scipy import special
 
+special: Any = importlib.import_module("scipy.special")
 SAMPLES = 1 << 25
 CHANCE = math.exp(-12)
 SHAPES = [

@@ -162,8 +162,7 @@ void LocalStage::look_again(IndexRange rows, IndexRange tried, std::span<const f
   const NoiseJob& job = noise_.job();
   const std::size_t bins = setup().bins;
   const Smear smear = smear_of(1);
-  const auto threads = static_cast<int>(std::min(searches_.size(), unsettled_.size()));
-#pragma omp parallel for schedule(guided) num_threads(threads)
+#pragma omp parallel for schedule(guided) num_threads(std::min(searches_.size(), unsettled_.size()))
   for (Unsettled& one : unsettled_) {
     const std::uint64_t window = noise_.windows().of(rows.first + one.item / tried.count);
     const float* weights = &shapes_[(window - noise_.first_window()) * job.pitch];

@@ -120,7 +120,8 @@ GPUDYNO_INLINE void measure_roughness(const NoiseJob& job, unsigned window) {
   const int step = job.cells / 512 + 1;
   // Half of all second differences are under this many standard deviations of one cell.
   const float median = 1.652F * sqrtf(logs.variance(1) * logs.count);
-  for (float factor = 1; factor < 1e4F; factor *= 1.3F) {
+  float factor = 1;
+  for (int tries = 0; tries < 36; ++tries, factor *= 1.3F) {
     float all = 0;
     float small = 0;
     for (int cell = apart; cell + apart < job.cells; cell += step) {
@@ -130,7 +131,7 @@ GPUDYNO_INLINE void measure_roughness(const NoiseJob& job, unsigned window) {
       small += fabsf(bend) * sqrtf(counts[cell]) < factor * median ? 1 : 0;
     }
     job.roughness[window] = factor * factor;
-    if (2 * small >= all - (factor == 1 ? 4 * sqrtf(all) : 0)) return;
+    if (2 * small >= all - (tries == 0 ? 4 * sqrtf(all) : 0)) return;
   }
 }
 
@@ -162,6 +163,20 @@ GPUDYNO_INLINE float valley_beside(const CellView& logs) {
   return fmaxf(left, right);
 }
 
+/// Of the `known` values that are not NaN, all from `low` to `high`.
+GPUDYNO_INLINE float median_between(const float (&near)[2 * median_reach + 1], int known, float low,
+                                    float high) {
+  for (int halving = 0; halving < 10; ++halving) {
+    const float middle = (low + high) / 2;
+    int lower = 0;
+    for (const float value : near) lower += value < middle ? 1 : 0;
+    (2 * lower > known ? high : low) = middle;
+  }
+  float median = high;
+  for (const float value : near) median = value >= low && value < median ? value : median;
+  return median;
+}
+
 /// Step 2: a cell that is empty, or well over most of its neighbours, gets their median. Among so
 /// many tones that the median is one of them, it gets the valley between them.
 GPUDYNO_INLINE void clean_cell(const NoiseJob& job, unsigned window, int cell) {
@@ -187,14 +202,7 @@ GPUDYNO_INLINE void clean_cell(const NoiseJob& job, unsigned window, int cell) {
   const bool sharp = own > valley + fmaxf(margin, 1);
   if (known == 0 || (own <= FLT_MAX && 2 * far_lower <= known && !sharp)) return;
 
-  for (int halving = 0; halving < 10; ++halving) {
-    const float middle = (low + high) / 2;
-    int lower = 0;
-    for (const float value : near) lower += value < middle ? 1 : 0;
-    (2 * lower > known ? high : low) = middle;
-  }
-  float median = high;
-  for (const float value : near) median = value >= low && value < median ? value : median;
+  const float median = median_between(near, known, low, high);
   // A crest that is low and round is a ripple of the passband.
   const bool ripple = own < median + 1 && 2 * valley > own + median + margin / 2;
   if (own <= FLT_MAX && (ripple || climbs_to_dc(logs, margin, median))) return;

@@ -156,7 +156,8 @@ const std::vector<PulseCheck::Leaker>& PulseCheck::leakers_in(std::size_t row) {
     const auto at = [&](int offset) {
       return powers[folded_back(bin + offset, bins, is_real(setup_->options.format))];
     };
-    if (!(at(0) > least && at(0) >= at(-1) && at(0) > at(1))) continue;
+    const bool peak = at(0) > least && at(0) >= at(-1) && at(0) > at(1);
+    if (!peak) continue;
     const float skirt = 1.2F * std::sqrt(std::min(at(-probe), at(probe)));
     found.push_back({bin, at(-1) + at(0) + at(1), skirt * (static_cast<float>(probe) + 0.5F)});
   }

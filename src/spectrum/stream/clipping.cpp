@@ -33,8 +33,8 @@ void Clipping::count(const T* values, double lowest, double highest) {
     unsigned near = 0;
 #pragma omp simd reduction(+ : below, above, near)
     for (std::size_t i = first; i < end; ++i) {
-      below += values[i] <= low ? 1 : 0;
-      above += values[i] >= high ? 1 : 0;
+      below += static_cast<unsigned>(values[i] <= low);
+      above += static_cast<unsigned>(values[i] >= high);
       near += (values[i] <= near_low ? 1 : 0) + (values[i] >= near_high ? 1 : 0);
     }
     at_lowest_ += below;
@@ -55,9 +55,8 @@ Clipping::Clipping(const Encoding& encoding, Format format, const Input& input)
     count(static_cast<const std::int16_t*>(input.samples), -32767, 32767);
   } else {
     const double half_range = std::exp2(8.0 * encoding.part_bytes - 1);
-    const double most = encoding.number == Encoding::Number::floating         ? 1
-                        : encoding.number == Encoding::Number::signed_integer ? half_range - 1
-                                                                              : half_range - 0.5;
+    double most = half_range - (encoding.number == Encoding::Number::signed_integer ? 1 : 0.5);
+    if (encoding.number == Encoding::Number::floating) most = 1;
     count(static_cast<const float*>(input.samples), -most, most);
   }
 }

@@ -186,10 +186,9 @@ std::string describe_signals(const Analysis& outcome) {
   }
   std::string text = signals == 0 ? "No signal passes the threshold" : count_of(signals, "signal");
   if (outcome.sweep.detector == Detector::local) {
-    text +=
-        "; noise alone would give " + (by_chance < 1e-6 ? "under a millionth"
-                                       : by_chance < 10 ? formatted("{:.2g}", by_chance)
-                                                        : formatted("at most {:.0f}", by_chance));
+    const std::string count =
+        by_chance < 10 ? formatted("{:.2g}", by_chance) : formatted("at most {:.0f}", by_chance);
+    text += "; noise alone would give " + (by_chance < 1e-6 ? "under a millionth" : count);
   }
   if (dc_power > 0)
     text += formatted(". DC stands {:.0f} dB over the noise, and is not counted",

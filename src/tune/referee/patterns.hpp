@@ -45,7 +45,7 @@ struct Filling {
 };
 
 /// Empty if the operand holds what the problem says, and that is not random.
-std::optional<Filling> filling_of(const TuningProblem& problem, std::size_t operand,
+std::optional<Filling> filling_of(const TuningProblem& problem, std::size_t index,
                                   const Bindings& sizes, const Draw& draw);
 
 /// The value that a scalar has in place of its own, if any.

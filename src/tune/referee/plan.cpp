@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "gpudyno/error.hpp"
 #include "tune/referee/patterns.hpp"
@@ -58,8 +59,8 @@ std::vector<std::pair<std::string, i64>> free_sizes(const TuningProblem& problem
 /// From `wanted` up: its neighbours, and then the next multiples of ever larger powers of two,
 /// which is what conditions mostly ask for.
 std::vector<i64> sizes_from(i64 wanted, i64 most) {
-  std::vector<i64> values;
-  for (i64 step = 0; step < 256; ++step) values.push_back(wanted + step);
+  std::vector<i64> values(256);
+  std::iota(values.begin(), values.end(), wanted);
   for (i64 tile = 256; tile <= most; tile *= 2) {
     for (const i64 next : {1, 2, 3}) values.push_back((wanted / tile + next) * tile);
   }

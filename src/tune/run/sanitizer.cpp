@@ -6,7 +6,9 @@
 #include <fstream>
 #include <sstream>
 
+#include "core/file_kind.hpp"
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "tune/messages.hpp"
 #include "tune/problem/expression/words.hpp"
 #include "worker/supervisor.hpp"
@@ -113,8 +115,10 @@ std::future<Response> Sanitizer::inspect(TrialOrder order) {
         log << std::ifstream(worker->log).rdbuf();
         const std::string error = first_sanitizer_error(log.str());
         if (!error.empty()) return Response{Response::Kind::wrong, error};
-        if (!worker->fault && log.view().find("SUMMARY") != std::string::npos) return Response();
-        std::string cause = worker->fault ? worker->fault->cause : "it wrote no summary";
+        const bool clean =
+            contains(log.view(), "SUMMARY: 0 errors") || contains(log.view(), "(0 errors");
+        if (!worker->fault && clean) return Response();
+        std::string cause = worker->fault ? worker->fault->cause : "its report is not understood";
         if (worker->fault && worker->fault->kind == Fault::Kind::hang)
           cause = "the launch takes too long";
         return Response{Response::Kind::unfit, "compute-sanitizer gave no verdict: " + cause};
@@ -129,7 +133,7 @@ std::string first_sanitizer_error(const std::string& log) {
     const std::string_view text =
         trimmed(std::string_view(line).substr(std::min(line.size(), line.find_first_not_of('='))));
     const bool starts = text.starts_with("Invalid __") ||
-                        text.starts_with("Error: Race reported") ||
+                        lower_case(text).starts_with("error: race reported") ||
                         text.starts_with("Misaligned") || text.starts_with("Out-of-range");
     if (!report.empty() && (text.empty() || starts)) break;
     // Addresses differ from run to run.

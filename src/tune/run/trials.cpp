@@ -3,6 +3,15 @@
 #include "tune/messages.hpp"
 
 namespace gpudyno::tune {
+namespace {
+
+Ending ending_of(const Fault& fault) {
+  if (fault.kind == Fault::Kind::hang) return Ending::timeout;
+  // The baseline is first launched as the oracle, where any Error ends the job.
+  return fault.error == Error::Kind::unsupported ? Ending::constraints : Ending::runtime;
+}
+
+}  // namespace
 
 std::vector<Evaluation> Trials::run(const TrialOrder& order) {
   while (true) {
@@ -23,12 +32,8 @@ std::vector<Evaluation> Trials::run(const TrialOrder& order) {
     const bool hung = fault->kind == Fault::Kind::hang;
     if (used && (!running.is_number() || (!order.device.gpu && !hung))) continue;
     if (running.is_string() && problem_->reference.empty()) running = order.oracle.configuration;
-    if (running.is_number()) {
-      // The baseline is first launched as the oracle, where any Error ends the job.
-      const bool beyond = fault->error == Error::Kind::unsupported;
-      const Ending ending = beyond ? Ending::constraints : Ending::runtime;
-      return {{running.get<Configuration>(), hung ? Ending::timeout : ending, fault->cause}};
-    }
+    if (running.is_number())
+      return {{running.get<Configuration>(), ending_of(*fault), fault->cause}};
     if (running.is_string()) {
       refuse_input(
           formatted("{}: the reference {} does not run: {}. It gets one thread an output "

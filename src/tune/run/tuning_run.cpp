@@ -131,8 +131,8 @@ class TuningRun final : TrialRunner {
     if (plan_->sources.words.contains("__shared__")) {
       sanitizer_.get_ready(TrialKind::racecheck, problem_->file);
     }
-    // A GPU in exclusive mode goes to the first process that asks, which must be our own worker.
-    // Any fault comes again in its proper place.
+    // A GPU in exclusive mode goes to the first process that asks. Our own worker asks now, while
+    // those are still starting. Any fault comes again in its proper place.
     supervisor_->run("inspection", encode(TrialOrder{problem_->file, plan_->device}),
                      [](const Json&) {});
   }

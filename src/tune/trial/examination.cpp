@@ -17,6 +17,11 @@ Response unfit_for(const Error& error) {
 
 }  // namespace
 
+/// On a CPU a stray write may land anywhere, and at another size in the timed size's buffers.
+bool Harness::spoils_worker(const Workspace& workspace) const {
+  return workspace.damaged() && (!device_->spec().gpu || &workspace != &stocks_[0].workspace);
+}
+
 /// On other data even a reference may loop for ever.
 void Harness::announce_oracle() {
   announcer_->reference(std::ceil(order_->deadline_seconds + 20 * oracle_seconds_));
@@ -51,7 +56,7 @@ Harness::Staging Harness::stage(const Trial& trial) {
     announce_oracle();
     if (!workspace.knows_answers()) workspace.compute_answers(oracle());
     const std::string doubt = workspace.adopt_answers();
-    spoiled_ = spoiled_ || (workspace.damaged() && !device_->spec().gpu);
+    spoiled_ = spoiled_ || spoils_worker(workspace);
     if (!doubt.empty()) {
       staging.answers = {Response::Kind::unfit, formatted("the {} fails there: {}", whose, doubt),
                          true};
@@ -77,7 +82,7 @@ Response Harness::judge(Staging& staging, Configuration configuration) {
     workspace.condition(oracle(), staging.trial, usual_, [&] { announce_oracle(); });
     check = workspace.check_outputs();
   }
-  spoiled_ = spoiled_ || (workspace.damaged() && !device_->spec().gpu);
+  spoiled_ = spoiled_ || spoils_worker(workspace);
   if (check.right()) return {};
   const bool plain = !workspace.damaged() && staging.answers.kind == Response::Kind::right;
   return {plain ? Response::Kind::wrong : Response::Kind::broken, check.fault};

@@ -38,8 +38,8 @@ Harness::Harness(const TrialOrder& order)
       device_(open_device(order.device)),
       queue_(device_->make_queue()),
       tools_(*device_, *queue_) {
-  for (std::size_t size_set = 0; size_set < problem_.size_sets.size(); ++size_set) {
-    stocks_.push_back({Workspace(problem_, problem_.size_sets[size_set], tools_)});
+  for (const Bindings& sizes : problem_.size_sets) {
+    stocks_.push_back({Workspace(problem_, sizes, tools_)});
   }
 }
 

@@ -74,6 +74,7 @@ class Harness {
   Staging stage(const Trial& trial);
   Response judge(Staging& staging, Configuration configuration);
   Response face(Staging& staging, const Loaded& loaded, double repeat_seconds);
+  [[nodiscard]] bool spoils_worker(const Workspace& workspace) const;
   void announce_oracle();
 
   TuningProblem problem_;

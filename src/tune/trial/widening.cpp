@@ -78,7 +78,7 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
   };
   const auto is_nudged = [&](const OperandSlot& slot) {
     return slot.input().span.bytes > 0 && slot.operand->type.is_real() &&
-           !(trial.kind == TrialKind::own_scale && slot.operand->is_output());
+           (trial.kind != TrialKind::own_scale || !slot.operand->is_output());
   };
   // In opposite pairs, so that a number near a threshold crosses it in one of the two.
   const int runs = std::ranges::any_of(slots_, is_nudged) ? 8 : 1;

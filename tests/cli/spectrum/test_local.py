@@ -31,7 +31,8 @@ def test_power_is_over_the_local_noise(spectrum, on_device, passband):
     tones = sum(g * tone(count, 1024, at, 150) for at, g in zip(places, gains, strict=True))
     hits = search(spectrum, gaussian(count, 2, passband) + tones, "--window", "hann", *on_device)
     rows, others = tally(hits, places)
-    assert min(rows) >= 196 and others == []
+    assert min(rows) >= 196
+    assert others == []
     for place in places:
         power = np.mean([hit["power"] for hit in hits if hit["frequency_hz"] == place])
         assert power == pytest.approx(100, rel=0.35), place
@@ -47,7 +48,8 @@ def test_every_tone_of_a_crowded_row_is_found_and_no_leakage(spectrum, on_device
     tones = sum(tone(count, 1024, at, snr) for at, snr in zip(places, snrs, strict=True))
     samples = gaussian(count, seed) + tones
     rows, others = tally(search(spectrum, samples, "--window", window, *on_device), list(places))
-    assert min(rows) >= 95 and others == []
+    assert min(rows) >= 95
+    assert others == []
     signals = search(spectrum, samples, "--window", window, *on_device, kind="signals")
     assert tally(signals, list(places)) == ([1] * 40, [])
 
@@ -61,7 +63,8 @@ def test_a_strong_carrier_is_one_spike_even_as_it_starts_and_stops(
     on = (np.arange(count) >= 20.5 * 1024) & (np.arange(count) < 80.3 * 1024)
     samples = gaussian(count, 3) + tone(count, 1024, 200.37, snr) * on
     rows, others = tally(search(spectrum, samples, "--window", window, *on_device), [200.37], 3)
-    assert 59 <= rows[0] <= 61 and others == []
+    assert 59 <= rows[0] <= 61
+    assert others == []
 
 
 def test_the_power_of_a_carrier_between_bins_is_not_over_its_own_leakage(spectrum, on_device):
@@ -80,7 +83,8 @@ def test_steps_of_gain_change_nothing(spectrum, on_device, seed):
     samples = gaussian(count, seed, ["roll-off", "tilt"][seed % 2]) + tone(count, 1024, -20, 80)
     options = ["--window", ["none", "hann"][seed // 2], *on_device]
     rows, others = tally(search(spectrum, samples * gain, *options), [-20], 2)
-    assert rows[0] >= 388 and len(others) <= 1
+    assert rows[0] >= 388
+    assert len(others) <= 1
 
 
 @pytest.mark.parametrize(
@@ -99,7 +103,8 @@ def test_steps_and_bursts_within_integrated_rows_make_no_spikes(
         samples[first : first + 800] += gaussian(800, first, "roll-off") * random.uniform(2, 15)
     hits = search(spectrum, samples, "--length", length, "--integrate", integrate, *on_device)
     rows, others = tally(hits, [length / 8], 3)
-    assert rows[0] >= count / length / integrate / (1.25 if gain else 4) and len(others) <= 1
+    assert rows[0] >= count / length / integrate / (1.25 if gain else 4)
+    assert len(others) <= 1
 
 
 def test_fine_ripple_makes_no_spikes(spectrum, on_device):
@@ -113,7 +118,8 @@ def test_tones_that_fill_half_of_their_band_are_found(spectrum, on_device):
     places = list(range(100, 340, 6))
     samples = gaussian(50 * 1024, 20) + sum(tone(50 * 1024, 1024, at, 200) for at in places)
     rows, others = tally(search(spectrum, samples, "--window", "hann", *on_device), places)
-    assert min(rows) >= 45 and others == []
+    assert min(rows) >= 45
+    assert others == []
 
 
 @pytest.mark.parametrize("window", ["none", "hann"])
@@ -128,7 +134,8 @@ def test_a_passband_that_changes_makes_no_flood(spectrum, on_device, later):
     samples = np.concatenate([gaussian(150 << 10, 5, "gentle"), gaussian(250 << 10, 6, later)])
     samples += tone(len(samples), 1024, 100, 300)
     rows, others = tally(search(spectrum, samples, "--window", "hann", *on_device), [100])
-    assert rows[0] >= 390 and len(others) <= 2
+    assert rows[0] >= 390
+    assert len(others) <= 2
 
 
 @pytest.mark.parametrize("filler", [0, 3 - 2j, np.nan])
@@ -139,7 +146,8 @@ def test_dropouts_are_masked(spectrum, on_device, filler, options):
     for first, end in [(0, 20_500), (110_000, 140_000), (200_300, 200_700)]:
         samples[first:end] = filler
     rows, others = tally(search(spectrum, samples, *options, *on_device), [77], 3)
-    assert 247 <= rows[0] <= 252 and others == []
+    assert 247 <= rows[0] <= 252
+    assert others == []
 
 
 @pytest.mark.parametrize("window", ["none", "hann", "flattop", "bartlett", "tukey"])
@@ -177,7 +185,8 @@ def test_an_excluded_carrier_stays_out_at_every_rate(spectrum, on_device):
 def test_a_cap_that_drops_spikes_says_so(spectrum, on_device):
     tones = sum(tone(10240, 1024, 100 * i, 200 * i) for i in range(1, 5))
     hits = search(spectrum, gaussian(10240, 11) + tones, "--spikes-per-row", 3, *on_device)
-    assert len(hits) == 30 and 100 not in [hit["bin"] for hit in hits]
+    assert len(hits) == 30
+    assert 100 not in [hit["bin"] for hit in hits]
     assert "dropped 10 weaker spikes" in spectrum.last.stderr
 
 

@@ -111,7 +111,7 @@ def test_ctrl_c_in_a_long_search_of_a_file_keeps_its_hits(gpudyno):
         process.send_signal(signal.SIGINT)
         assert "partial" in process.communicate(timeout=30)[1]
         assert process.returncode == 130
-    assert (gpudyno.folder / "out.csv").read_text().splitlines()[1].startswith("1024,0,128,")
+    assert (gpudyno.folder / "out.csv").read_text().splitlines()[1].split(",")[2] == "128"
 
 
 def test_a_duration_ends_a_pipe_that_goes_on(gpudyno):

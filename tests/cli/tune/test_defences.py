@@ -89,8 +89,8 @@ def test_without_a_reference_nothing_is_called_verified(tuner):
 
 
 def test_a_size_that_has_no_answer_is_not_passed_over_in_silence(tuner):
-    top = 'where = "SIN == 8 or n > 100"'
-    tuner.write(SINS, TWICE.format(top=top, sins=[0, 8], check="also = { n = [100, 128] }"))
+    top = 'where = "SIN == 9 or n > 100"'
+    tuner.write(SINS, TWICE.format(top=top, sins=[0, 9], check="also = { n = [100, 128] }"))
     assert re.findall(r"nothing was checked at (n=\d+)", tuner().stderr) == ["n=100"]
 
 

@@ -77,7 +77,5 @@ def test_a_tolerance_for_real_outputs_does_not_loosen_indices(tuner):
 
 def test_a_gap_in_the_references_integers_is_named(tuner):
     tuner.write(INDICES, FIND + 'tune.SIN = [0]\ncheck.reference = "gappy"')
-    assert (
-        tuner.by("SIN", status=1)[1][0]["reason"]
-        == "the reference gappy seems never to write at[9]"
-    )
+    reason = tuner.by("SIN", status=1)[1][0]["reason"]
+    assert reason.startswith("the reference gappy seems never to write at[9]. ")
