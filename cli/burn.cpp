@@ -20,8 +20,9 @@ struct BurnArguments {
 
 Plant parse_plant(const std::optional<std::string>& place) {
   if (!place) return Plant::nowhere;
-  return parse_choice("--plant", *place, {"product", "memory"}) == "product" ? Plant::gemm
-                                                                             : Plant::memory;
+  const std::string chosen = parse_choice("--plant", *place, {"product", "memory", "sm"});
+  if (chosen == "sm") return Plant::sm;
+  return chosen == "product" ? Plant::gemm : Plant::memory;
 }
 
 Exit run_burn(BurnArguments& arguments) {
@@ -63,9 +64,10 @@ void add_burn_command(CommandLine& line) {
   command.option("--memory", "SHARE", arguments->memory,
                  "Of the free memory to test (default: 95% on a GPU, 25% of the host's)");
   command.option("--plant", "PLACE", arguments->plant,
-                 "Flip one bit of a GEMM's 'product' or of 'memory', to see that it is caught");
+                 "Flip one bit of a 'product', of 'memory' or in one 'sm', to see it caught");
   arguments->criteria.declare(command);
   arguments->outputs.declare(command);
+  arguments->outputs.declare_monitoring(command);
   command.footer(
       "Ctrl-C ends it with a result.\n\nExample:\n  gpudyno burn --for 10m --html burn.html");
 }

@@ -11,6 +11,7 @@ void add_commands(CommandLine& line, const Catalog& catalog, std::vector<std::st
 
 void add_run_command(CommandLine& line, const Catalog& catalog);
 void add_devices_command(CommandLine& line);
+void add_health_command(CommandLine& line);
 void add_burn_command(CommandLine& line);
 void add_report_command(CommandLine& line);
 void add_compare_command(CommandLine& line);

@@ -30,7 +30,8 @@ Exit on_every_host(
         "report' merges the files.",
         why);
     if (cluster.launch().local_rank == 0) std::fputs((printable(warning) + "\n").c_str(), stderr);
-    for (std::optional<std::string>* name : {&outputs.json, &outputs.csv, &outputs.html}) {
+    for (std::optional<std::string>* name :
+         {&outputs.json, &outputs.csv, &outputs.html, &outputs.prometheus}) {
       if (*name) name_for_task(**name, cluster.launch());
     }
   }

@@ -9,6 +9,7 @@
 #include "core/format.hpp"
 #include "core/output_file.hpp"
 #include "gpudyno/error.hpp"
+#include "machine/views/monitoring.hpp"
 #include "result/json.hpp"
 #include "view/csv.hpp"
 #include "worker/launcher.hpp"
@@ -33,6 +34,8 @@ constexpr std::array output_options{
     OutputOption{"--html", "Save a page with plots, which works offline", &Outputs::html,
                  &Renderings::html, &Outputs::html_kind},
     OutputOption{"--t4", nullptr, &Outputs::t4, &Renderings::t4, &Outputs::t4_kind},
+    OutputOption{"--prometheus", nullptr, &Outputs::prometheus, &Renderings::prometheus,
+                 &Outputs::prometheus_kind},
 };
 
 }  // namespace
@@ -50,6 +53,9 @@ const FileKind t4_file{"a T4 file", [](std::string_view head) {
                          return contains(head, R"("schema_version":)") &&
                                 contains(head, R"("results":[)");
                        }};
+
+const FileKind metrics_file{"gpudyno's metrics",
+                            [](std::string_view head) { return contains(head, "#TYPEgpudyno_"); }};
 
 void name_for_task(std::string& name, const Launch& launch) {
   if (name == "-" || name.starts_with("/dev/std") || name == "/dev/null" || launch.tasks() < 2)
@@ -75,6 +81,11 @@ void Outputs::declare(const Command& command) {
   for (const OutputOption& kind : output_options) {
     if (kind.help != nullptr) command.option(kind.option, "FILE", this->*kind.name, kind.help);
   }
+}
+
+void Outputs::declare_monitoring(const Command& command) {
+  command.flag("--brief", brief, "Print only one line of at most 80 characters");
+  command.option("--prometheus", "FILE", prometheus, "Save metrics for a textfile collector");
 }
 
 void Outputs::prepare(const std::vector<std::string>& inputs) {
@@ -104,11 +115,13 @@ Renderings renderings_of(const Result& result, const Outputs::View& view) {
   return {.json = [&](const WriteText& write) { write_result_json(result, write); },
           .csv = [&](const WriteText& write) { write_csv(result, write); },
           .html = [&] { return render_html(result); },
+          .prometheus = [&] { return render_prometheus(result); },
           .terminal = [&result, view](const Style& style) { return view(result, style); }};
 }
 
 void Outputs::write(const Result& result, const View& view) const {
-  write(renderings_of(result, view));
+  const View one_line = [](const Result& judged, const Style&) { return render_brief(judged); };
+  write(renderings_of(result, brief ? one_line : view));
 }
 
 void Outputs::write(const Renderings& renderings) const {

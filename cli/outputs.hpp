@@ -20,7 +20,7 @@ struct Rendering {
 
   Rendering() = default;
   Rendering(std::invocable<const WriteText&> auto in_pieces) : pour(std::move(in_pieces)) {}
-  Rendering(std::invocable<> auto whole)
+  Rendering(const std::invocable<> auto& whole)
       : pour([whole](const WriteText& write) { write(whole()); }) {}
 };
 
@@ -30,12 +30,14 @@ struct Renderings {
   Rendering csv;
   Rendering html;
   Rendering t4;
+  Rendering prometheus;
   std::function<std::string(const Style&)> terminal;
 };
 
 extern const FileKind result_file;
 extern const FileKind measurements_file;
 extern const FileKind t4_file;
+extern const FileKind metrics_file;
 
 /// Where a Result goes besides the terminal.
 struct Outputs {
@@ -43,13 +45,18 @@ struct Outputs {
   std::optional<std::string> csv;
   std::optional<std::string> html;
   std::optional<std::string> t4;  ///< Only `tune` declares it.
+  std::optional<std::string> prometheus;
+  bool brief = false;
   /// What each may replace.
   FileKind json_kind = result_file;
   FileKind csv_kind = measurements_file;
   FileKind html_kind = page_file;
   FileKind t4_kind = t4_file;
+  FileKind prometheus_kind = metrics_file;
 
   void declare(const Command& command);
+  /// --brief and --prometheus, for the commands that judge hosts.
+  void declare_monitoring(const Command& command);
 
   /// Expands {host}, and refuses what could not be written, or would destroy one of the `inputs` or
   /// a file of another kind. Call it before the work.

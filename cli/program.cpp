@@ -7,6 +7,7 @@
 #include "cli/start_affinity.hpp"
 #include "core/interrupt.hpp"
 #include "machine/burn/jobs.hpp"
+#include "machine/health/health.hpp"
 #include "machine/run/jobs.hpp"
 #include "machine/run/watch.hpp"
 #include "tune/jobs.hpp"
@@ -47,6 +48,7 @@ Exit run_command(std::vector<std::string> arguments, const Catalog& catalog) {
 void add_commands(CommandLine& line, const Catalog& catalog, std::vector<std::string>& words) {
   add_run_command(line, catalog);
   add_devices_command(line);
+  add_health_command(line);
   add_burn_command(line);
   add_report_command(line);
   add_compare_command(line);
@@ -62,6 +64,7 @@ int run_program(const std::vector<std::string>& arguments, const Catalog& catalo
     Jobs jobs = run_jobs(catalog);
     jobs.merge(discovery_jobs());
     jobs.merge(watch_jobs());
+    jobs.merge(health_jobs());
     jobs.merge(burn_jobs());
     jobs.merge(tune::tune_jobs());
     return serve(jobs, arguments[1]);

@@ -79,6 +79,7 @@ void add_report_command(CommandLine& line) {
   command.require("RESULT");
   arguments->criteria.declare(command);
   arguments->outputs.declare(command);
+  arguments->outputs.declare_monitoring(command);
   command.footer(
       "Example:\n  gpudyno report node*.json --expect cards=8,hosts=64 --html fleet.html");
 }

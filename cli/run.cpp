@@ -70,6 +70,7 @@ void add_run_command(CommandLine& line, const Catalog& catalog) {
   command.exclude("--quick", "--full");
   arguments->criteria.declare(command);
   arguments->outputs.declare(command);
+  arguments->outputs.declare_monitoring(command);
   command.footer("Groups and their benchmarks:\n" + describe_catalog(catalog) +
                  "\nExamples:\n"
                  "  gpudyno\n"

@@ -13,6 +13,8 @@ test_packages=(
   ccache libgtest-dev libgmock-dev librapidcheck-dev libfftw3-dev
   ocl-icd-libopencl1 pocl-opencl-icd python3-venv python3-dev file
 )
+# These start services where there is an init system, so only CI installs them.
+scheduler_packages=(slurmctld slurmd slurm-client munge prometheus iproute2)
 lint_packages=(
   clang-format-19 clang-tidy-19 libomp-19-dev shellcheck eslint git
 )

@@ -60,9 +60,12 @@ gpudyno_test(staging
 
 add_subdirectory(faulty)
 
+# Linked to the stand-in, which is then the NVML that it finds.
+gpudyno_test(nvlink SOURCES device/nvlink_test.cpp LINK -Wl,--no-as-needed stand_in_nvml)
+
 gpudyno_test(evidence
   SOURCES device/machine_test.cpp result/saved_test.cpp machine/burn_log_test.cpp
-          device/node_test.cpp machine/repeat_test.cpp
+          device/node_test.cpp machine/repeat_test.cpp machine/blame_test.cpp
   LINK gpudyno_burn)
 target_compile_definitions(evidence_test PRIVATE
   GPUDYNO_EXAMPLE_RESULTS="${PROJECT_SOURCE_DIR}/examples/results")

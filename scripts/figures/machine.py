@@ -94,7 +94,7 @@ def figures() -> Iterator[Figure]:
         start = time.perf_counter()
         runs.append(gpudyno(*one_card))
         times.append(time.perf_counter() - start)
-    yield Figure("Slowest default run, s", max(times), most=20)
+    yield Figure("Slowest default run, s", max(times), most=12)
     memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
     yield Figure("Its host memory, GiB", memory, most=4)
     yield Figure(

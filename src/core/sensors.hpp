@@ -55,8 +55,46 @@ struct Hop {
 /// The bytes per second that the narrowest of them carries. Infinite if there are none.
 double narrowest_of(const std::vector<Hop>& hops);
 
-/// Everything seen while a command had the GPU under load.
+/// An error report of NVIDIA's driver.
+struct Xid {
+  int code = 0;
+  std::optional<double> seconds_before;  ///< The command. Empty if it came while that ran.
+};
+
+/// What the driver keeps on a GPU. Reading it needs no load. Counts are since the driver loaded.
+struct GpuRecords {
+  std::vector<Xid> xids;  ///< The latest of each code.
+  std::optional<bool> kernel_log_read;
+  std::optional<int> recovery_action;  ///< As NVML numbers them: 0 is none.
+
+  std::optional<bool> ecc_off;
+  std::optional<std::uint64_t> corrected_errors;
+  std::optional<std::uint64_t> lifetime_corrected_errors;
+  std::optional<std::uint64_t> lifetime_uncorrected_errors;
+  std::optional<bool> sram_threshold_exceeded;
+  std::optional<int> banks_without_spare;
+  std::optional<bool> repair_pending;
+
+  std::optional<int> idle_link_width;
+  std::optional<double> nvlink_bandwidth;  ///< Each way, over the links that are up.
+  std::optional<std::uint64_t> nvlink_errors;
+  std::optional<std::uint64_t> nvlink_recoveries;
+  std::optional<bool> fabric_ready;  ///< Empty if the GPU belongs to no fabric.
+  std::optional<bool> fabric_degraded;
+
+  std::optional<double> celsius;
+  std::optional<double> memory_celsius;
+  std::optional<double> memory_limit_celsius;
+  std::vector<std::string> slowed_by;  ///< When it was read.
+  std::map<std::string, double> slowed_seconds;
+};
+
+/// Whatever either shows to be wrong stays visible.
+void merge_records(GpuRecords& kept, const GpuRecords& more);
+
+/// Everything seen of a GPU before, during and after a command's load.
 struct Sensors {
+  GpuRecords records;
   double load_seconds = 0;
   std::optional<double> highest_clock_hz;
   std::optional<double> lowest_clock_hz;

@@ -59,6 +59,11 @@ struct Spec {
   std::optional<bool> watchdog;  ///< A display driver ends long kernels.
   Rated rated;
 
+  std::string serial;
+  std::optional<int> module;  ///< Its place on an HGX board.
+  std::string vbios;
+  std::string firmware;  ///< Of its GSP.
+
   [[nodiscard]] bool is_cpu() const { return id == "cpu"; }
   [[nodiscard]] bool is_cuda() const { return id.starts_with("cuda:"); }
   [[nodiscard]] bool is_opencl() const { return id.starts_with("opencl:"); }
@@ -69,6 +74,7 @@ struct Problem {
   std::string code;
   std::string message;
   std::string advice;
+  std::string pci_address;  ///< Of a GPU that is in no list.
 };
 
 }  // namespace gpudyno

@@ -81,10 +81,11 @@ std::vector<Problem> absent_gpus(const GpuViews& views, const std::filesystem::p
     problems.push_back(
         {"gpu-absent",
          formatted(
-             "The GPU at {} is on the bus and NVIDIA's driver has taken it, but CUDA does not "
-             "show it. The likely cause is that it failed to start, or fell off the bus.",
+             "The GPU at {} is on the bus and NVIDIA's driver has taken it, but it is not "
+             "among the devices. The likely cause is that it failed to start, or fell off the bus.",
              address),
-         "Look in dmesg for 'RmInitAdapter failed' and Xid 79, and power-cycle the host."});
+         "Look in dmesg for 'RmInitAdapter failed' and Xid 79, and power-cycle the host.",
+         address});
   }
   return problems;
 }

@@ -21,10 +21,11 @@ struct LibraryNames {
 };
 
 const LibraryNames& names_of(CudaLibrary library) {
-  static constexpr std::array<LibraryNames, 3> all{{
+  static constexpr std::array<LibraryNames, 4> all{{
       {"libnvrtc.so", "cuda-nvrtc", {"13", "12", "11.2"}},
       {"libcublas.so", "libcublas", {"13", "12", "11"}},
       {"libcufft.so", "libcufft", {"12", "11", "10"}},
+      {"libcublasLt.so", "libcublas", {"13", "12", "11"}},
   }};
   return all.at(static_cast<std::size_t>(library));
 }

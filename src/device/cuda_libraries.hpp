@@ -14,7 +14,7 @@
 
 namespace gpudyno {
 
-enum class CudaLibrary : std::uint8_t { nvrtc, cublas, cufft };
+enum class CudaLibrary : std::uint8_t { nvrtc, cublas, cufft, cublas_lt };
 
 /// The files to try, best first. `architecture` is such as "sm_70", and `driver` the major release
 /// of CUDA that the driver serves, if there is a driver.

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <utility>
 
+#include "device/gpu_state.hpp"
+#include "device/nvlink.hpp"
 #include "device/pcie_path.hpp"
 
 namespace gpudyno {
@@ -17,41 +19,6 @@ constexpr auto sampling_period = 25ms;
 
 constexpr int nvml_sm_clock = 1;
 constexpr int nvml_memory_clock = 2;
-constexpr int nvml_core_sensor = 0;
-constexpr int nvml_corrected = 0;
-constexpr int nvml_uncorrected = 1;
-constexpr int nvml_since_driver_load = 0;
-
-constexpr std::array<std::pair<std::uint64_t, const char*>, 7> slowdown_bits{{
-    {0x4, slowdown::power_cap},
-    {0x8, slowdown::hardware},
-    {0x20, slowdown::thermal},
-    {0x40, slowdown::hardware_thermal},
-    {0x80, slowdown::power_brake},
-    {0x200, slowdown::board_limit},
-    {0x400, slowdown::reliability},
-}};
-
-/// Some virtual machines answer zero for what they cannot know.
-std::optional<double> in_units(std::optional<unsigned> count, double unit) {
-  if (count.value_or(0) == 0) return std::nullopt;
-  return *count * unit;
-}
-
-std::optional<double> read_celsius(const NvmlGpu& gpu) {
-  struct {
-    unsigned version;
-    int sensor;
-    int celsius;
-  } query{sizeof query | 1U << 24, nvml_core_sensor, 0};
-  if (gpu.call("nvmlDeviceGetTemperatureV", static_cast<void*>(&query))) return query.celsius;
-  return in_units(gpu.read("nvmlDeviceGetTemperature", nvml_core_sensor), 1);
-}
-
-std::optional<std::uint64_t> read_slowdowns(const NvmlGpu& gpu) {
-  const auto bits = gpu.read<std::uint64_t>("nvmlDeviceGetCurrentClocksEventReasons");
-  return bits ? bits : gpu.read<std::uint64_t>("nvmlDeviceGetCurrentClocksThrottleReasons");
-}
 
 std::optional<int> count_processes(const NvmlGpu& gpu, const char* symbol) {
   // An entry has had 16, 24 and 32 bytes. Only their count is used.
@@ -91,24 +58,20 @@ Link better_of(Link a, Link b) {
 }  // namespace
 
 GpuWatch::GpuWatch(NvmlGpu gpu, std::string pci_address)
-    : gpu_(std::move(gpu)), pci_address_(std::move(pci_address)), at_start_(read_counters()) {
+    : gpu_(std::move(gpu)),
+      pci_address_(std::move(pci_address)),
+      at_start_(read_counters()),
+      xids_(gpu_),
+      sensors_(read_gpu_state(gpu_, pci_address_)) {
   if (is_virtual_machine()) pci_address_.clear();
   sensors_.earlier_uncorrected_errors = at_start_.uncorrected;
-  sensors_.nvlinks_up = gpu_.count_nvlinks_up();
   sensors_.busy_before = read_busy_share(gpu_);
   sensors_.other_processes = count_compute_processes(gpu_);
-  sensors_.gpu_generation = gpu_.read<int>("nvmlDeviceGetGpuMaxPcieLinkGeneration");
-  sensors_.default_power_limit_watts =
-      in_units(gpu_.read("nvmlDeviceGetPowerManagementDefaultLimit"), 1e-3);
-  sensors_.mig = gpu_.read_mig_mode();
   thread_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
 }
 
 GpuWatch::Counters GpuWatch::read_counters() const {
-  const auto errors = [&](int kind) {
-    return gpu_.read<std::uint64_t>("nvmlDeviceGetTotalEccErrors", kind, nvml_since_driver_load);
-  };
-  return {errors(nvml_corrected), errors(nvml_uncorrected),
+  return {read_ecc_errors(gpu_, false), read_ecc_errors(gpu_, true),
           gpu_.read("nvmlDeviceGetPcieReplayCounter")};
 }
 
@@ -134,13 +97,10 @@ void GpuWatch::sample(double seconds) {
   };
   Reading now{.clock_hz = clock(nvml_sm_clock),
               .watts = in_units(gpu_.read("nvmlDeviceGetPowerUsage"), 1e-3),
-              .celsius = read_celsius(gpu_)};
-  if (const std::optional<std::uint64_t> bits = read_slowdowns(gpu_)) {
-    for (const auto& [bit, reason] : slowdown_bits) {
-      const bool active = (*bits & bit) != 0;
-      sensors_.slowed_seconds[reason] += active ? seconds : 0;
-      if (active) now.slowed_by.emplace_back(reason);
-    }
+              .celsius = gpu_.read_celsius()};
+  for (const auto& [reason, holds] : gpu_.read_slowdowns()) {
+    sensors_.slowed_seconds[reason] += holds ? seconds : 0;
+    if (holds) now.slowed_by.push_back(reason);
   }
   sensors_.load_seconds += seconds;
   keep_highest(sensors_.highest_clock_hz, now.clock_hz);
@@ -185,27 +145,22 @@ void GpuWatch::sample_what_changes_slowly() {
 
 void GpuWatch::set_load(Load load) {
   const std::scoped_lock lock(mutex_);
-  load_ = load;
+  const bool ends = std::exchange(load_, load) != Load::none && load == Load::none;
+  if (ends) {
+    merge_records(sensors_.records, read_records(gpu_));
+    if (const auto links = nvlinks_up(gpu_)) keep_lowest<int>(sensors_.nvlinks_up, links->size());
+  }
   changed_.notify_one();
 }
 
 Sensors GpuWatch::sensors() {
   const Counters now = read_counters();
-  unsigned rows = 0;
-  unsigned pending = 0;
-  unsigned failed = 0;
-  const bool remaps = gpu_.call("nvmlDeviceGetRemappedRows", &rows, &rows, &pending, &failed);
-  // Before Ampere, GPUs retire pages instead.
-  const bool retires = !remaps && gpu_.call("nvmlDeviceGetRetiredPagesPendingStatus", &pending);
-
   const std::scoped_lock lock(mutex_);
   keep_highest(sensors_.new_corrected_errors, growth(at_start_.corrected, now.corrected));
   keep_highest(sensors_.new_uncorrected_errors, growth(at_start_.uncorrected, now.uncorrected));
   keep_highest(sensors_.new_replays, growth(at_start_.replays, now.replays));
-  if (remaps || retires) sensors_.remap_pending = pending != 0;
-  if (remaps) sensors_.remap_failed = failed != 0;
-  if (gpu_.is_lost()) sensors_.lost = true;
-  if (gpu_.needs_reset()) sensors_.reset_required = true;
+  merge_records(sensors_.records, {.xids = xids_.take()});
+  read_alarms(gpu_, sensors_);
   return sensors_;
 }
 

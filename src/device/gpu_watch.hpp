@@ -8,6 +8,7 @@
 
 #include "core/sensors.hpp"
 #include "device/nvml.hpp"
+#include "device/xids.hpp"
 
 namespace gpudyno {
 
@@ -40,6 +41,7 @@ class GpuWatch {
   NvmlGpu gpu_;
   std::string pci_address_;  ///< Empty where the hops would be no evidence.
   Counters at_start_;
+  XidListener xids_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   Load load_ = Load::none;

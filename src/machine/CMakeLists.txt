@@ -3,9 +3,10 @@ set(described description.cpp arithmetic/description.cpp cores/description.cpp c
   cores/ranking.cpp cores/views.cpp gemm/description.cpp gemm/size.cpp gemm/speed_ups.cpp
   gemm/table.cpp hybrid/description.cpp memory/description.cpp offload/description.cpp
   powerspectrum/description.cpp probes/description.cpp probes/lessons.cpp spectrum/description.cpp
-  transfer/description.cpp)
+  collective/description.cpp tensor/description.cpp transfer/description.cpp)
 gpudyno_library(judging COLD
-  SOURCES verdict/compare.cpp verdict/criteria.cpp verdict/evidence.cpp verdict/fabric.cpp
+  SOURCES verdict/actions.cpp verdict/records.cpp views/monitoring.cpp
+          verdict/compare.cpp verdict/criteria.cpp verdict/evidence.cpp verdict/fabric.cpp
           verdict/floors.cpp verdict/judge.cpp verdict/link.cpp verdict/pairs.cpp burn/endurance.cpp
           verdict/notes.cpp verdict/sensors.cpp verdict/siblings.cpp verdict/speed.cpp
           burn/sustained.cpp offload/amdahl.cpp offload/forecast.cpp offload/job.cpp
@@ -27,12 +28,11 @@ gpudyno_library(placement COLD
 add_subdirectory(benchmarks)
 
 gpudyno_library(burn
-  SOURCES burn/burn.cpp burn/burner.cpp burn/checked_gemm.cpp burn/jobs.cpp burn/log.cpp
-          burn/patterns.cpp
-  SIMD    burn/kernels_cpu.cpp
+  SOURCES burn/burn.cpp burn/burner.cpp burn/jobs.cpp burn/log.cpp burn/patterns.cpp
   LINK gpudyno_run)
-gpudyno_portable_kernels(gpudyno_burn burn burn/shape.h burn/kernels.cl burn/tensor.cl)
+gpudyno_portable_kernels(gpudyno_burn burn burn/pattern.h burn/kernels.cl)
 
 gpudyno_library(run COLD
   SOURCES run/jobs.cpp run/limit.cpp run/repeat.cpp run/run.cpp run/selection.cpp run/watch.cpp
+          run/host_run.cpp run/schedule.cpp health/health.cpp
   LINK gpudyno_benchmarks)

@@ -130,7 +130,7 @@ void Bench::measure(const std::vector<Case>& cases, const Effort& effort) {
       observer_->running(&variant);
       const Check check = sampler.check();
       measurement.error = check.error;
-      measurement.reason = check.fault;
+      measurement.reason = check.right() ? check.remark : check.fault;
       if (!check.right()) measurement.status = Status::wrong;
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::failure || error.kind() == Error::Kind::input) throw;

@@ -11,6 +11,7 @@ namespace gpudyno {
 struct Check {
   std::string fault;  ///< Empty if the output is right.
   std::optional<UlpError> error;
+  std::string remark;  ///< What else it noticed of a right output.
 
   [[nodiscard]] bool right() const { return fault.empty(); }
 };

@@ -30,6 +30,7 @@ void fields(auto& visit, Spec& spec) {
   visit("uuid", spec.uuid);
   visit("name", spec.name);
   visit("pci_address", spec.pci_address);
+  visit("serial", spec.serial);
   visit.nested("spec", [&](auto& inner) {
     inner("architecture", spec.architecture);
     inner("driver", spec.driver);
@@ -50,6 +51,9 @@ void fields(auto& visit, Spec& spec) {
     inner("link", spec.link);
     inner("watchdog", spec.watchdog);
     inner("rated", spec.rated);
+    inner("module", spec.module);
+    inner("vbios", spec.vbios);
+    inner("firmware", spec.firmware);
   });
 }
 
@@ -57,6 +61,7 @@ void fields(auto& visit, Problem& problem) {
   visit.required("code", problem.code);
   visit("message", problem.message);
   visit("advice", problem.advice);
+  visit("pci_address", problem.pci_address);
 }
 
 void fields(auto& visit, Hop& hop) {
@@ -65,6 +70,35 @@ void fields(auto& visit, Hop& hop) {
   visit.required("link", hop.link);
   visit.required("device_best", hop.device_best);
   visit.required("port_best", hop.port_best);
+}
+
+void fields(auto& visit, Xid& xid) {
+  visit.required("code", xid.code);
+  visit("seconds_before", xid.seconds_before);
+}
+
+void fields(auto& visit, GpuRecords& records) {
+  visit("xids", records.xids);
+  visit("kernel_log_read", records.kernel_log_read);
+  visit("recovery_action", records.recovery_action);
+  visit("ecc_off", records.ecc_off);
+  visit("corrected_errors", records.corrected_errors);
+  visit("lifetime_corrected_errors", records.lifetime_corrected_errors);
+  visit("lifetime_uncorrected_errors", records.lifetime_uncorrected_errors);
+  visit("sram_threshold_exceeded", records.sram_threshold_exceeded);
+  visit("banks_without_spare", records.banks_without_spare);
+  visit("repair_pending", records.repair_pending);
+  visit("idle_link_width", records.idle_link_width);
+  visit("nvlink_bandwidth", records.nvlink_bandwidth);
+  visit("nvlink_errors", records.nvlink_errors);
+  visit("nvlink_recoveries", records.nvlink_recoveries);
+  visit("fabric_ready", records.fabric_ready);
+  visit("fabric_degraded", records.fabric_degraded);
+  visit("celsius", records.celsius);
+  visit("memory_celsius", records.memory_celsius);
+  visit("memory_limit_celsius", records.memory_limit_celsius);
+  visit("slowed_by", records.slowed_by);
+  visit("slowed_seconds", records.slowed_seconds);
 }
 
 void fields(auto& visit, Sensors& sensors) {
@@ -94,6 +128,7 @@ void fields(auto& visit, Sensors& sensors) {
   visit("busy_before", sensors.busy_before);
   visit("mig", sensors.mig);
   visit("mps", sensors.mps);
+  visit("records", sensors.records);
 }
 
 void fields(auto& visit, DeviceRecord& device) {
@@ -102,6 +137,7 @@ void fields(auto& visit, DeviceRecord& device) {
   visit("problems", device.problems);
   visit("sensors", device.sensors);
   visit("verdict", device.verdict);
+  visit("passive", device.passive);
 }
 
 void fields(auto& visit, HostTopology& topology) {
@@ -119,6 +155,12 @@ void fields(auto& visit, Criteria& criteria) {
   visit("accepted", criteria.accepted);
 }
 
+void fields(auto& visit, BlamedGpu& gpu) {
+  visit("device", gpu.device);
+  visit("serial", gpu.serial);
+  visit("pci_address", gpu.pci_address);
+}
+
 void fields(auto& visit, Host& host) {
   visit.required("name", host.name);
   visit("topology", host.topology);
@@ -126,6 +168,10 @@ void fields(auto& visit, Host& host) {
   visit("problems", host.problems);
   visit("laptop", host.laptop);
   visit("criteria", host.criteria);
+  visit("verdict", host.verdict);
+  visit("action", host.action);
+  visit("cause", host.cause);
+  visit("blamed", host.blamed);
 }
 
 void fields(auto& visit, Subject& subject) {
@@ -223,6 +269,7 @@ void fields(auto& visit, Finding& finding) {
   visit("message", finding.message);
   visit("advice", finding.advice);
   visit("accepted", finding.accepted);
+  visit("action", finding.action);
 }
 
 void fields(auto& visit, Reading& reading) {

@@ -23,6 +23,7 @@ void merge_problems(std::vector<Problem>& kept, const std::vector<Problem>& more
 
 /// Whatever either saw go wrong stays visible.
 void merge_sensors(Sensors& kept, const Sensors& more) {
+  merge_records(kept.records, more.records);
   kept.load_seconds += more.load_seconds;
   for (const auto& [reason, seconds] : more.slowed_seconds) kept.slowed_seconds[reason] += seconds;
   for (const auto member :
@@ -150,6 +151,11 @@ class Merger {
     const std::string id = kept.spec.id.empty() ? free_id(device.host, spec.id) : kept.spec.id;
     ids_[{device.host, spec.id}] = id;
     spec.id = id;
+    if (device.passive && !kept.spec.id.empty() && !kept.passive) {
+      // NVML alone does not tell the limits that the measurements are judged by.
+      spec = kept.spec;
+      device.passive.reset();
+    }
     merge_problems(device.problems, kept.problems);
     if (kept.sensors && device.sensors) merge_sensors(*device.sensors, *kept.sensors);
     if (!device.sensors) device.sensors = kept.sensors;

@@ -11,6 +11,9 @@ namespace gpudyno {
 constexpr auto names(Status) { return std::array{"ok", "wrong", "failed", "skipped"}; }
 constexpr auto names(Verdict) { return std::array{"pass", "fail", "inconclusive"}; }
 constexpr auto names(Severity) { return std::array{"info", "warning", "warning", "fault"}; }
+constexpr auto names(Action) {
+  return std::array{"none", "rerun", "drain", "reset", "reboot", "replace"};
+}
 constexpr auto names(LimitKind) { return std::array{"rated", "measured"}; }
 constexpr auto names(Metric) { return std::array{"bandwidth", "flops", "latency"}; }
 

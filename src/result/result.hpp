@@ -22,6 +22,9 @@ enum class Status : std::uint8_t { ok, wrong, failed, skipped };
 enum class Verdict : std::uint8_t { pass, fail, inconclusive };
 /// A doubt makes the verdict inconclusive, and is shown and saved as a warning.
 enum class Severity : std::uint8_t { info, warning, doubt, fault };
+/// What to do about a host. Of several, the later one comes first: it may cure the others'
+/// symptoms.
+enum class Action : std::uint8_t { none, rerun, drain, reset, reboot, replace };
 enum class LimitKind : std::uint8_t { rated, measured };
 /// The figure that a measurement is about, and that its limit bounds.
 enum class Metric : std::uint8_t { bandwidth, flops, latency };
@@ -62,7 +65,7 @@ struct Measurement {
   std::string device;
   Subject subject;
   Status status = Status::ok;
-  std::string reason;               ///< Unless ok.
+  std::string reason;               ///< Unless ok; or what its check noticed on the way.
   std::optional<Estimate> seconds;  ///< Only if ok: the time for `bytes` and `flops`.
   std::uint64_t bytes = 0;
   std::uint64_t flops = 0;
@@ -110,6 +113,13 @@ struct Criteria {
   bool operator==(const Criteria&) const = default;
 };
 
+/// A GPU that its host's action is about.
+struct BlamedGpu {
+  std::string device;
+  std::string serial;
+  std::string pci_address;
+};
+
 struct Host {
   std::string name;
   std::optional<HostTopology> topology;
@@ -118,6 +128,11 @@ struct Host {
   std::optional<bool> laptop;
   /// What was said of this host, in a merged result whose files differ in that.
   std::optional<Criteria> criteria;
+
+  Verdict verdict = Verdict::inconclusive;
+  Action action = Action::none;
+  std::string cause;  ///< The code of the finding that calls for the action.
+  std::vector<BlamedGpu> blamed;
 };
 
 struct DeviceRecord {
@@ -126,6 +141,7 @@ struct DeviceRecord {
   std::vector<Problem> problems;  ///< Why some or all of its measurements could not run.
   std::optional<Sensors> sensors;
   std::optional<Verdict> verdict;  ///< Empty if nothing was asked of it.
+  std::optional<bool> passive;     ///< True if it was only to be read, and not measured.
 };
 
 struct Finding {
@@ -135,7 +151,8 @@ struct Finding {
   std::string advice;   ///< The next step.
   std::string host;
   std::string device;
-  bool accepted = false;  ///< It would have counted, but for --accept.
+  bool accepted = false;         ///< It would have counted, but for --accept.
+  std::optional<Action> action;  ///< Of a fault or a doubt. A rule may leave it to the code.
 };
 
 using Findings = std::vector<Finding>;
@@ -173,7 +190,7 @@ struct TrialRecord {
   std::string excuse;  ///< Unless passed.
 };
 
-/// One sweep of `tune`. Its configurations are the device's measurements of `benchmark`.
+/// One run of `tune`. Its configurations are the device's measurements of `benchmark`.
 struct Tuning {
   std::string host;
   std::string device;

@@ -146,8 +146,7 @@ void Cluster::note_binding(Host& host, std::size_t own_threads) const {
 }
 
 Result Cluster::measure_alone(const std::vector<std::string>& wanted, const Measure& measure) {
-  const bool has_neighbours = launch_.local_ranks.value_or(launch_.local_rank + 1) > 1;
-  if (has_neighbours) turn_ = lock_this_host();
+  if (launch_.has_neighbours()) turn_ = lock_this_host();
   Result result = measure(wanted);
   ranks_ = {{host_name(), thread_affinity()}};
   for (const DeviceRecord& device : result.devices) ranks_[0].devices.push_back(device.spec);
@@ -160,14 +159,16 @@ std::optional<Result> Cluster::measure(const std::string& command,
                                        const Measure& measure) {
   if (world_.size() == 1) return measure_alone(wanted, measure);
 
+  const auto start = std::chrono::steady_clock::now();
   Inventory seen;
   keep_errors(seen.problems, [&] {
     Supervisor supervisor;
     seen = choose_devices(through(supervisor), wanted);
   });
   const RankView view{host_name(), thread_affinity(), seen.devices};
-  for (const std::string& message : world_.gather(dump(encode(view)))) {
-    ranks_.push_back(decode<RankView>(Json::parse(message)));
+  for (const std::string& message : world_.gather(dump(encode(view)), World::patience_beyond({}))) {
+    ranks_.push_back(message.empty() ? RankView{formatted("rank-{}", ranks_.size())}
+                                     : decode<RankView>(Json::parse(message)));
   }
   std::vector<std::string> assignments;
   for (const RankAssignment& assignment : assign_ranks(ranks_))
@@ -187,7 +188,24 @@ std::optional<Result> Cluster::measure(const std::string& command,
   host.problems.insert(host.problems.end(), seen.problems.begin(), seen.problems.end());
   note_binding(host, view.threads.size());
   part.complete = part.complete && !interrupted();
-  std::vector<std::string> parts = world_.gather(result_to_json(part));
+  // The others' turns may each take as long as the leader's.
+  const auto most_turns = in_turns ? std::ranges::count(ranks_, view.host, &RankView::host) : 1;
+  return collect(std::move(part), 2 * most_turns * (std::chrono::steady_clock::now() - start));
+}
+
+std::optional<Result> Cluster::collect(Result part, std::chrono::duration<double> work) {
+  if (world_.size() == 1) return part;
+  std::vector<std::string> parts =
+      world_.gather(result_to_json(part), World::patience_beyond(work));
+  for (std::size_t rank = 0; rank < parts.size(); ++rank) {
+    if (!parts[rank].empty()) continue;
+    Result silent = start_result(part.command);
+    silent.hosts.push_back(
+        {.name = rank < ranks_.size() ? ranks_[rank].host : formatted("rank-{}", rank),
+         .problems = {{failure_code, formatted("Its rank {} stopped answering.", rank),
+                       "See whether the host is up and on the network."}}});
+    parts[rank] = result_to_json(silent);
+  }
   std::optional<Result> merged = Result();
   if (!agree([&] { merged = merge_ranks(std::move(parts)); })) merged.reset();
   return merged;

@@ -39,6 +39,9 @@ class Cluster {
   /// then get nothing instead of an empty Result.
   std::optional<Result> measure(const std::string& command, const std::vector<std::string>& wanted,
                                 Sharing sharing, const Measure& measure);
+  /// The last step of that: merges each rank's part on the leader. The others may have so much
+  /// `work` left; a rank that is silent for long after that becomes its host's problem.
+  std::optional<Result> collect(Result part, std::chrono::duration<double> work = {});
 
  private:
   Result measure_alone(const std::vector<std::string>& wanted, const Measure& measure);

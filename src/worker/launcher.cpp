@@ -1,5 +1,8 @@
 #include "worker/launcher.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
@@ -7,6 +10,7 @@
 
 #include "core/format.hpp"
 #include "core/text.hpp"
+#include "device/sysfs.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno {
@@ -53,8 +57,28 @@ std::optional<int> tasks_on_this_host(const char* name) {
   throw malformed(name, "a list of tasks with an entry for this host");
 }
 
-/// The shell of sbatch or salloc has a task's variables, but it is alone.
+/// How many processes up Slurm's step daemon is: 1 for a task. 0 if it is no ancestor.
+int generations_to_step_daemon() {
+  std::string process = std::to_string(getppid());
+  for (int generation = 1; !process.empty() && process != "0"; ++generation) {
+    const std::string status = formatted("/proc/{}/status", process);
+    if (value_in(status, "Name") == "slurmstepd") return generation;
+    process = value_in(status, "PPid");
+  }
+  return 0;
+}
+
+/// Under `srun --pty bash` only the first task reads commands. A step that is started from there
+/// inherits the variable, but its tasks have no terminal.
+bool is_in_slurm_terminal() {
+  if (variable("SLURM_PTY_PORT").empty() || number_in("SLURM_PROCID").value_or(0) > 0) return false;
+  const int generations = generations_to_step_daemon();
+  return generations == 0 || (generations > 1 && std::ifstream("/dev/tty").is_open());
+}
+
+/// The shell of sbatch, salloc or `srun --pty` has a task's variables, but it is alone.
 bool is_slurm_shell() {
+  if (is_in_slurm_terminal()) return true;
   const std::string_view step = variable("SLURM_STEP_ID");
   return step.empty() ? variable("ENVIRONMENT") == "BATCH" : step.starts_with("42949672");
 }
@@ -87,6 +111,8 @@ Launch innermost_launch() {
            Names{open_mpi, "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
                  "OMPI_COMM_WORLD_SIZE"},
            Names{mpich, "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_SIZE"},
+           Names{pals, "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PMI_SIZE"},
+           Names{flux, "FLUX_TASK_LOCAL_ID", "", "FLUX_JOB_SIZE"},
        }) {
     if (const std::optional<int> local_rank = number_in(names.local_rank, most_local_ranks)) {
       return {names.launcher, *local_rank, number_in(names.local_ranks, most_local_ranks),
@@ -98,14 +124,27 @@ Launch innermost_launch() {
 
 }  // namespace
 
+int Launch::tasks() const {
+  // PALS need not tell the size of the job, and its first rank would take itself for the only one.
+  const int least = launcher == Launcher::pals ? 2 : 1;
+  return ranks.value_or(std::max(local_ranks.value_or(local_rank + 1), least));
+}
+
+bool Launch::has_neighbours() const { return local_ranks.value_or(tasks()) > 1; }
+
 std::string Launch::launcher_name() const {
-  constexpr std::array names{"", "Open MPI", "MPICH", "Slurm", "torchrun"};
+  constexpr std::array names{"", "Open MPI", "MPICH", "Slurm", "torchrun", "Cray PALS", "Flux"};
   return names.at(static_cast<std::size_t>(launcher));
 }
 
 std::string Launch::unbinding_option() const {
-  constexpr std::array options{"", "mpirun --bind-to none", "mpiexec -bind-to none",
-                               "srun --cpu-bind=none", "torchrun without --numa-binding"};
+  constexpr std::array options{"",
+                               "mpirun --bind-to none",
+                               "mpiexec -bind-to none",
+                               "srun --cpu-bind=none",
+                               "torchrun without --numa-binding",
+                               "mpiexec --cpu-bind none",
+                               "flux run -o cpu-affinity=off"};
   return options.at(static_cast<std::size_t>(launcher));
 }
 

@@ -1,4 +1,4 @@
-// What mpirun, srun or torchrun has told this process, through its environment.
+// What a launcher such as mpirun, srun or torchrun has told this process, through its environment.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 namespace gpudyno {
 
 struct Launch {
-  enum class Launcher : std::uint8_t { none, open_mpi, mpich, slurm, torchrun };
+  enum class Launcher : std::uint8_t { none, open_mpi, mpich, slurm, torchrun, pals, flux };
 
   Launcher launcher = Launcher::none;
   int local_rank = 0;
@@ -16,7 +16,9 @@ struct Launch {
   std::optional<int> ranks;        ///< On all hosts.
 
   /// On all hosts, at the least.
-  [[nodiscard]] int tasks() const { return ranks.value_or(local_ranks.value_or(local_rank + 1)); }
+  [[nodiscard]] int tasks() const;
+  /// Whether this host has, or may have, other tasks.
+  [[nodiscard]] bool has_neighbours() const;
   [[nodiscard]] std::string launcher_name() const;
   /// How to ask this launcher for every core.
   [[nodiscard]] std::string unbinding_option() const;

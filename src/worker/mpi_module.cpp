@@ -9,6 +9,21 @@ MPI_Request sending = MPI_REQUEST_NULL;
 
 }  // namespace
 
+int gpudyno_mpi_speaks_pmi() {
+#ifdef OPEN_MPI
+  // Open MPI has Slurm's PMI only if it was built with it, as a component with a priority.
+  int provided = 0;
+  int index = 0;
+  MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
+  const bool found = MPI_T_cvar_get_index("pmix_s2_priority", &index) == MPI_SUCCESS ||
+                     MPI_T_cvar_get_index("pmix_s1_priority", &index) == MPI_SUCCESS;
+  // Finalising the tools' interface before MPI starts would tear down what that needs.
+  return found ? 1 : 0;
+#else
+  return 1;
+#endif
+}
+
 void gpudyno_mpi_start(int* rank, int* size) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);

@@ -4,6 +4,9 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
+/// 0 if this MPI would abort under a launcher that offers only PMI-1 or PMI-2.
+int gpudyno_mpi_speaks_pmi();
+
 void gpudyno_mpi_start(int* rank, int* size);
 void gpudyno_mpi_finish();
 

@@ -63,7 +63,7 @@ std::vector<char*> workers_environment() {
 
 }  // namespace
 
-Supervisor::~Supervisor() { dismiss(std::chrono::seconds(1)); }
+Supervisor::~Supervisor() { dismiss(std::chrono::milliseconds(time_limit_ ? 100 : 1000)); }
 
 void Supervisor::dismiss(std::chrono::milliseconds patience) {
   if (worker_ == 0) return;
@@ -116,8 +116,9 @@ int Supervisor::stop() {
   // Its memory on the GPU is free only once it is gone. But a process that is stuck in a driver
   // may never go, and must not hold up the rest.
   std::optional<int> status;
-  for (int second = 0; second < 10 && !status && (second == 0 || !interrupted()); ++second) {
-    status = wait_for_exit(worker_, std::chrono::seconds(1));
+  const int patience = time_limit_ ? 1 : 50;
+  for (int waits = 0; waits < patience && !status && (waits < 5 || !interrupted()); ++waits) {
+    status = wait_for_exit(worker_, std::chrono::milliseconds(200));
   }
   worker_ = 0;
   return status.value_or(SIGKILL);
@@ -130,6 +131,13 @@ std::optional<Fault> Supervisor::run(const std::string& job, const Json& request
   channel_.value().send(dump({{"job", job}, {"request", request}}));
   std::optional<Fault> fault = follow(hear);
   if (fault) {
+    // What it runs under has yet to write its report.
+    if (!wrapper_.empty() &&
+        (fault->kind == Fault::Kind::error || fault->kind == Fault::Kind::crash)) {
+      dismiss(std::chrono::seconds(5));
+      if (fault->kind == Fault::Kind::crash) fault->cause = "the worker crashed";
+      return fault;
+    }
     const int status = stop();
     if (fault->kind == Fault::Kind::crash) fault->cause = describe_exit(status);
     // A signal sent to the whole group may have reached the worker first.
@@ -140,7 +148,7 @@ std::optional<Fault> Supervisor::run(const std::string& job, const Json& request
 
 std::optional<Fault> Supervisor::follow(const std::function<void(const Json&)>& hear) {
   Channel& channel = channel_.value();
-  double deadline = usual_deadline_seconds;
+  double deadline = time_limit_.value_or(usual_deadline_seconds);
   // Counted in slices and not on a clock, so that time spent suspended (Ctrl-Z) is no hang.
   double silence = 0;
   // After an interrupt, what the worker has already sent is still heard.
@@ -160,8 +168,10 @@ std::optional<Fault> Supervisor::follow(const std::function<void(const Json&)>& 
     if (message.contains("threw")) {
       return Fault{Fault::Kind::error, message["threw"], message["kind"].get<Error::Kind>()};
     }
-    deadline = message.value("deadline", usual_deadline_seconds);
-    silence = 0;
+    if (!time_limit_) {
+      deadline = message.value("deadline", usual_deadline_seconds);
+      silence = 0;
+    }
     hear(message);
   }
   return Fault{Fault::Kind::interrupt, "interrupted"};

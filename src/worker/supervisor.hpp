@@ -48,6 +48,9 @@ class Supervisor {
   std::optional<Fault> run(const std::string& job, const Json& request,
                            const std::function<void(const Json&)>& hear);
 
+  /// From now on a job may take this long in all, and a worker that is stuck is hardly waited for.
+  void limit_time(double seconds) { time_limit_ = seconds; }
+
   /// Lets the worker end by itself, so that what it runs under can write its report.
   void dismiss(std::chrono::milliseconds patience);
 
@@ -58,6 +61,7 @@ class Supervisor {
   std::optional<Fault> follow(const std::function<void(const Json&)>& hear);
 
   std::vector<std::string> wrapper_;
+  std::optional<double> time_limit_;
   pid_t worker_ = 0;
   std::optional<Channel> channel_;
 };

@@ -9,6 +9,12 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("GPUDYNO_BUILD", "build")).resolve()
 
 
+def standing_in(library, **variables):
+    """The variables under which gpudyno loads one of the build's stand-in libraries."""
+    libraries = f"{BUILD}/tests/stand-in-{library}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    return {"LD_LIBRARY_PATH": libraries, **variables}
+
+
 class Program:
     """Runs an executable of the build in a scratch folder."""
 

@@ -13,7 +13,12 @@ SHORT = ("burn", "--for", "0.3", "--memory", "0.1%")
 
 
 def statuses(result):
-    return {one["benchmark"]: one["status"] for one in result["measurements"]}
+    """But for a CUDA GPU's other types and its vote, where they are right."""
+    return {
+        one["benchmark"]: one["status"]
+        for one in result["measurements"]
+        if one["benchmark"] in ("burn.multiply", "burn.memory") or one["status"] != "ok"
+    }
 
 
 def test_every_round_of_a_sound_device_is_right(gpudyno, device):

@@ -1,10 +1,9 @@
 """From a stand-in NVML to findings. Any device but the CPU is watched, so PoCL will do."""
 
 import json
-import os
 
 import pytest
-from program import BUILD, Program
+from program import Program, standing_in
 from recorded import card, judge, recorded, severities
 
 pytestmark = pytest.mark.parametrize("device", ["cuda:0", "opencl:0"], indirect=True)
@@ -16,8 +15,7 @@ AILMENTS = (
 
 
 def watched(gpudyno, device, settings, *arguments):
-    libraries = f"{BUILD}/tests/stand-in-nvml:{os.environ.get('LD_LIBRARY_PATH', '')}"
-    env = {"LD_LIBRARY_PATH": libraries, "STAND_IN_NVML": settings}
+    env = standing_in("nvml", STAND_IN_NVML=settings)
     arguments = arguments or ("run", "transfer.duplex", "--quick")
     done = gpudyno(*arguments, "--device", device, "--json", "-", env=env)
     return json.loads(done.stdout)
@@ -86,6 +84,17 @@ def test_what_went_wrong_before_the_command_is_found(
     assert codes_on_a_card(gpudyno, watched(gpudyno, device, settings)) - {"not-checked"} == {code}
 
 
+@pytest.mark.parametrize(
+    ("xid", "severity", "action"),
+    [(13, None, "none"), (63, "warning", "none"), (119, "fault", "reset"), (79, "fault", "reboot")],
+)
+def test_an_xid_under_load_is_heard(gpudyno, device, xid, severity, action):
+    real = recorded()
+    card(real)["sensors"] = watched(gpudyno, device, f"xid={xid}")["devices"][0]["sensors"]
+    judged = judge(gpudyno, real)
+    assert (severities(judged).get("xid"), judged["hosts"][0]["action"]) == (severity, action)
+
+
 def test_an_nvlink_that_sleeps_is_up(gpudyno: Program, device: str) -> None:
     assert watched(gpudyno, device, "nvlinks=13")["devices"][0]["sensors"]["nvlinks_up"] == 13
 
@@ -97,7 +106,8 @@ def test_a_busy_gpu_has_another_user(gpudyno, device):
 
 def test_what_is_not_supported_is_not_zero(gpudyno, device):
     result = watched(gpudyno, device, "all=-1")
-    assert set(result["devices"][0]["sensors"]) == {"load_seconds"}
+    assert set(result["devices"][0]["sensors"]) - {"records"} == {"load_seconds"}
+    assert set(result["devices"][0]["sensors"].get("records", {})) <= {"kernel_log_read", "xids"}
     assert codes_on_a_card(gpudyno, result) == {"not-checked"}
 
 

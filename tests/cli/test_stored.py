@@ -27,6 +27,9 @@ def test_a_stored_result_opens_whole(gpudyno, path):
     stored = json.loads(path.read_text())
     jsonschema.validate(stored, schema("result"))
     opened = json.loads(gpudyno("report", path, "--json", "-").stdout)
+    for host in stored["hosts"] + opened["hosts"]:
+        for judged_afresh in ("verdict", "action", "cause", "blamed"):
+            host.pop(judged_afresh, None)
     for part in ["hosts", "measurements", "timelines", "tunings"]:
         assert opened.get(part) == stored.get(part), part
     assert [one["spec"] for one in opened["devices"]] == [one["spec"] for one in stored["devices"]]

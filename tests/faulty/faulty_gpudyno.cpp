@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 
 #include "cli/program.hpp"
@@ -96,6 +97,29 @@ void keep_pace(Bench& bench) {
   rmdir("busy");
 }
 
+/// Notes when it starts and ends, and lasts as long as FAULTY_SECONDS says for its benchmark.
+void pass_time(Bench& bench, const std::string& name) {
+  const auto note = [&](const char* event) {
+    std::ofstream("events", std::ios::app)
+        << name << ' ' << bench.spec().id << ' ' << event << '\n';
+  };
+  const std::string all = std::getenv("FAULTY_SECONDS");
+  const std::string key = (bench.spec().is_cpu() ? "cpu-" : " ") + name + "=";
+  note("starts");
+  if (all.find(key) != std::string::npos) {
+    usleep(static_cast<useconds_t>(1e6 * std::stod(all.substr(all.find(key) + key.size()))));
+  }
+  bench.measure({{.subject = {name + ".time", "asleep"},
+                  .metric = Metric::latency,
+                  .poison = [] {},
+                  .body = [](u64) {},
+                  .check = [](u64) { return Check{}; },
+                  .clock = Clock::host,
+                  .max_rounds = 1}},
+                {.warm_up_seconds = 0, .budget_seconds = 0});
+  note("ends");
+}
+
 }  // namespace
 }  // namespace gpudyno
 
@@ -109,5 +133,10 @@ int main(int count, char** arguments) {
                        {"flaw.skip", "flaw.nan", "flaw.ulps", "flaw.crash", "flaw.hang"},
                        run_flaws},
                       {"memory", {}, {"memory.copy"}, keep_pace},
+                      {"own", {}, {"own.time"}, [](Bench& bench) { pass_time(bench, "own"); }},
+                      {.name = "link",
+                       .extras = {"link.time"},
+                       .run = [](Bench& bench) { pass_time(bench, "link"); },
+                       .shared = {"link"}},
                       {"stall", {}, {"stall.wait"}, stall}});
 }

@@ -1,4 +1,4 @@
-// An OpenCL layer that gives every device the type in STAND_IN_DEVICE_TYPE.
+// An OpenCL layer that gives every device the type in STAND_IN_DEVICE_TYPE, and memory of its own.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 
@@ -17,6 +17,9 @@ cl_int retyped_info(cl_device_id device, cl_device_info query, size_t bytes, voi
   const cl_int status = below.clGetDeviceInfo(device, query, bytes, value, written);
   if (status == CL_SUCCESS && query == CL_DEVICE_TYPE && value != nullptr) {
     *static_cast<cl_device_type*>(value) = std::stoul(std::getenv("STAND_IN_DEVICE_TYPE"));
+  }
+  if (status == CL_SUCCESS && query == CL_DEVICE_HOST_UNIFIED_MEMORY && value != nullptr) {
+    *static_cast<cl_bool*>(value) = CL_FALSE;
   }
   return status;
 }

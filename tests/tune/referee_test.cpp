@@ -18,7 +18,8 @@ TuningProblem problem_with(const std::string& input, const std::string& more = "
     grid = 1
     size.n = 1024
     tune.WIDTH = [1, 8]
-    args = ["out f32 y[n]", ")" + input + "\"]\n" + more});
+    args = ["out f32 y[n]", ")" + input +
+                                      "\"]\n" + more});
 }
 
 /// Runs no kernel: a function says how each configuration responds.
@@ -91,8 +92,9 @@ TEST(Referee, TriesOnlySizesThatTheConditionsAdmit) {
 TEST(Referee, StaysInsideAStatedRange) {
   for (const auto& [low, high] : {std::pair(2, 9), {-9, -2}, {-3, 700}, {0, 2}}) {
     for (const std::string type : {"f32", "f16", "i32"}) {
-      const TuningProblem problem = problem_with("in " + type + " x[n] = uniform(" +
-                                                 std::to_string(low) + ", " + std::to_string(high) + ")");
+      const TuningProblem problem =
+          problem_with("in " + type + " x[n] = uniform(" + std::to_string(low) + ", " +
+                       std::to_string(high) + ")");
       for (const Trial& trial : data_trials(problem)) {
         const Filling filling = filling_of(problem, 1, problem.size_sets[0], trial.draw).value();
         const Sprinkle none{filling.numbers};
@@ -108,7 +110,10 @@ TEST(Referee, StaysInsideAStatedRange) {
 
 TEST(Referee, GivesTensorCoresTheirOwnCeiling) {
   const TuningProblem problem = problem_with("in f16 x[n]", "flops = '10**12'");
-  const Spec h100{.architecture = "sm_90", .gpu = true, .sms = 132, .clock_hz = 1.98e9,
+  const Spec h100{.architecture = "sm_90",
+                  .gpu = true,
+                  .sms = 132,
+                  .clock_hz = 1.98e9,
                   .rated = {.memory = 3.35e12, .operations = {.f32 = 67e12}}};
   const auto at = [&](double rate, const std::string& tensor_type) {
     return check_speed(problem, 0, 1e12 / rate, speed_ceiling(problem, h100, {}, tensor_type)).kind;
@@ -123,15 +128,17 @@ TEST(Referee, ReadsTensorCoresFromTheKernelsOwnCode) {
     CompiledKernel kernel{name};
     read_ptx(kernel,
              ".entry plain(\n fma.rn.f16 a;\n.entry halves(\n wmma.mma.sync.aligned.row.row."
-             "m16n16k16.f32.f32 {a}\n.entry bytes(\n mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {a}");
+             "m16n16k16.f32.f32 {a}\n.entry bytes(\n "
+             "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {a}");
     return kernel.tensor_type;
   };
   EXPECT_EQ(type_of("plain") + "," + type_of("halves") + "," + type_of("bytes"), ",f16,int8");
 }
 
 TEST(Referee, CountsASanitizersErrorsAndNotItsWarnings) {
-  const std::string race = ": Race reported between Write access at k+0x40\n"
-                           "=========     and Read access at k+0x90 [256 hazards]\n========= \n";
+  const std::string race =
+      ": Race reported between Write access at k+0x40\n"
+      "=========     and Read access at k+0x90 [256 hazards]\n========= \n";
   EXPECT_EQ(first_sanitizer_error("========= Warning" + race), "");
   EXPECT_EQ(first_sanitizer_error("========= Error: Device not supported.\n"), "");
   EXPECT_THAT(first_sanitizer_error("========= Error" + race), testing::EndsWith("[256 hazards]"));

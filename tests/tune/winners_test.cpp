@@ -129,7 +129,8 @@ TEST_F(Winners, NoneIsHandedOutBeyondWhatItIsValidFor) {
 
 TEST_F(Winners, EachProblemFileKeepsItsOwn) {
   for (const std::string name : {"old", "new"}) {
-    save_winner(file, {.kernel = "k", .device = "T4", .problem = "/" + name + ".toml", .variant = name});
+    save_winner(file,
+                {.kernel = "k", .device = "T4", .problem = "/" + name + ".toml", .variant = name});
   }
   const auto variant = [&](const std::string& problem) {
     return find_tuned({.kernel = "k", .device = "T4", .file = file, .problem = problem}).kernel;

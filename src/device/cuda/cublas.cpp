@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/format.hpp"
+#include "core/units.hpp"
 #include "device/cuda/cuda_api.hpp"
 #include "device/cuda_libraries.hpp"
 #include "gpudyno/error.hpp"
@@ -23,6 +25,24 @@ struct CublasApi {
   int (*destroy)(void*) = library.get<int(void*)>("cublasDestroy_v2");
   int (*set_stream)(void*, void*) = library.get<int(void*, void*)>("cublasSetStream_v2");
   Gemm* gemm = library.get<Gemm>("cublasGemmEx");
+};
+
+struct CublasLtApi {
+  using Matmul = int(void*, void*, const void*, const void*, void*, const void*, void*, const void*,
+                     const void*, void*, void*, void*, const void*, void*, std::size_t, void*);
+  using MakeLayout = int(void**, cudaDataType, std::uint64_t, std::uint64_t, std::int64_t);
+  using MakeOperation = int(void**, int, cudaDataType);
+  using SetAttribute = int(void*, int, const void*, std::size_t);
+
+  SharedLibrary library;
+  int (*create)(void**) = library.get<int(void**)>("cublasLtCreate");
+  int (*destroy)(void*) = library.get<int(void*)>("cublasLtDestroy");
+  MakeOperation* make_operation = library.get<MakeOperation>("cublasLtMatmulDescCreate");
+  int (*free_operation)(void*) = library.get<int(void*)>("cublasLtMatmulDescDestroy");
+  SetAttribute* set = library.get<SetAttribute>("cublasLtMatmulDescSetAttribute");
+  MakeLayout* make_layout = library.get<MakeLayout>("cublasLtMatrixLayoutCreate");
+  int (*free_layout)(void*) = library.get<int(void*)>("cublasLtMatrixLayoutDestroy");
+  Matmul* matmul = library.get<Matmul>("cublasLtMatmul");
 };
 
 struct CublasTypes {
@@ -74,6 +94,41 @@ Cublas open_cublas(const Device& device, const Queue& queue) {
     };
     const CudaScope current(device);
     check_cublas(p.type == CublasGemm::Type::f64 ? multiply(1.0) : multiply(1.0F),
+                 Error::Kind::failure);
+  };
+}
+
+SquareGemm open_cublas_lt(Device& device, const Queue& queue, const std::string& type, int n) {
+  static const std::map<std::string, CublasTypes> by_name{{"bf16", {CUDA_R_16BF, CUDA_R_32F, 68}},
+                                                          {"f16", {CUDA_R_16F, CUDA_R_32F, 68}},
+                                                          {"tf32", {CUDA_R_32F, CUDA_R_32F, 77}},
+                                                          {"fp8", {CUDA_R_8F_E4M3, CUDA_R_32F, 68}},
+                                                          {"int8", {CUDA_R_8I, CUDA_R_32I, 72}}};
+  const CublasTypes types = by_name.at(type);
+  const auto& api = loaded_for<CublasLtApi>(CudaLibrary::cublas_lt, device.spec().architecture);
+  const CudaScope scope(device);
+  const auto made = [](auto make, int (*destroy)(void*), auto... arguments) {
+    void* object = nullptr;
+    check_cublas(make(&object, arguments...), Error::Kind::unavailable);
+    return std::shared_ptr<void>(object, destroy);
+  };
+  const auto handle = made(api.create, api.destroy);
+  const auto operation = made(api.make_operation, api.free_operation, types.compute, types.out);
+  const auto in = made(api.make_layout, api.free_layout, types.in, n, n, n);
+  const auto out = made(api.make_layout, api.free_layout, types.out, n, n, n);
+  // The one arrangement that fp8 and int8 take.
+  constexpr int transpose_a = 3;
+  constexpr std::int32_t yes = 1;
+  check_cublas(api.set(operation.get(), transpose_a, &yes, sizeof yes), Error::Kind::unavailable);
+  const auto workspace = std::make_shared<Buffer>(device.allocate(32 * MiB));
+
+  return [=, &device, &api, stream = queue.native()](Span c, Span a, Span b) {
+    const std::uint32_t one = types.out == CUDA_R_32I ? 1 : std::bit_cast<std::uint32_t>(1.0F);
+    const std::uint32_t zero = 0;
+    const CudaScope current(device);
+    check_cublas(api.matmul(handle.get(), operation.get(), &one, a.pointer(), in.get(), b.pointer(),
+                            in.get(), &zero, c.pointer(), out.get(), c.pointer(), out.get(),
+                            nullptr, workspace->span().pointer(), workspace->bytes(), stream),
                  Error::Kind::failure);
   };
 }

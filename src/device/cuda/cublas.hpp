@@ -34,4 +34,12 @@ using Cublas = std::function<void(const CublasGemm&)>;
 /// the package if cuBLAS is missing or does not start.
 Cublas open_cublas(const Device& device, const Queue& queue);
 
+/// Queues c[j * n + i] = row i of a times row j of b.
+using SquareGemm = std::function<void(Span c, Span a, Span b)>;
+
+/// On tensor cores through cuBLASLt. `type` is that of a and b: bf16, f16, tf32, fp8 (e4m3) or
+/// int8. c is f32, or i32 for int8. Throws as open_cublas does; the GEMM throws an unsupported
+/// Error for a type that the GPU lacks.
+SquareGemm open_cublas_lt(Device& device, const Queue& queue, const std::string& type, int n);
+
 }  // namespace gpudyno

@@ -47,6 +47,13 @@ std::optional<Problem> driver_problem() {
   const CUresult status = library->get<decltype(cuInit)>("cuInit")(0);
   if (status == CUDA_SUCCESS) return std::nullopt;
   if (status == CUDA_ERROR_NO_DEVICE) return no_visible_gpu();
+  if (status == CUDA_ERROR_SYSTEM_NOT_READY) {
+    return Problem{"driver-failed",
+                   "CUDA's error 802 says that the system is not yet initialised. On a board with "
+                   "NVSwitches that means that the fabric manager is not running.",
+                   "Look at 'systemctl status nvidia-fabricmanager', and start it. Its version "
+                   "must be the driver's."};
+  }
   return Problem{"driver-failed",
                  formatted("The NVIDIA driver did not start: {}.",
                            cudaGetErrorString(static_cast<cudaError_t>(status))),

@@ -30,6 +30,11 @@ Cublas open_cublas(const Device& /*device*/, const Queue& /*queue*/) {
   throw Error(Error::Kind::unavailable, "this build has no CUDA, and so no cuBLAS");
 }
 
+SquareGemm open_cublas_lt(Device& /*device*/, const Queue& /*queue*/, const std::string& /*type*/,
+                          int /*n*/) {
+  throw Error(Error::Kind::unavailable, built_without_cuda);
+}
+
 KernelFootprint footprint_of(const Device& /*device*/, const Kernel& /*kernel*/,
                              int /*block_threads*/) {
   throw Error(Error::Kind::unavailable, built_without_cuda);

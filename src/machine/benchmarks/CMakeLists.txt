@@ -10,7 +10,11 @@ gpudyno_library(benchmarks
           probes/precision/long_runs.cpp probes/precision/precision.cpp
           probes/registers/registers.cpp probes/warp/reference.cpp probes/warp/warp.cpp
           hybrid/orders.cpp hybrid/rank_assignment.cpp hybrid/run.cpp hybrid/split.cpp
+          collective/collective.cpp collective/member.cpp collective/narrowing.cpp
+          collective/teams.cpp integrity/tally.cpp integrity/vote.cpp tensor/checked_gemm.cpp
+          tensor/means.cpp tensor/tensor.cpp
   SIMD    arithmetic/kernels_cpu.cpp memory/kernels_cpu.cpp powerspectrum/kernels_cpu.cpp
+          tensor/kernels_cpu.cpp
   CUDA    gemm/tuned.cpp gemm/tuned_kernels.cu spectrum/cufft_baselines.cpp
           spectrum/drift_baselines.cu spectrum/gpu.cpp spectrum/kernels.cu
   NO_CUDA gemm/no_cuda.cpp spectrum/no_cuda.cpp
@@ -19,6 +23,9 @@ gpudyno_portable_kernels(gpudyno_benchmarks arithmetic arithmetic/shape.h arithm
 gpudyno_portable_kernels(gpudyno_benchmarks gemm gemm/shape.h gemm/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks memory memory/shape.h memory/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks powerspectrum powerspectrum/kernels.cl)
+gpudyno_portable_kernels(gpudyno_benchmarks tensor tensor/shape.h tensor/kernels.cl tensor/mma.cl)
+gpudyno_portable_kernels(gpudyno_benchmarks collective collective/kernels.cl)
+gpudyno_cuda_kernels(gpudyno_benchmarks vote integrity/kernels.cu)
 
 gpudyno_portable_kernels(gpudyno_benchmarks access probes/access/places.h probes/access/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks precision

@@ -18,7 +18,7 @@ struct Spanning {
   void (*measure)(Cluster& cluster, const std::vector<std::string>& benchmarks, bool quick,
                   Result& result, const ShowProgress& progress) = nullptr;
   Job (*job)() = nullptr;  ///< The workers' side, under the group's name.
-  std::string needs;       ///< A benchmark that must have run before it.
+  std::string needs;       ///< A benchmark that must have run before it, if any.
 };
 
 /// Benchmarks that share buffers, and the function that declares their cases to a Bench.
@@ -33,6 +33,8 @@ struct Group {
   void (*require_room)(const std::vector<Params>& sizes,
                        const std::vector<Spec>& devices) = nullptr;
   Spanning spanning;
+  /// Benchmarks, or the group's own name, that a GPU must measure while the others rest.
+  std::vector<std::string> shared;
 };
 
 using Catalog = std::vector<Group>;

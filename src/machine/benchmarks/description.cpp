@@ -11,6 +11,7 @@ std::vector<Description>& descriptions() {
       offload_description(),       cores_description(),      hybrid_description(),
       access_description(),        atomics_description(),    warp_description(),
       registers_description(),     precision_description(),  burn_description(),
+      tensor_description(),        collective_description(),
   };
   return all;
 }

@@ -24,6 +24,7 @@ struct Traits {
   /// difference under this share is a tie however tight they are.
   double noise = 0.02;
 
+  bool may_pass_limit = false;    ///< On sound hardware, so that this is no measuring fault.
   bool about_operations = false;  ///< Whatever bytes it counts beside them.
   bool floating_point = true;     ///< Whether its `flops` are such operations.
   bool crosses_link = false;

@@ -33,6 +33,11 @@ Group registers_group();
 Description registers_description();
 Group precision_group();
 Description precision_description();
+Group tensor_group();
+Description tensor_description();
+Group integrity_group();
+Group collective_group();
+Description collective_description();
 Group hybrid_group();
 Description hybrid_description();
 

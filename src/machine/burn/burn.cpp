@@ -135,6 +135,10 @@ class Burn {
 
 Result burn_machine(const BurnRequest& request, const ShowBurn& show) {
   Result result = describe_machine("burn", devices_to_burn(request.devices));
+  const auto has_sms = [](const DeviceRecord& device) { return device.spec.is_cuda(); };
+  if (request.plant == Plant::sm && std::ranges::none_of(result.devices, has_sms)) {
+    throw Error(Error::Kind::unavailable, "--plant sm needs a CUDA GPU, and there is none");
+  }
   Burn(request, result).run(show);
   result.complete = !interrupted();
   return result;

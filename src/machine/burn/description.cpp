@@ -70,6 +70,7 @@ void add_burn_plots(Page& page, const GroupView& group) {
 }
 
 Traits burn_traits(const Measurement& one) {
+  if (one.subject.benchmark == "burn.types") return {.noise = 0.1};
   return {.steady = one.subject.benchmark == "burn.multiply", .type_follows_device = true};
 }
 

@@ -15,7 +15,17 @@ void fields(auto& visit, BurnPlan& plan) {
   visit("memory_bytes", plan.memory_bytes);
 }
 
+void fields(auto& visit, Interlude& interlude) {
+  visit("subject", interlude.subject);
+  visit("flops", interlude.flops);
+  visit("seconds", interlude.seconds);
+  visit("fault", interlude.fault);
+  visit("remark", interlude.remark);
+}
+
 void fields(auto& visit, Batch& batch) {
+  visit("interludes", batch.interludes);
+  visit("interlude_seconds", batch.interlude_seconds);
   visit("rounds", batch.rounds);
   visit("seconds", batch.seconds);
   visit("wrong_rounds", batch.wrong_rounds);
@@ -58,7 +68,7 @@ Jobs burn_jobs() {
     if (prepared->device->spec().is_cpu()) prepared->binding.emplace();
     const Burner& burner =
         prepared->burner.emplace(*prepared->device, request.at("memory").get<double>());
-    tell(encode(BurnPlan{burner.gemm().subject(), burner.gemm().flops(),
+    tell(encode(BurnPlan{burner.gemm().subject("burn.multiply"), burner.gemm().flops(),
                          burner.patterns().step_bytes(), burner.patterns().bytes()}));
   };
   const auto burn_job = [prepared](const Json& request, const Tell& tell) {
@@ -67,7 +77,7 @@ Jobs burn_jobs() {
       const Plant plant = count == 2 ? request.at("plant").get<Plant>() : Plant::nowhere;
       const Batch batch = prepared->burner.value().burn(plant);
       tell({{"batch", encode(batch)}, {"deadline", batch_deadline_seconds}});
-      left -= batch.seconds;
+      left -= batch.seconds + batch.interlude_seconds;
     }
   };
   return {{"prepare-burn", prepare_job}, {"burn", burn_job}};

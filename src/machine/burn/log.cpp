@@ -1,5 +1,6 @@
 #include "machine/burn/log.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/format.hpp"
@@ -15,13 +16,14 @@ BurnLog::BurnLog(const DeviceRecord& device, BurnPlan plan)
 
 void BurnLog::add(const Batch& batch) {
   const auto rounds = static_cast<double>(batch.rounds);
-  seconds_ += batch.seconds;
+  seconds_ += batch.seconds + batch.interlude_seconds;
   round_seconds_.push_back(batch.seconds / rounds);
   step_seconds_.push_back(batch.step_seconds);
   timeline_.rounds += batch.rounds;
   timeline_.memory_passes = batch.memory_passes;
   for (Stretch* stretch : {&unshown_, &unrecorded_}) {
-    stretch->seconds += batch.seconds;
+    stretch->seconds += batch.seconds + batch.interlude_seconds;
+    stretch->gemm_seconds += batch.seconds;
     stretch->flops += rounds * static_cast<double>(plan_.round_flops);
     stretch->wrong = stretch->wrong || batch.wrong_rounds > 0;
   }
@@ -31,11 +33,24 @@ void BurnLog::add(const Batch& batch) {
     first_wrong_byte_ = formatted("after {:.1f} s, at byte {} of {}", seconds_, *batch.wrong_byte,
                                   format_bytes(plan_.memory_bytes));
   }
+  for (const Interlude& one : batch.interludes) {
+    InterludeLog& log = interludes_[one.subject];
+    log.latest = one;
+    log.seconds.push_back(one.seconds);
+    if (!one.fault.empty() && log.faults++ == 0) {
+      log.first_fault = formatted("{}, after {:.1f} s", one.fault, seconds_);
+    }
+  }
+}
+
+bool BurnLog::any_wrong() const {
+  return wrong_rounds_ > 0 || wrong_batches_ > 0 ||
+         std::ranges::any_of(interludes_, [](const auto& one) { return one.second.faults > 0; });
 }
 
 TimelinePoint BurnLog::point_of(const Stretch& stretch) const {
   TimelinePoint point{.seconds = seconds_, .reading = mean_of(stretch.readings)};
-  if (!stretch.wrong) point.flop_rate = stretch.flops / stretch.seconds;
+  if (!stretch.wrong) point.flop_rate = stretch.flops / stretch.gemm_seconds;
   return point;
 }
 
@@ -81,6 +96,18 @@ void BurnLog::add_to(Result& result, const std::optional<Fault>& fault, bool pla
              ? ""
              : formatted("memory lost its pattern in {} of {}, first {}", wrong_batches_,
                          count_of(step_seconds_.size(), "check"), first_wrong_byte_));
+  for (const auto& [subject, log] : interludes_) {
+    // What ended the burn is said once.
+    if (log.faults == 0 && fault && fault->kind != Fault::Kind::interrupt) continue;
+    record({.subject = subject,
+            .reason = log.latest.remark,
+            .flops = log.latest.flops,
+            .metric = log.latest.flops > 0 ? Metric::flops : Metric::latency},
+           log.seconds,
+           log.faults == 0 ? ""
+                           : formatted("{}; {} of {} failed", log.first_fault, log.faults,
+                                       count_of(log.seconds.size(), "check")));
+  }
   Timeline timeline = timeline_;
   if (unrecorded_.seconds > 0 && (!unrecorded_.readings.empty() || timeline.points.empty())) {
     timeline.points.push_back(point_of(unrecorded_));

@@ -1,16 +1,41 @@
 #include "machine/burn/patterns.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 #include "core/units.hpp"
+#include "embedded/burn_image.hpp"
+#include "embedded/burn_source.hpp"
 #include "gpudyno/error.hpp"
-#include "machine/burn/shape.h"
+#include "machine/burn/pattern.h"
 
 namespace gpudyno {
+namespace {
 
-PatternTest::PatternTest(Device& device, Queue& queue, Module& module, double share)
-    : queue_(&queue), renew_(module.kernel("renew_pattern")), fault_(device.allocate(sizeof(u64))) {
+constexpr std::size_t pattern_threads = 256;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through atomic_ref
+void renew_pattern(Block block, u32* words, u64 first, u64 count, u32 pass, u64* fault) {
+  const Range range = block.share(count);
+  for (u64 i = range.begin; i < range.end; ++i) {
+    if (pass > 0 && words[i] != pattern_word(pass - 1, first + i)) {
+      std::atomic_ref(*fault).store(first + i + 1);
+    }
+    words[i] = pattern_word(pass, first + i);
+  }
+}
+
+}  // namespace
+
+PatternTest::PatternTest(Device& device, Queue& queue, double share)
+    : queue_(&queue),
+      renew_(device
+                 .load({embedded::burn_source(),
+                        embedded::burn_image(),
+                        {{"renew_pattern", renew_pattern}}})
+                 ->kernel("renew_pattern")),
+      fault_(device.allocate(sizeof(u64))) {
   const Spec& spec = device.spec();
   const std::uint64_t free = device.free_bytes();
   const auto wanted = static_cast<std::uint64_t>(share * static_cast<double>(free));
@@ -25,7 +50,7 @@ PatternTest::PatternTest(Device& device, Queue& queue, Module& module, double sh
     // Free memory is an estimate, and others may be taking it too.
     if (error.kind() != Error::Kind::out_of_memory || stretches_.empty()) throw;
   }
-  geometry_ = cover(spec, stretch / sizeof(u32), BURN_THREADS, 4 * BURN_THREADS);
+  geometry_ = cover(spec, stretch / sizeof(u32), pattern_threads, 4 * pattern_threads);
   queue.fill(fault_.span(), 0);
   while (steps_ < stretches_.size()) step();
   queue.finish();

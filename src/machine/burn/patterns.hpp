@@ -12,7 +12,7 @@ namespace gpudyno {
 class PatternTest {
  public:
   /// Takes up to this share of the free memory, and writes the first pattern.
-  PatternTest(Device& device, Queue& queue, Module& module, double share);
+  PatternTest(Device& device, Queue& queue, double share);
 
   [[nodiscard]] std::uint64_t bytes() const { return stretches_.size() * step_bytes(); }
   [[nodiscard]] std::uint64_t step_bytes() const { return stretches_.front().bytes; }

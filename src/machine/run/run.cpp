@@ -6,81 +6,14 @@
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
 #include "machine/benchmarks/catalog.hpp"
-#include "machine/run/jobs.hpp"
+#include "machine/run/host_run.hpp"
 #include "machine/run/repeat.hpp"
 #include "machine/run/selection.hpp"
-#include "machine/run/watch.hpp"
 #include "worker/cluster.hpp"
 #include "worker/this_host.hpp"
 
 namespace gpudyno {
 namespace {
-
-/// Each hang costs a deadline, so a device that hangs on everything is given up.
-constexpr int most_hangs = 3;
-
-/// Takes one device through its groups, and turns each fault into a record.
-class DeviceRun {
- public:
-  DeviceRun(Supervisor& supervisor, DeviceRecord& device, std::vector<Measurement>& measurements)
-      : supervisor_(&supervisor), device_(&device), measurements_(&measurements) {}
-
-  void measure(const std::string& group, Assignment assignment,
-               const std::function<void(const std::string&)>& show) {
-    assignment_ = std::move(assignment);
-    while (hangs_ < most_hangs) {
-      std::optional<Subject> running;
-      const auto announce = [&](const std::optional<Subject>& subject) {
-        running = subject;
-        if (subject) show(to_string(*subject));
-      };
-      const std::optional<Fault> fault =
-          measure_in_worker(*supervisor_, device_->spec, group, assignment_,
-                            {announce, [&](const Measurement& one) { record(one); }});
-      if (!fault || fault->kind == Fault::Kind::interrupt) return;
-      if (fault->kind == Fault::Kind::hang) ++hangs_;
-      if (!running || std::ranges::count(assignment_.done, *running) > 0) {
-        record_set_up_fault(*fault);
-        return;
-      }
-      // A new worker goes through the group again, past what is done.
-      record({.subject = *running, .status = Status::failed, .reason = fault->cause});
-    }
-    record_the_rest(Status::skipped, formatted("the device has hung {} times", most_hangs));
-  }
-
- private:
-  void record(Measurement measurement) {
-    measurement.host = device_->host;
-    measurement.device = device_->spec.id;
-    assignment_.done.push_back(measurement.subject);
-    measurements_->push_back(std::move(measurement));
-  }
-
-  /// A fault outside any case ends the group.
-  void record_set_up_fault(const Fault& fault) {
-    note_problem(fault, *device_);
-    record_the_rest(fault.is_failure() ? Status::failed : Status::skipped, fault.cause);
-  }
-
-  /// A record for each benchmark that has none, or else for the one that was cut short.
-  void record_the_rest(Status status, const std::string& reason) {
-    std::vector<std::string> rest = assignment_.benchmarks;
-    std::erase_if(rest, [&](const std::string& name) {
-      return std::ranges::count(assignment_.done, name, &Subject::benchmark) > 0;
-    });
-    if (rest.empty()) rest.push_back(assignment_.done.back().benchmark);
-    for (const std::string& name : rest) {
-      record({.subject = {name}, .status = status, .reason = reason, .headline = true});
-    }
-  }
-
-  Supervisor* supervisor_;
-  DeviceRecord* device_;
-  std::vector<Measurement>* measurements_;
-  Assignment assignment_;
-  int hangs_ = 0;
-};
 
 std::size_t count_steps(const std::vector<SelectedGroup>& groups,
                         const std::vector<Spec>& devices) {
@@ -114,6 +47,10 @@ std::optional<Problem> idleness_of(const std::string& name, const Group& group,
     if (one.subject.benchmark != name && one.subject.group() != name) continue;
     if (one.status != Status::skipped) return std::nullopt;
     skipped = &one;
+  }
+  if (skipped == nullptr && group.run == nullptr) {
+    return Problem{"did-not-run", formatted("{} found too few GPUs to span.", name),
+                   "Give it two CUDA GPUs or more, on one host or under MPI."};
   }
   if (skipped == nullptr) return std::nullopt;
   return Problem{"did-not-run", formatted("All of {} was skipped: {}.", name, skipped->reason),
@@ -163,31 +100,14 @@ Result measure_machine(const Catalog& catalog, const RunRequest& request,
     if (group->run == nullptr) continue;
     result.series.insert(result.series.end(), benchmarks.begin(), benchmarks.end());
   }
-  const std::vector<Spec> gpus = distinct_gpus(inventory.devices);
-  Watch watch(result.devices);
-  double step = 0;
-  const auto measure = [&](DeviceRecord& device, const std::vector<SelectedGroup>& chosen,
-                           std::vector<Measurement>& measurements) {
-    DeviceRun run(supervisor, device, measurements);
-    const auto show = [&](const std::string& label) {
-      progress(std::min(1.0, step / static_cast<double>(steps)), device.spec.id + " " + label);
-      if (request.save && !result.measurements.empty()) request.save([&] { return result; });
-    };
-    for (const auto& [group, benchmarks] : chosen) {
-      if (!group->applies(device.spec)) continue;
-      show(group->name);
-      watch.update(device, group->load);
-      run.measure(group->name, {benchmarks, result.series, request.quick, gpus, {}, request.sizes},
-                  show);
-      ++step;
-    }
-    watch.update(device, Load::none);
-  };
-  for (DeviceRecord& device : result.devices) measure(device, groups, result.measurements);
+  HostRun run(result, request, supervisor, [&](std::size_t done, const std::string& label) {
+    progress(std::min(1.0, static_cast<double>(done) / static_cast<double>(steps)), label);
+  });
+  for (const Phase& phase : schedule(inventory.devices, groups)) run.measure(phase);
   repeat_faulty_timings(result, [&](DeviceRecord& device, const std::vector<std::string>& names) {
-    std::vector<Measurement> again;
-    if (!names.empty()) measure(device, select_benchmarks(catalog, names, false), again);
-    return again;
+    if (names.empty()) return std::vector<Measurement>();
+    const auto index = static_cast<std::size_t>(&device - result.devices.data());
+    return run.measure_again({index, select_benchmarks(catalog, names, false)});
   });
   result.complete = !interrupted();
   return result;
@@ -205,7 +125,8 @@ std::optional<Result> measure_hosts(Cluster& cluster, const Catalog& catalog, Ru
   select();
   const std::set<std::string> named(request.names.begin(), request.names.end());
   for (const auto& [group, benchmarks] : spanning) {
-    if (!request.names.empty()) request.names.push_back(group->spanning.needs);
+    const std::string& needed = group->spanning.needs;
+    if (!request.names.empty() && !needed.empty()) request.names.push_back(needed);
   }
   std::optional<Result> result = cluster.measure("run", request.devices, Cluster::Sharing::in_turns,
                                                  [&](const std::vector<std::string>& devices) {

@@ -17,20 +17,21 @@ const std::set<std::string>& acceptable_codes() {
   static const std::set<std::string> codes{
       // Speed
       "slow-memory", "slow-arithmetic", "slow-transfer", "over-limit", "slow-card", "slow-host",
-      "slow-pair", "rate-drop", "slow-gemm", "slow-burn",
+      "slow-pair", "rate-drop", "slow-gemm", "slow-burn", "slow-sm", "slow-collective",
       // Sensors
       "degraded-link", "slow-slot", "pcie-replays", "thermal-slowdown", "overheating",
       "power-brake", "hardware-slowdown", "low-power-limit", "low-clock", "ecc-corrected",
       "ecc-uncorrected", "remap-pending", "remap-failed", "other-process", "mig", "mps",
       "display-watchdog", "not-checked", "sensors-failed", "gpu-lost", "reset-required",
-      "nvlink-down",
+      "nvlink-down", "xid", "sram-errors", "repair-pending", "no-spare-rows", "ecc-off",
+      "fabric-down", "fabric-degraded", "nvlink-errors", "hot-memory",
       // Tuning
       "doubtful-baseline", "weak-check",
       // The machine
       "narrow-binding", "pooled-binding", "host-unusable", "host-failed", "missing-cards",
       "missing-hosts", "card-without-driver", "no-driver", "no-visible-device", "no-cuda-build",
       "driver-too-old", "driver-failed", "device-full", "device-unusable", "did-not-run",
-      "gpu-absent", "not-measured"};
+      "gpu-absent", "not-measured", "collective-failed"};
   return codes;
 }
 

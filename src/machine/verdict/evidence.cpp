@@ -60,6 +60,12 @@ auto specification_of(const Evidence& device) {
                     spec.memory_clock_hz, spec.memory_bus_bits, spec.ecc);
 }
 
+std::optional<int> link_width_of(const Evidence* gpu) {
+  const Sensors& seen = gpu->sensors;
+  if (seen.link) return seen.link->width;
+  return gpu->has_hbm() ? seen.records.idle_link_width : std::nullopt;
+}
+
 void sort_into_kinds(std::vector<Evidence>& devices) {
   std::map<decltype(specification_of(devices.front())), std::size_t> kinds;
   std::map<std::array<int, 3>, std::size_t> host_kinds;
@@ -69,14 +75,13 @@ void sort_into_kinds(std::vector<Evidence>& devices) {
     const HostTopology shape = device.host->topology.value_or(HostTopology());
     device.host_kind = number_of(host_kinds, {shape.packages, shape.numa_nodes, shape.cores});
     const std::optional<Link>& slot = device.spec().link;
-    if (!slot || !device.sensors.link) continue;
+    if (!slot || !link_width_of(&device)) continue;
     in_like_slots[{device.kind, device.host_kind, slot->generation, slot->width}].push_back(
         &device);
   }
-  const auto width = [](const Evidence* gpu) { return gpu->sensors.link.value().width; };
   for (auto& [slot, gpus] : in_like_slots) {
-    std::ranges::sort(gpus, {}, width);
-    for (Evidence* gpu : gpus) gpu->usual_link_width = width(gpus[gpus.size() / 2]);
+    std::ranges::sort(gpus, {}, link_width_of);
+    for (Evidence* gpu : gpus) gpu->usual_link_width = link_width_of(gpus[gpus.size() / 2]).value();
   }
 }
 

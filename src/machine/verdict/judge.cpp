@@ -22,6 +22,9 @@ Finding finding_on(const Problem& problem) {
     return {problem.code, problem.code == "narrow-binding" ? Severity::warning : Severity::info,
             problem.message, problem.advice};
   }
+  if (problem.code == "slow-collective") {
+    return {problem.code, Severity::warning, problem.message, problem.advice};
+  }
   if (problem.code == "gpu-absent") {
     return {problem.code, Severity::fault, problem.message, problem.advice};
   }
@@ -31,9 +34,16 @@ Finding finding_on(const Problem& problem) {
 
 void judge_answers(const Measurements& measured, Findings& findings) {
   for (const Measurement* one : measured) {
-    if (is_candidate(*one)) continue;
-    const std::string evidence = formatted("{}: {}.", to_string(one->subject), one->reason);
-    if (one->status == Status::wrong) {
+    if (is_candidate(*one) || (one->status == Status::ok && one->reason.empty())) continue;
+    // A device's id changes when results are merged, so a reason does not hold it.
+    const std::string whose = one->reason.starts_with("SM ") ? one->device + " " : "";
+    const std::string evidence =
+        formatted("{}: {}{}.", to_string(one->subject), whose, one->reason);
+    if (one->status == Status::ok && !whose.empty()) {
+      findings.push_back({"slow-sm", Severity::warning,
+                          evidence + " The likely cause is a fault of that SM.",
+                          "Run 'gpudyno burn', and see whether the same SM is named."});
+    } else if (one->status == Status::wrong) {
       findings.push_back(
           {"wrong-result", Severity::fault,
            evidence + " The likely cause is failing memory or logic, or an overclock.",
@@ -47,25 +57,28 @@ void judge_answers(const Measurements& measured, Findings& findings) {
   }
 }
 
+bool spans_gpus(const Measurement& one) { return one.subject.params.contains("cards"); }
+
 /// Benchmarks that were asked for by name may apply to one back end only, or span the GPUs and
 /// stand under one of them. Then a GPU is missed only if another of its back end was measured by
 /// itself.
 std::set<std::string> back_ends_measured(const Result& result) {
   std::set<std::string> back_ends;
   for (const Measurement& one : result.measurements) {
-    if (one.status == Status::skipped || one.subject.params.contains("cards")) continue;
+    if (one.status == Status::skipped || spans_gpus(one)) continue;
     back_ends.insert(one.device.substr(0, one.device.find(':')));
   }
   return back_ends;
 }
 
 void judge_idleness(const Result& result, const DeviceRecord& gpu, const Measurements& measured,
-                    const std::set<std::string>& back_ends, Findings& findings) {
+                    const std::set<std::string>& back_ends, bool named, Findings& findings) {
   const auto skipped = [](const Measurement* one) { return one->status == Status::skipped; };
   // An interrupt and a problem have each said it already.
+  if (gpu.passive) return;
   if (!result.complete || !gpu.problems.empty() || !std::ranges::all_of(measured, skipped)) return;
   const std::string& id = gpu.spec.id;
-  if (!result.series.empty() && !back_ends.contains(id.substr(0, id.find(':')))) return;
+  if (named && !back_ends.contains(id.substr(0, id.find(':')))) return;
   findings.push_back({"not-measured", Severity::doubt,
                       formatted("It is listed, but nothing was measured on it{}.",
                                 measured.empty() ? "" : ": " + measured.front()->reason),
@@ -91,7 +104,11 @@ class FindingLog {
       finding.device = device;
       finding.accepted = finding.severity != Severity::info && is_acceptable(finding.code) &&
                          std::ranges::count(accepted, finding.code) > 0;
-      if (finding.accepted) finding.severity = Severity::info;
+      if (finding.accepted) {
+        finding.severity = Severity::info;
+        finding.action.reset();
+      }
+      if (finding.severity == Severity::doubt) finding.action = Action::rerun;
       gravest = std::max(gravest, finding.severity);
       if (finding.severity == Severity::doubt) finding.severity = Severity::warning;
       result_->findings.push_back(std::move(finding));
@@ -126,7 +143,9 @@ void judge_hosts(const Result& result, FindingLog& log) {
     std::ranges::transform(host.problems, std::back_inserter(findings), finding_on);
     const auto found = std::ssize(gpus[host.name]);
     const int expected = criteria_for(host, result).gpus.value_or(0);
-    if (found < expected) {
+    // A list that never came says nothing of the GPUs.
+    if (found < expected &&
+        std::ranges::count(host.problems, "sensors-failed", &Problem::code) == 0) {
       findings.push_back(
           {"missing-cards", Severity::fault,
            formatted("The host has {} in this result, of {} expected. The likely cause is a GPU "
@@ -157,10 +176,14 @@ void count_hosts(const Result& result, FindingLog& log) {
   }
 }
 
-void judge_devices(Result& result, FindingLog& log) {
+/// Returns the hosts of which something was measured or read.
+std::set<std::string> judge_devices(Result& result, FindingLog& log) {
+  std::set<std::string> examined;
   const std::vector<Evidence> devices = gather_evidence(result);
   const std::vector<Measurements> measured = measurements_by_device(result);
   const std::set<std::string> back_ends = back_ends_measured(result);
+  const bool spanned = std::ranges::any_of(result.measurements, spans_gpus);
+  const bool named = !result.series.empty() || spanned;
   std::vector<Findings> findings(devices.size());
   for (std::size_t i = 0; i < devices.size(); ++i) {
     judge_answers(measured[i], findings[i]);
@@ -169,7 +192,7 @@ void judge_devices(Result& result, FindingLog& log) {
       return is_candidate(*one);
     });
     if (!devices[i].is_gpu() || only_tuned) continue;
-    judge_idleness(result, result.devices[i], measured[i], back_ends, findings[i]);
+    judge_idleness(result, result.devices[i], measured[i], back_ends, named, findings[i]);
     judge_speed(devices[i], findings[i]);
     judge_endurance(devices[i], findings[i]);
     judge_link(devices[i], findings[i]);
@@ -180,10 +203,17 @@ void judge_devices(Result& result, FindingLog& log) {
   for (std::size_t i = 0; i < devices.size(); ++i) {
     DeviceRecord& device = result.devices[i];
     const Severity severity = log.enter(device.host, device.spec.id, findings[i]);
-    const bool ran = std::ranges::count(measured[i], Status::ok, &Measurement::status) > 0;
+    const bool ran = std::ranges::count(measured[i], Status::ok, &Measurement::status) > 0 ||
+                     (device.passive && device.sensors);
+    // What spans hosts stands under one of them.
+    if (ran || spanned ||
+        std::ranges::any_of(measured[i], [](auto* one) { return is_candidate(*one); })) {
+      examined.insert(device.host);
+    }
     device.verdict.reset();
     if (ran || severity >= Severity::doubt) device.verdict = log.verdict_for(severity);
   }
+  return examined;
 }
 
 }  // namespace
@@ -194,11 +224,13 @@ void judge_machine(Result& result, const Findings& others) {
   FindingLog log(result);
   judge_hosts(result, log);
   count_hosts(result, log);
-  judge_devices(result, log);
+  const std::set<std::string> examined = judge_devices(result, log);
   for (const Finding& other : others) log.enter(other.host, other.device, {other});
   std::ranges::stable_sort(result.findings, std::greater(), &Finding::severity);
 
-  const bool ran = std::ranges::count(result.measurements, Status::ok, &Measurement::status) > 0;
+  judge_actions(result, examined);
+  const bool ran =
+      std::ranges::count(result.hosts, Action::rerun, &Host::action) == 0 && !examined.empty();
   result.verdict = log.verdict_for(std::max(log.gravest(), ran ? Severity::info : Severity::doubt));
 }
 

@@ -163,7 +163,7 @@ void judge_sharing(const Evidence& gpu, Findings& findings) {
   }
 }
 
-void name_what_is_unchecked(const Evidence& gpu, Findings& findings) {
+std::vector<std::string> unread_under_load(const Evidence& gpu) {
   const Sensors& seen = gpu.sensors;
   const Spec& spec = gpu.spec();
   const bool traffic = std::ranges::any_of(
@@ -187,6 +187,13 @@ void name_what_is_unchecked(const Evidence& gpu, Findings& findings) {
   need(!spec.ecc.value_or(false) || seen.remap_pending, "row remaps");
   need(!spec.link || seen.new_replays, "PCIe replays");
   need(seen.other_processes || seen.busy_before, "other processes");
+  return missing;
+}
+
+void name_what_is_unchecked(const Evidence& gpu, Findings& findings) {
+  std::vector<std::string> missing;
+  if (!gpu.timed.empty()) missing = unread_under_load(gpu);
+  std::ranges::copy(unread_records(gpu), std::back_inserter(missing));
   if (missing.empty()) return;
   findings.push_back({"not-checked", Severity::info,
                       formatted("Not checked, for want of a reading: {}.", joined(missing, ", ")),
@@ -201,7 +208,9 @@ void judge_sensors(const Evidence& gpu, Findings& findings) {
   judge_settings(gpu, findings);
   judge_memory_errors(gpu.sensors, findings);
   judge_sharing(gpu, findings);
-  if (!gpu.timed.empty()) name_what_is_unchecked(gpu, findings);
+  judge_records(gpu, findings);
+  const bool read = gpu.device->passive && gpu.device->sensors && !gpu.sensors.lost;
+  if (!gpu.timed.empty() || read) name_what_is_unchecked(gpu, findings);
 }
 
 }  // namespace gpudyno

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/format.hpp"
+#include "core/rated.hpp"
 #include "core/units.hpp"
 #include "machine/verdict/floors.hpp"
 #include "machine/verdict/rules.hpp"
@@ -92,7 +93,9 @@ bool has_rated_limit(const Measurement& one) {
 void judge_excess(const Evidence& gpu, Findings& findings) {
   const Measurement* worst = nullptr;
   for (const Measurement* one : gpu.timed) {
-    if (!has_rated_limit(*one)) continue;
+    if (!has_rated_limit(*one) || traits_of(*one).may_pass_limit) continue;
+    const std::optional<TensorRate> tensor = tensor_rate(gpu.spec(), one->subject.text("type"));
+    if (tensor && !tensor->confirmed && traits_of(*one).bound == Bound::gemm) continue;
     const bool unseen =
         may_boost_unseen(gpu) && what_it_follows(*one, gpu.spec()) == Follows::clock;
     if (one->limit->share <= (unseen ? 2 : most_of_a_limit)) continue;

@@ -31,12 +31,14 @@ void add_verdict(Page& page, const Result& result) {
   const Cell verdict = verdict_cell(result.verdict);
   page.heading("Verdict: " + verdict.text + verdict_remark(result), 2, verdict.tone);
   if (is_fleet(result)) page.paragraph(describe_fleet(result));
+  for (const std::string& line : action_lines(result, 100)) page.paragraph(line, Tone::strong);
   page.table(verdict_rows(result, is_fleet(result)), "llll", 0);
   for (const auto& [title, message, advice, tone] : finding_texts(result, 100)) {
     page.callout(title, message, advice, tone);
   }
   if (result.findings.empty()) page.paragraph("There are no findings.", Tone::faint);
-  if (result.hosts.size() == 1) return;
+  if (!is_fleet(result)) page.table(state_rows(result), state_alignment);
+  if (result.hosts.size() == 1 || result.measurements.empty()) return;
   page.heading("All hosts");
   page.table(fleet_rows(result), fleet_alignment);
 }

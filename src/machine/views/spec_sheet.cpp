@@ -69,7 +69,7 @@ SpecLines spec_lines(const Spec& spec) {
   };
   SpecLines lines{
       {"Architecture", spec.architecture},
-      {"Units", describe_sms(spec)},
+      {"SMs or cores", spec.sms > 0 ? describe_sms(spec) : ""},
       {"Clock", spec.clock_hz
                     ? format_si(*spec.clock_hz, "Hz") + (spec.clock_measured ? ", measured" : "")
                     : "unknown"},
@@ -81,7 +81,9 @@ SpecLines spec_lines(const Spec& spec) {
       {"Watchdog", either(spec.watchdog, "on: the display driver ends long kernels", "off")},
       {"Driver", spec.driver},
       {"PCI address", spec.pci_address},
-      {"UUID", spec.uuid}};
+      {"UUID", spec.uuid},
+      {"Serial", spec.serial},
+      {"VBIOS", spec.vbios}};
   std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
   add_rated_lines(lines, spec);
   return lines;

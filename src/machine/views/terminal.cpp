@@ -73,6 +73,9 @@ std::string render_verdict(const Result& result, const Style& style) {
     rows.resize(most_devices + 1);
   }
   if (!rows.empty()) text += "\n" + render_table(rows, "llll", style);
+  const std::vector<std::string> actions = action_lines(result, most_devices);
+  if (!actions.empty()) text += "\n";
+  for (const std::string& line : actions) text += style.wrap(line, 0);
   const Cell verdict = verdict_cell(result.verdict);
   return text + formatted("\nVerdict: {}{}\n", style.paint(verdict.text, verdict.tone),
                           verdict_remark(result));
@@ -80,10 +83,15 @@ std::string render_verdict(const Result& result, const Style& style) {
 
 std::string render_machine(const Result& result, const Style& style, const std::string& lead) {
   if (is_fleet(result)) {
-    return style.paint(describe_fleet(result), Tone::strong) + "\n\n" +
-           render_table(fleet_rows(result), fleet_alignment, style) + render_verdict(result, style);
+    const std::vector<Row> rows = fleet_rows(result);
+    return style.paint(describe_fleet(result), Tone::strong) + "\n" +
+           (rows.size() > 1 ? "\n" + render_table(rows, fleet_alignment, style) : "") +
+           render_verdict(result, style);
   }
   std::string text = render_devices(result, style, lead);
+  if (const std::vector<Row> states = state_rows(result); !states.empty()) {
+    text += (text.empty() ? "" : "\n") + render_table(states, state_alignment, style);
+  }
   for (const Description& description : descriptions()) {
     if (description.render_hosts != nullptr) text += description.render_hosts(result, style);
   }

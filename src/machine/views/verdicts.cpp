@@ -82,7 +82,9 @@ std::string verdict_remark(const Result& result) {
   if (result.verdict == Verdict::pass && warnings > 0) {
     return ", with " + count_of(warnings, "warning");
   }
-  return result.measurements.empty() ? " (nothing was measured)" : "";
+  const bool read =
+      std::ranges::any_of(result.devices, [](auto& one) { return one.passive.has_value(); });
+  return result.measurements.empty() && !read ? " (nothing was measured)" : "";
 }
 
 std::vector<Row> verdict_rows(const Result& result, bool troubled_only) {
@@ -100,6 +102,56 @@ std::vector<Row> verdict_rows(const Result& result, bool troubled_only) {
                     {device.spec.name},
                     verdict_cell(*device.verdict),
                     {joined(own, ", "), Tone::faint}});
+  }
+  return rows;
+}
+
+std::vector<std::string> action_lines(const Result& result, std::size_t most) {
+  std::vector<std::string> lines;
+  for (const Host& host : result.hosts) {
+    if (host.verdict != Verdict::fail) continue;
+    std::vector<std::string> gpus;
+    for (const auto& [device, serial, address] : host.blamed) {
+      std::vector<std::string> words{device, address.empty() ? "" : "at " + address,
+                                     serial.empty() ? "" : "(serial " + serial + ")"};
+      std::erase(words, "");
+      gpus.push_back(joined(words, " "));
+    }
+    lines.push_back(formatted(
+        "Action{}: {}, for {}{}{}", result.hosts.size() > 1 ? " on " + host.name : "",
+        name_of(host.action), host.cause, gpus.empty() ? "" : " of ", list_places(gpus, 4)));
+  }
+  if (lines.size() > most) {
+    lines[most] = formatted("and {} more", lines.size() - most);
+    lines.resize(most + 1);
+  }
+  return lines;
+}
+
+std::vector<Row> state_rows(const Result& result) {
+  const auto text = [](const auto& value, const char* unit = "") {
+    return Cell{value ? formatted("{}{}", *value, unit) : "?", value ? Tone::plain : Tone::faint};
+  };
+  std::vector<Row> rows;
+  for (const DeviceRecord& gpu : result.devices) {
+    if (!gpu.passive || !gpu.sensors) continue;
+    const Sensors& seen = *gpu.sensors;
+    const GpuRecords& kept = seen.records;
+    rows.push_back({{describe_place(result, gpu.host, gpu.spec.id)},
+                    {gpu.spec.pci_address},
+                    {gpu.spec.serial},
+                    text(kept.celsius, " °C"),
+                    text(kept.memory_celsius, " °C"),
+                    text(kept.idle_link_width),
+                    text(seen.nvlinks_up),
+                    text(kept.corrected_errors),
+                    text(seen.earlier_uncorrected_errors)});
+  }
+  if (rows.empty()) return rows;
+  Row& titles = *rows.emplace(rows.begin());
+  for (const char* title : {"GPU", "PCI address", "serial", "core", "memory", "lanes", "NVLinks",
+                            "corrected", "uncorrected"}) {
+    titles.push_back({title, Tone::faint});
   }
   return rows;
 }

@@ -29,6 +29,13 @@ std::string verdict_remark(const Result& result);
 /// findings. With `troubled_only`, those that pass with no warning are left out.
 std::vector<Row> verdict_rows(const Result& result, bool troubled_only);
 
+/// For each host that fails, up to `most`: its action, and the GPUs that it is about.
+std::vector<std::string> action_lines(const Result& result, std::size_t most);
+
+/// Titles, and a row for each GPU that was only read. Nothing if there is none.
+std::vector<Row> state_rows(const Result& result);
+inline constexpr const char* state_alignment = "lllrrrrrr";
+
 /// "node7 cuda:0", or with one host "cuda:0".
 std::string describe_place(const Result& result, const std::string& host,
                            const std::string& device);

@@ -99,7 +99,8 @@ Group arithmetic_group() {
           .headlines = {"arithmetic.fma"},
           .extras = {"arithmetic.half", "arithmetic.integer", "arithmetic.launch"},
           .run = run_arithmetic,
-          .load = Load::arithmetic};
+          .load = Load::arithmetic,
+          .shared = {"arithmetic.launch"}};
 }
 
 }  // namespace gpudyno

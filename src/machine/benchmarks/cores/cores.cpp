@@ -71,7 +71,8 @@ Group cores_group() {
           .headlines = {"cores.roundtrip"},
           .extras = {"cores.upload", "cores.download", "cores.latency"},
           .run = run_cores,
-          .applies = [](const Spec& spec) { return !spec.is_cpu(); }};
+          .applies = [](const Spec& spec) { return !spec.is_cpu(); },
+          .shared = {"cores"}};
 }
 
 }  // namespace gpudyno

@@ -257,7 +257,8 @@ Group gemm_group() {
           .headlines = {gemm::multiply_name},
           .extras = {gemm::roundtrip_name},
           .run = gemm::run_gemm,
-          .require_room = require_room_for_gemms};
+          .require_room = require_room_for_gemms,
+          .shared = {gemm::roundtrip_name}};
 }
 
 }  // namespace gpudyno

@@ -154,7 +154,11 @@ void run_offload(Bench& bench) {
 }  // namespace
 
 Group offload_group() {
-  return {.name = "offload", .headlines = {add_name}, .extras = {threads_name}, .run = run_offload};
+  return {.name = "offload",
+          .headlines = {add_name},
+          .extras = {threads_name},
+          .run = run_offload,
+          .shared = {"offload"}};
 }
 
 }  // namespace gpudyno

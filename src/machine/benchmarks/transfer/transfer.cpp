@@ -5,6 +5,7 @@
 #include "core/units.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/devices.hpp"
+#include "device/nvlink.hpp"
 #include "machine/benchmarks/catalog.hpp"
 #include "machine/benchmarks/sizes.hpp"
 #include "machine/benchmarks/transfer/route.hpp"
@@ -33,6 +34,8 @@ void measure_pair(Bench& bench, Device& peer, std::uint64_t bytes) {
   bench.measure(
       {{.subject = subject,
         .bytes = bytes,
+        .rated_limit =
+            direct ? nvlink_bandwidth(bench.spec(), {peer.spec().pci_address}) : std::nullopt,
         .poison = [&] { reset_transfer(from, to, bytes); },
         .body = each_round([&] { bench.queue().copy(to.memory.span(), from.memory.span()); }),
         .check = [&](std::uint64_t) { return check_transfer(to, bytes); },
@@ -175,7 +178,8 @@ Group transfer_group() {
           .extras = {"transfer.duplex", "transfer.together", "transfer.peer"},
           .run = run_transfer,
           .applies = [](const Spec& spec) { return !spec.is_cpu(); },
-          .load = Load::traffic};
+          .load = Load::traffic,
+          .shared = {"transfer"}};
 }
 
 }  // namespace gpudyno

@@ -6,6 +6,6 @@
 
 namespace gpudyno {
 
-std::vector<CpuKernel> burn_cpu_kernels();
+std::vector<CpuKernel> tensor_cpu_kernels();
 
 }  // namespace gpudyno

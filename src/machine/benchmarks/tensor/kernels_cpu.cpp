@@ -1,11 +1,9 @@
 // The kernels of kernels.cl for the CPU.
-#include <atomic>
-
-#include "machine/burn/kernels.hpp"
-#include "machine/burn/shape.h"
+#include "machine/benchmarks/tensor/kernels.hpp"
+#include "machine/benchmarks/tensor/shape.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "machine/burn/kernels_cpu.cpp"
+#define HWY_TARGET_INCLUDE "machine/benchmarks/tensor/kernels_cpu.cpp"
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>
@@ -35,10 +33,10 @@ HWY_INLINE void multiply_corner(float* c, const float* a, const float* b, std::s
 }
 
 void multiply_plain(Block block, float* c, const float* a, const float* b, u32 n) {
-  const std::size_t first_i = block.index % (n / BURN_TILE) * BURN_TILE;
-  const std::size_t first_j = block.index / (n / BURN_TILE) * BURN_TILE;
-  for (std::size_t i = first_i; i < first_i + BURN_TILE; i += 4) {
-    for (std::size_t j = first_j; j < first_j + BURN_TILE; j += 2) {
+  const std::size_t first_i = block.index % (n / PLAIN_TILE) * PLAIN_TILE;
+  const std::size_t first_j = block.index / (n / PLAIN_TILE) * PLAIN_TILE;
+  for (std::size_t i = first_i; i < first_i + PLAIN_TILE; i += 4) {
+    for (std::size_t j = first_j; j < first_j + PLAIN_TILE; j += 2) {
       multiply_corner(c + j * n + i, a + i * n, b + j * n, n);
     }
   }
@@ -52,35 +50,22 @@ HWY_AFTER_NAMESPACE();
 namespace gpudyno {
 namespace {
 
-void check_gemm(Block block, float* c, u32 n, const u32* expected, u32* verified) {
+void check_gemm(Block block, float* c, u32 n, u32 integers, const u32* expected, u32* verified) {
   float* column = c + block.index * n;
   u32 sum = 0;
   for (u32 i = 0; i < n; ++i) {
-    sum += checksum_term(column[i], i);
-    column[i] = float_of_bits(BURN_POISON);
+    sum += checksum_term(column[i], integers, i);
+    column[i] = float_of_bits(TENSOR_POISON);
   }
   if (sum == expected[block.index]) verified[block.index] += 1;
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): it is written through atomic_ref
-void renew_pattern(Block block, u32* words, u64 first, u64 count, u32 pass, u64* fault) {
-  const Range range = block.share(count);
-  for (u64 i = range.begin; i < range.end; ++i) {
-    if (pass > 0 && words[i] != pattern_word(pass - 1, first + i)) {
-      std::atomic_ref(*fault).store(first + i + 1);
-    }
-    words[i] = pattern_word(pass, first + i);
-  }
 }
 
 }  // namespace
 
 HWY_EXPORT(multiply_plain);
 
-std::vector<CpuKernel> burn_cpu_kernels() {
-  return {{"multiply_plain", HWY_DYNAMIC_DISPATCH(multiply_plain)},
-          {"check_gemm", check_gemm},
-          {"renew_pattern", renew_pattern}};
+std::vector<CpuKernel> tensor_cpu_kernels() {
+  return {{"multiply_plain", HWY_DYNAMIC_DISPATCH(multiply_plain)}, {"check_gemm", check_gemm}};
 }
 
 }  // namespace gpudyno
