@@ -78,13 +78,18 @@ void set_limits_and_headlines(std::vector<TimedCase>& variants) {
   }
 }
 
+Effort effort_for(const Assignment& assignment) {
+  if (assignment.quick) return Effort::quick();
+  return assignment.series.empty() ? Effort::headlines() : Effort();
+}
+
 }  // namespace
 
 Bench::Bench(Device& device, Assignment assignment, Observer& observer)
     : device_(&device),
       assignment_(std::move(assignment)),
       observer_(&observer),
-      effort_(assignment_.quick ? Effort::quick() : Effort()),
+      effort_(effort_for(assignment_)),
       queue_(device.make_queue()) {}
 
 SeededData& Bench::data() {

@@ -12,6 +12,8 @@ struct Effort {
   double budget_seconds = 0.25;  ///< Once the fewest samples are taken, at most.
   double tight_spread = 0.002;   ///< An interval this narrow ends sampling early.
 
+  /// For a run of headlines alone, which has to be over in seconds.
+  static Effort headlines() { return {.budget_seconds = 0.15}; }
   static Effort quick() { return {2e-3, 0.01, 0.02, 0.01}; }
 };
 

@@ -50,7 +50,8 @@ void measure_chains(Bench& bench, Module& module, const std::string& benchmark,
                   .poison = [&] { bench.data().poison(ends.span()); },
                   .body = run,
                   .check = check,
-                  .max_rounds = 100'000}});
+                  .max_rounds = 100'000}},
+                bench.quick() ? Effort::quick() : Effort());
 }
 
 /// On the CPU a launch wakes every thread and waits for them.

@@ -66,7 +66,9 @@ class SeededMatrix {
   }
 
  private:
-  static constexpr u32 period = 262139;
+  /// Far from every multiple of a slab's size. Were it near one, a row would repeat another's
+  /// elements, and their products would add up past the integers that a float holds.
+  static constexpr u32 period = 400009;
 
   u32 n_;
   u32 slab_;

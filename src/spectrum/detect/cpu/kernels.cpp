@@ -3,6 +3,9 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <bit>
+#include <cfloat>
+#include <numbers>
 #include <vector>
 
 #include "core/units.hpp"
@@ -12,6 +15,34 @@
 namespace gpudyno::spectrum {
 namespace cpu {
 namespace {
+
+/// As sum_logs, in vectors. A logarithm is the exponent's, plus a series in the rest.
+LogSum sum_logs_of_wide_cell(const NoiseJob& job, unsigned window, std::size_t cell) {
+  const std::size_t first = cell << job.shift;
+  const std::size_t end = std::min<std::size_t>((cell + 1) << job.shift, job.bins);
+  float sum = 0;
+  float count = 0;
+  for (std::size_t row = 0; row < job.rows; ++row) {
+    const float* powers = job.powers + (std::size_t{window} * job.rows + row) * job.bins;
+    const float least = rounding_share * powers[0];
+#pragma omp simd reduction(+ : sum, count)
+    for (std::size_t bin = first; bin < end; ++bin) {
+      const float power = powers[bin];
+      const int counts = static_cast<int>(job.searched[bin] != 0) &
+                         static_cast<int>(power > least) & static_cast<int>(power <= FLT_MAX);
+      // The rest lies from 0.7 to 1.4.
+      const int bits = std::bit_cast<int>(power) & 0x7fffffff;
+      const int exponent = (bits - 0x3f3504f3) >> 23;
+      const auto rest = std::bit_cast<float>(bits - exponent * (1 << 23));
+      const float z = (rest - 1) / (rest + 1);
+      const float logarithm =
+          static_cast<float>(exponent) * std::numbers::ln2_v<float> + z * (2 + z * z * (2.0F / 3));
+      sum += static_cast<float>(counts) * logarithm;
+      count += static_cast<float>(counts);
+    }
+  }
+  return {sum, count};
+}
 
 class CpuSweepKernels final : public SweepKernels {
  public:
@@ -47,7 +78,9 @@ class CpuSweepKernels final : public SweepKernels {
 #pragma omp for
       for (std::size_t i = 0; i < cells; ++i) {
         const auto window = static_cast<unsigned>(i / job.cells);
-        store_logs(job, window, i % job.cells, sum_logs(job, window, i % job.cells, 0, 1));
+        store_logs(job, window, i % job.cells,
+                   job.shift < 3 ? sum_logs(job, window, i % job.cells, 0, 1)
+                                 : sum_logs_of_wide_cell(job, window, i % job.cells));
       }
 #pragma omp for
       for (unsigned window = 0; window < job.windows; ++window) {
