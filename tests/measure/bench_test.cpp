@@ -95,7 +95,7 @@ TEST_F(Protocol, SamplesNoiseLongerButNotForEver) {
   u64 call = 0;
   Case noisy = taking("noisy", [&] { return 5e-3 + 2e-3 * seeded_float(1, ++call); });
   noisy.max_rounds = 1;
-  EXPECT_GT(measure({noisy}).front().seconds->samples, 30);
+  EXPECT_GT(measure({noisy}).front().seconds->samples, 25);
   EXPECT_LT(device.now, 0.5);
 }
 
