@@ -3,8 +3,8 @@ import io
 import json
 import os
 import pty
-import socket
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
