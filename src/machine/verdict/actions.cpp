@@ -31,6 +31,16 @@ void blame(Host& host, const BlamedGpu& gpu) {
   if (std::ranges::none_of(host.blamed, same)) host.blamed.push_back(gpu);
 }
 
+void conclude(Host& host, bool examined) {
+  for (const Problem& problem : host.problems) {
+    const bool driver = problem.code.starts_with("driver-") || problem.code == "no-driver";
+    if (driver && host.cause == "missing-cards") host.cause = problem.code;
+  }
+  if (!examined) host.action = std::max(host.action, Action::rerun);
+  host.verdict = host.action == Action::none ? Verdict::pass : Verdict::inconclusive;
+  if (host.action > Action::rerun) host.verdict = Verdict::fail;
+}
+
 }  // namespace
 
 void judge_actions(Result& result, const std::set<std::string>& examined) {
@@ -65,17 +75,7 @@ void judge_actions(Result& result, const std::set<std::string>& examined) {
       blame(host, {.pci_address = problem.pci_address});
     }
   }
-  for (Host& host : result.hosts) {
-    for (const Problem& problem : host.problems) {
-      const bool driver = problem.code.starts_with("driver-") || problem.code == "no-driver";
-      if (driver && host.cause == "missing-cards") host.cause = problem.code;
-    }
-    if (!result.complete || !examined.contains(host.name)) {
-      host.action = std::max(host.action, Action::rerun);
-    }
-    host.verdict = host.action == Action::none ? Verdict::pass : Verdict::inconclusive;
-    if (host.action > Action::rerun) host.verdict = Verdict::fail;
-  }
+  for (Host& host : result.hosts) conclude(host, result.complete && examined.contains(host.name));
 }
 
 }  // namespace gpudyno

@@ -85,10 +85,10 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
   fill_bands(0x3c);
   for (int run = 0; run < runs; ++run) {
     before_launch();
+    const double sign = run % 2 == 0 ? 1 : -1;
     for (OperandSlot& slot : slots_) {
       if (!is_nudged(slot)) continue;
-      const double share = nudge_of(slot.operand->type.format);
-      tools_->nudge(slot.input(), run % 2 == 0 ? share : -share,
+      tools_->nudge(slot.input(), sign * nudge_of(slot.operand->type.format),
                     u64(run / 2 + 1) << 48 | (&slot - slots_.data()));
       slot.holds_own = false;
     }
