@@ -161,6 +161,7 @@ def test_a_host_that_is_cut_off_is_named(gpudyno):
     script = Path(__file__).with_name("two_hosts.sh")
     for cut, verdicts in (("", ["pass", "pass"]), ("cut", ["pass", "inconclusive"])):
         env = os.environ | MPI | {"GPUDYNO_PATIENCE": "2" if cut else "100", "CUT": cut}
+        env["ASAN_OPTIONS"] = "detect_leaks=0"  # MPI keeps what it allocates.
         command = ["unshare", "-n", script, *burn, "--json", "all.json"]
         done = subprocess.run(command, cwd=gpudyno.folder, env=env, timeout=100)
         result = json.loads((gpudyno.folder / "all.json").read_text())
