@@ -16,20 +16,21 @@ namespace gpudyno::spectrum {
 namespace cpu {
 namespace {
 
-/// As sum_logs, in vectors. A logarithm is the exponent's, plus a series in the rest.
+/// As sum_logs, without a call for each bin. A logarithm is the exponent's plus a series.
 LogSum sum_logs_of_wide_cell(const NoiseJob& job, unsigned window, std::size_t cell) {
   const std::size_t first = cell << job.shift;
   const std::size_t end = std::min<std::size_t>((cell + 1) << job.shift, job.bins);
+  const std::uint8_t* searched = job.searched;
   float sum = 0;
   float count = 0;
   for (std::size_t row = 0; row < job.rows; ++row) {
     const float* powers = job.powers + (std::size_t{window} * job.rows + row) * job.bins;
     const float least = rounding_share * powers[0];
-#pragma omp simd reduction(+ : sum, count)
+#pragma omp simd simdlen(16) reduction(+ : sum, count)
     for (std::size_t bin = first; bin < end; ++bin) {
       const float power = powers[bin];
-      const int counts = static_cast<int>(job.searched[bin] != 0) &
-                         static_cast<int>(power > least) & static_cast<int>(power <= FLT_MAX);
+      const int counts = static_cast<int>(searched[bin] != 0) & static_cast<int>(power > least) &
+                         static_cast<int>(power <= FLT_MAX);
       // The rest lies from 0.7 to 1.4.
       const int bits = std::bit_cast<int>(power) & 0x7fffffff;
       const int exponent = (bits - 0x3f3504f3) >> 23;
