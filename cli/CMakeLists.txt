@@ -3,7 +3,7 @@ gpudyno_library(cli COLD
   SOURCES all_tools.cpp command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
           burn.cpp compare.cpp health.cpp offload.cpp report.cpp
           checkpoints.cpp on_every_host.cpp place.cpp
-          spectrum.cpp spectrum_arguments.cpp
+          drift.cpp recording_arguments.cpp recording_console.cpp spectrum.cpp spectrum_arguments.cpp
           tune.cpp
   LINK CLI11::CLI11 gpudyno_burn gpudyno_run gpudyno_spectrum_views gpudyno_tune gpudyno_tune_views)
 target_include_directories(gpudyno_cli PUBLIC ${PROJECT_SOURCE_DIR})

@@ -19,6 +19,7 @@ void add_offload_command(CommandLine& line);
 /// Takes the command that follows "--" out of the program's `words`.
 void add_place_command(CommandLine& line, std::vector<std::string>& words);
 void add_spectrum_command(CommandLine& line);
+void add_drift_command(CommandLine& line);
 void add_tune_command(CommandLine& line);
 
 }  // namespace gpudyno

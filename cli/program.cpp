@@ -55,6 +55,7 @@ void add_commands(CommandLine& line, const Catalog& catalog, std::vector<std::st
   add_offload_command(line);
   add_place_command(line, words);
   add_spectrum_command(line);
+  add_drift_command(line);
   add_tune_command(line);
 }
 

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <sstream>
 
-#include "cli/outputs.hpp"
 #include "core/format.hpp"
 #include "core/option_values.hpp"
 
@@ -29,25 +28,6 @@ Enumeration choice_from(std::string_view option, const std::string& name,
   return static_cast<Enumeration>(std::ranges::find(names, choice) - names.begin());
 }
 
-/// As receivers' programs take them: 2400000, 2.4e6, 2.4M or 2.4 MHz.
-double hertz_from(std::string_view option, const std::string& text) {
-  const UnitFactors units{{"", 1},   {"k", 1e3},   {"m", 1e6},   {"g", 1e9},
-                          {"hz", 1}, {"khz", 1e3}, {"mhz", 1e6}, {"ghz", 1e9}};
-  const std::optional<double> hertz = read_quantity(text, units);
-  if (!hertz || std::abs(*hertz) >= 1e18)
-    refuse_value(option, text, "a frequency such as 48000, 2.4e6 or 2.4M");
-  return *hertz;
-}
-
-double drift_from(std::string_view option, const std::string& text) {
-  // Unlike frequencies, drifts come in thousandths as well as in millions.
-  const long double m = text.find('M') == std::string::npos ? 1e-3L : 1e6L;
-  const UnitFactors units{{"", 1}, {"k", 1e3}, {"m", m}, {"hz/s", 1}, {"khz/s", 1e3}, {"mhz/s", m}};
-  const std::optional<double> drift = read_quantity(text, units);
-  if (!drift) refuse_value(option, text, "a drift in Hz/s such as 20, -1.5 or 5k");
-  return *drift;
-}
-
 /// Whole samples, or a share of each length.
 void read_overlap(spectrum::Request& request, const std::string& text) {
   const double samples = read_quantity(text).value_or(-1);
@@ -58,11 +38,6 @@ void read_overlap(spectrum::Request& request, const std::string& text) {
   request.overlap_share = read_share(text).value_or(1);
   if (request.overlap_share == 1)
     refuse_value("--overlap", text, "samples (512), or a share under 100% of the length (50%)");
-}
-
-std::size_t count_from(std::string_view option, std::int64_t value, std::int64_t least) {
-  if (value < least) refuse_value(option, std::to_string(value), formatted("{} or more", least));
-  return static_cast<std::size_t>(value);
 }
 
 /// As "65,536" and "1,048,576" are: one to three digits, and then groups of three.
@@ -94,21 +69,21 @@ void refuse_grouped_digits(const std::string& list, std::span<const std::size_t>
                 list, whole, apart));
 }
 
-std::vector<std::size_t> lengths_from(const std::vector<std::string>& lists) {
-  std::vector<std::size_t> lengths;
+/// Of an option that takes lists, and may be given again.
+std::vector<std::size_t> numbers_from(std::string_view option, const std::vector<std::string>& lists,
+                                      std::string_view example) {
+  std::vector<std::size_t> numbers;
   for (const std::string& list : lists) {
-    const std::size_t before = lengths.size();
+    const std::size_t before = numbers.size();
     std::istringstream items(list + ",");
     for (std::string item; std::getline(items >> std::ws, item, ',');) {
       const char* const end = item.data() + item.size();
-      const auto [rest, error] = std::from_chars(item.data(), end, lengths.emplace_back());
-      if (error != std::errc() || rest != end) {
-        refuse_value("--length", item, "whole numbers such as 1024 or 256,4096");
-      }
+      const auto [rest, error] = std::from_chars(item.data(), end, numbers.emplace_back());
+      if (error != std::errc() || rest != end) refuse_value(option, item, example);
     }
-    refuse_grouped_digits(list, std::span(lengths).subspan(before));
+    if (option == "--length") refuse_grouped_digits(list, std::span(numbers).subspan(before));
   }
-  return lengths;
+  return numbers;
 }
 
 spectrum::Band band_from(const std::string& text) {
@@ -120,31 +95,15 @@ spectrum::Band band_from(const std::string& text) {
   return {low, high};
 }
 
-std::string output_name(std::string_view option, const std::optional<std::string>& given) {
-  if (given == "") refuse_value(option, "", "a file's name");
-  std::string name = given.value_or("");
-  if (option != "--spectra" && name.find("{length}") != std::string::npos) {
-    throw Error(
-        Error::Kind::input,
-        formatted("{} holds every length in one file; leave {{length}} out of its name", option));
-  }
-  expand_host(name);
-  return name;
-}
-
 }  // namespace
 
 void SpectrumArguments::declare(const Command& command) {
   spectrum::Options& options = plain_.options;
   command.option("RECORDING", "", plain_.source.name,
-                 "Raw samples, SigMF, WAV, .npy or .sah. - is standard input");
+                 "Raw samples, SigMF, WAV, .npy, .sah, GUPPI RAW, .fil or .h5. - is standard input");
   command.require("RECORDING");
   command.option("--device", "ID", plain_.device, "cpu, cuda:N or a UUID (default: the fastest)");
-  command.option("--format", "TYPE", plain_.source.format,
-                 "Of raw samples: cu8, cs8, cs16, cf32... (default: by extension)");
-  command.option("--rate", "HZ", rate_, "Samples per second, such as 2.4M");
-  command.option("--center", "HZ", center_, "The frequency of bin 0");
-  command.option("--channel", "N", channel_, "Which of several channels, from 0");
+  recording_.declare(command);
   command.option("--start", "TIME", start_, "To skip, such as 1.5 or 200ms");
   command.option("--duration", "TIME", duration_, "To read (default: to the end)");
   command.flag("--swap-iq", options.swap_iq, "Q comes before I");
@@ -153,7 +112,7 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--window", "NAME", window_, list_of_choices(spectrum::window_names()));
   command.option("--overlap", "N|SHARE", overlap_,
                  "Of successive transforms: samples, or such as 50%");
-  command.option("--integrate", "N", integrate_, "Transforms averaged into a row");
+  command.option("--integrate", "N[,N...]", integrations_, "Transforms averaged into a row, at all lengths or at each (default: 1)");
   command.option("--scale", "NAME", scale_, list_of_choices(scale_names));
   command.flag("--db", options.decibels, "Write the spectra in decibels");
   command.flag("--shift", options.shift, "Write negative frequencies first");
@@ -180,7 +139,7 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--pulse-threshold", "X", pulse_threshold_,
                  "A fold of noise passes with probability e^-X (default: 20)");
 
-  command.option("--spectra", "FILE", spectra_, "Save the rows as .npy. {length} expands");
+  command.option("--spectra", "FILE", spectra_, "Save the rows as .npy, .fil or .h5. {length} expands");
   command.option("--signals", "FILE", signals_,
                  "Save one line for each signal as CSV, or as .tsv or .jsonl");
   command.option("--spikes", "FILE", spikes_, "Save each row's spikes likewise");
@@ -208,20 +167,19 @@ void SpectrumArguments::fill_in_sweep(spectrum::SweepOptions& sweep) const {
 
 spectrum::Request SpectrumArguments::request() const {
   spectrum::Request request = plain_;
-  if (rate_) request.source.rate = hertz_from("--rate", *rate_);
-  if (rate_ && request.source.rate <= 0) refuse_value("--rate", *rate_, "a rate above 0");
-  if (center_) request.source.center = hertz_from("--center", *center_);
-  if (channel_) request.source.channel = count_from("--channel", *channel_, 0);
+  request.source = recording_.choice();
+  request.source.name = plain_.source.name;
   if (start_) request.start = read_seconds(*start_) == 0 ? 0 : parse_seconds("--start", *start_);
   if (duration_) request.duration = parse_seconds("--duration", *duration_);
-  if (!lengths_.empty()) request.lengths = lengths_from(lengths_);
+  request.lengths = numbers_from("--length", lengths_, "whole numbers such as 1024 or 256,4096");
   for (const std::string& text : exclude_) request.exclude.push_back(band_from(text));
 
   spectrum::Options& options = request.options;
   options.window = choice_from<spectrum::Window>("--window", window_, spectrum::window_names());
   options.scale = choice_from<spectrum::Scale>("--scale", scale_, scale_names);
   read_overlap(request, overlap_);
-  options.integrate = count_from("--integrate", integrate_, 1);
+  if (!integrations_.empty()) request.integrations = numbers_from("--integrate", integrations_, "1 or more");
+  if (std::ranges::count(request.integrations, 0) > 0) refuse_value("--integrate", "0", "1 or more");
   if (detector_)
     request.detector = choice_from<spectrum::Detector>("--detector", *detector_, detector_names);
   if (spikes_per_row_) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/command_line.hpp"
+#include "cli/recording_arguments.hpp"
 #include "spectrum/stream/analyse.hpp"
 
 namespace gpudyno {
@@ -21,16 +21,14 @@ class SpectrumArguments {
   void fill_in_sweep(spectrum::SweepOptions& sweep) const;
 
   spectrum::Request plain_;  // What needs no interpreting.
-  std::optional<std::string> rate_;
-  std::optional<std::string> center_;
-  std::optional<std::int64_t> channel_;
+  RecordingArguments recording_;
   std::optional<std::string> start_;
   std::optional<std::string> duration_;
   std::vector<std::string> lengths_;
   std::string window_ = "none";
   std::string scale_ = "raw";
   std::string overlap_ = "0";
-  std::int64_t integrate_ = 1;
+  std::vector<std::string> integrations_;
   std::optional<std::string> detector_;
   std::optional<std::int64_t> spikes_per_row_;
   std::vector<std::string> exclude_;

@@ -6,7 +6,7 @@ build_packages=(
   libcli11-dev libfmt-dev nlohmann-json3-dev libjs-chart.js
   libhwloc-dev libhwy-dev opencl-c-headers
   libkissfft-dev libboost-math-dev libtomlplusplus-dev
-  libopenblas0-pthread
+  libopenblas0-pthread liblz4-1 libzstd1 hdf5-tools
 )
 test_packages=(
   libopenmpi-dev openmpi-bin

@@ -73,7 +73,8 @@ target_compile_definitions(evidence_test PRIVATE
 gpudyno_test(recordings
   SOURCES spectrum/recordings/fuzz_test.cpp spectrum/recordings/inputs.cpp
           spectrum/recordings/overview_test.cpp spectrum/recordings/pipeline_test.cpp
-  LINK gpudyno_spectrum_stream)
+          spectrum/tree_test.cpp
+  LINK gpudyno_spectrum_survey)
 
 gpudyno_test(tune
   SOURCES tune/compile_test.cpp tune/expression_test.cpp tune/referee_test.cpp tune/search_test.cpp tune/winners_test.cpp

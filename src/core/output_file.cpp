@@ -54,10 +54,17 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
-  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail();
-  write(bytes);
-  if (lseek(descriptor_, 0, SEEK_END) < 0) fail();
+void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t written = pwrite(descriptor_, bytes.data() + done, bytes.size() - done,
+                                   static_cast<off_t>(offset + done));
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) done += static_cast<std::size_t>(written);
+  }
+}
+
+void OutputFile::truncate(std::uint64_t bytes) {
+  if (ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) fail();
 }
 
 void OutputFile::sync() {

@@ -21,9 +21,14 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view bytes);
-  /// Whether overwrite() works, as for a header whose counts are known last.
+  /// Whether the next three work.
   [[nodiscard]] bool seekable() const { return !temporary_.empty(); }
-  void overwrite(std::uint64_t offset, std::string_view bytes);
+  /// From any thread. It does not move the place of write().
+  void write_at(std::uint64_t offset, std::string_view bytes);
+  void truncate(std::uint64_t bytes);
+  /// For a library that opens the file itself.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
   /// Waits until what was written is on the disk.
   void sync();
   void commit();

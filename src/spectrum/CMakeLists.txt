@@ -21,6 +21,8 @@ gpudyno_library(spectrum_formats
   SOURCES formats/bytes.cpp formats/detect.cpp formats/encoding.cpp formats/npy.cpp
           formats/payload.cpp formats/recording.cpp formats/sah.cpp formats/sigmf.cpp
           formats/tar.cpp formats/wav.cpp
+          formats/bitshuffle.cpp formats/filterbank.cpp formats/guppi.cpp formats/guppi_header.cpp
+          formats/hdf5_api.cpp formats/hdf5_reader.cpp formats/hdf5_writer.cpp formats/sigproc.cpp
   LINK gpudyno_core nlohmann_json::nlohmann_json)
 # UBSan's checks of every pointer take much of the sanitizer build's time, so the preset leaves
 # them out. The readers of users' bytes keep them.
@@ -33,11 +35,27 @@ gpudyno_library(spectrum_stream
           stream/clipping.cpp stream/signals.cpp stream/hits_file.cpp stream/job.cpp stream/non_finite.cpp
           stream/output_names.cpp stream/overview.cpp stream/pipeline.cpp stream/ring.cpp
           stream/sinks.cpp stream/spectra_file.cpp stream/spool.cpp stream/stream_context.cpp
-          stream/sweep_run.cpp stream/tally.cpp
+          stream/sweep_run.cpp stream/tally.cpp stream/band_search.cpp stream/filterbank_run.cpp
+          stream/open_rows.cpp
   LINK gpudyno_spectrum_formats gpudyno_spectrum gpudyno_staging)
+gpudyno_cuda_kernels(gpudyno_spectrum_stream arrange stream/arrange.cu)
+
+gpudyno_library(spectrum_drift
+  SOURCES drift/cpu/kernels.cpp drift/hunt.cpp drift/stack.cpp drift/track.cpp drift/tree.cpp
+  SIMD    drift/cpu/combine.cpp
+  CUDA    drift/cuda/kernels.cpp drift/cuda/tree.cu
+  NO_CUDA drift/cuda/no_cuda.cpp
+  LINK gpudyno_spectrum)
+
+gpudyno_library(spectrum_survey COLD
+  SOURCES drift/cadence.cpp drift/inject.cpp drift/lists.cpp drift/pictures.cpp
+          drift/sample_scan.cpp drift/scan.cpp drift/search.cpp drift/signal.cpp drift/survey.cpp
+  LINK gpudyno_spectrum_drift gpudyno_spectrum_stream)
 
 gpudyno_library(spectrum_views COLD
-  SOURCES views/page.cpp views/summary.cpp views/sweep_sections.cpp
-  LINK gpudyno_view gpudyno_spectrum_stream)
+  SOURCES views/page.cpp views/summary.cpp views/sweep_sections.cpp views/tables.cpp
+          views/drift_page.cpp views/drift_summary.cpp
+  LINK gpudyno_view gpudyno_spectrum_survey)
+gpudyno_embed(gpudyno_spectrum_views candidate_js views/candidate.js)
 gpudyno_embed(gpudyno_spectrum_views hits_js views/hits.js)
 gpudyno_embed(gpudyno_spectrum_views waterfall_js views/waterfall.js)

@@ -38,7 +38,7 @@ TEST_F(OutputFiles, AnAbandonedOneLeavesTheOldFile) {
 TEST_F(OutputFiles, AHeaderCanBeWrittenLast) {
   OutputFile output(file);
   output.write("?? rows");
-  output.overwrite(0, "12");
+  output.write_at(0, "12");
   output.write(".");
   output.commit();
   EXPECT_EQ(contents(), "12 rows.");

@@ -5,7 +5,7 @@ gpudyno_library(benchmarks
           hybrid/gpu_line.cpp hybrid/job.cpp hybrid/team.cpp memory/memory.cpp
           memory/reads.cpp memory/streams.cpp offload/offload.cpp powerspectrum/powerspectrum.cpp
           probes/chains.cpp spectrum/drifts.cpp spectrum/pulses.cpp spectrum/spectrum.cpp
-          spectrum/workload.cpp transfer/route.cpp transfer/transfer.cpp
+          spectrum/trees.cpp spectrum/workload.cpp transfer/route.cpp transfer/transfer.cpp
           probes/access/access.cpp probes/atomics/atomics.cpp probes/atomics/ledger.cpp
           probes/precision/long_runs.cpp probes/precision/precision.cpp
           probes/registers/registers.cpp probes/warp/reference.cpp probes/warp/warp.cpp
@@ -18,10 +18,12 @@ gpudyno_library(benchmarks
   CUDA    gemm/tuned.cpp gemm/tuned_kernels.cu spectrum/cufft_baselines.cpp
           spectrum/drift_baselines.cu spectrum/gpu.cpp spectrum/kernels.cu
   NO_CUDA gemm/no_cuda.cpp spectrum/no_cuda.cpp
-  LINK gpudyno_measure gpudyno_placement gpudyno_spectrum_reference gpudyno_staging gpudyno_worker)
+  LINK gpudyno_measure gpudyno_placement gpudyno_spectrum_drift gpudyno_spectrum_reference
+       gpudyno_staging gpudyno_worker)
 gpudyno_portable_kernels(gpudyno_benchmarks arithmetic arithmetic/shape.h arithmetic/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks gemm gemm/shape.h gemm/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks memory memory/shape.h memory/kernels.cl)
+gpudyno_cuda_kernels(gpudyno_benchmarks plain_tree spectrum/plain_tree.cu)
 gpudyno_portable_kernels(gpudyno_benchmarks powerspectrum powerspectrum/kernels.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks tensor tensor/shape.h tensor/kernels.cl tensor/mma.cl)
 gpudyno_portable_kernels(gpudyno_benchmarks collective collective/kernels.cl)

@@ -25,10 +25,13 @@ class Engine {
   /// place of the search for spikes, and fills one slot a row.
   virtual void sweep(const std::byte* samples, std::size_t rows, const Drift& drift,
                      const Screen& screen, const Output& output, Stream stream) = 0;
-  /// Adds transforms to the open row. Calls of `run` in between leave that row as it is.
-  virtual void add(const std::byte* samples, std::size_t transforms, Stream stream) = 0;
-  /// Writes the open row and empties it.
-  virtual void finish(const Output& output, Stream stream) = 0;
+  /// Adds transforms to an open row: a total for each of `length` bins, in the device's memory.
+  virtual void add(const std::byte* samples, std::size_t transforms, double* totals,
+                   Stream stream) = 0;
+  /// Writes an open row and empties it.
+  virtual void finish(double* totals, const Output& output, Stream stream) = 0;
+  /// One of the engine's own, empty at first. Calls of `run` leave it as it is.
+  virtual double* open_row() = 0;
   virtual void wait(Stream stream) = 0;
 };
 

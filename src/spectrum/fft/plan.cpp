@@ -91,7 +91,7 @@ std::size_t Plan::add_to_row(const Input& input, Stream stream) {
   const std::size_t lacking = options().integrate - state_->in_open_row;
   const std::size_t count = std::min(setup.transforms(input.count), lacking);
   if (count == 0) return 0;
-  state_->engine->add(checked_samples(setup, input), count, stream);
+  state_->engine->add(checked_samples(setup, input), count, state_->engine->open_row(), stream);
   state_->in_open_row += count;
   return count;
 }
@@ -102,7 +102,7 @@ void Plan::finish_row(const Output& output, Stream stream) {
                                         " of its " + std::to_string(options().integrate) +
                                         " transforms");
   }
-  state_->engine->finish(checked_output(state_->setup, output, 1), stream);
+  state_->engine->finish(state_->engine->open_row(), checked_output(state_->setup, output, 1), stream);
   state_->in_open_row = 0;
 }
 

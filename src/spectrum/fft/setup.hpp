@@ -39,6 +39,8 @@ struct Setup {
   Options options;        ///< With the threshold filled in, and no flag that real samples ignore.
   SampleLayout layout{};  ///< That of the options, unless the samples have been whitened.
   bool resident = false;  ///< Every array is in the device's memory, so none needs staging.
+  /// A row's transforms are of one time, such as two polarisations, and are de-chirped alike.
+  bool simultaneous = false;
   std::size_t hop = 0;
   std::size_t bins = 0;
   float threshold = 0;
@@ -60,6 +62,8 @@ std::optional<int> gpu_ordinal(const std::string& device);
 
 /// The level that the mean of so many powers of noise, each 1 on average, passes with that chance.
 double noise_level(double terms, double chance);
+/// Its inverse.
+double noise_chance(double terms, double level);
 
 std::vector<double> window_values(Window window, std::size_t length);
 

@@ -37,6 +37,8 @@ struct Container {
   bool may_be_iq = false;
   /// Each channel lies whole after the one before, instead of their samples taking turns.
   bool planar = false;
+  /// Only its first bytes have been looked at: it is for a GuppiStem to read.
+  bool guppi = false;
   /// Gives the extents in order, then nothing. On a pipe it is called only once the extent before
   /// has been read, so it can also judge what follows that extent.
   std::function<std::optional<Extent>()> next_extent;

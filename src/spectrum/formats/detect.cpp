@@ -6,6 +6,8 @@
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "spectrum/formats/container.hpp"
+#include "spectrum/formats/filterbank.hpp"
+#include "spectrum/formats/guppi_header.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -91,6 +93,10 @@ bool open_by_signature(Container& container, std::string_view head) {
     parse_sah(container);
   } else if (holds(257, "ustar")) {
     parse_sigmf_archive(container);
+  } else if (starts_with_cards(head)) {
+    container.guppi = true;
+  } else if (starts_as_sigproc(head) || starts_as_hdf5(head)) {
+    container.refuse("is a filterbank, which a pipe cannot carry");
   } else {
     return false;
   }
@@ -102,6 +108,8 @@ bool open_by_signature(Container& container, std::string_view head) {
   if (extension == ".wav") container.refuse("does not start with a WAV header");
   if (extension == ".npy") container.refuse("does not start with a NumPy header");
   if (extension == ".sah") container.refuse("is not a SETI@home work unit");
+  if (extension == ".fil") container.refuse("does not start with SIGPROC's HEADER_START");
+  if (extension == ".h5") container.refuse("does not start with HDF5's signature");
   if (extension == ".sigmf") container.refuse("is not a SigMF archive, which is a plain tar file");
   if (std::ranges::find(packed, extension) != packed.end()) {
     container.refuse("is compressed; unpack it first, or into a pipe");
@@ -119,15 +127,16 @@ void open_container(Container& container, const std::string& format) {
   const bool header_promised = std::ranges::count(with_headers, lower_case(format)) > 0;
   if (!format.empty() && !given && !header_promised) {
     throw Error(Error::Kind::input,
-                formatted("--format '{}' is an unknown type; write {}. WAV, SigMF, NumPy and "
-                          "SETI@home files need no --format",
+                formatted("--format '{}' is an unknown type; write {}. WAV, SigMF, NumPy, "
+                          "SETI@home and telescopes' files need no --format",
                           format, known_types));
   }
-  // SigMF's own tools take a recording's name without either extension.
+  // The tools for SigMF and for GUPPI RAW take a recording's name without these.
   std::error_code ignored;
-  if (container.name != "-" && !std::filesystem::exists(container.name, ignored) &&
-      std::filesystem::exists(container.name + ".sigmf-meta", ignored)) {
-    container.name += ".sigmf-meta";
+  for (const char* ending : {".sigmf-meta", ".0000.raw"}) {
+    if (container.name != "-" && !std::filesystem::exists(container.name, ignored) &&
+        std::filesystem::exists(container.name + ending, ignored))
+      container.name += ending;
   }
   RecordingInfo& info = container.info;
   info.files = {container.name};

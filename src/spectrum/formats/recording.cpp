@@ -7,6 +7,7 @@
 #include "core/format.hpp"
 #include "core/units.hpp"
 #include "spectrum/formats/container.hpp"
+#include "spectrum/formats/guppi.hpp"
 #include "spectrum/formats/payload.hpp"
 
 namespace gpudyno::spectrum {
@@ -17,6 +18,17 @@ Recording::Recording(const RecordingChoice& source, const Warn& warn)
   container.name = source.name;
   container.warn = warn;
   open_container(container, source.format);
+  if (source.coarse_width) container.refuse("is no filterbank, so --coarse-width does not apply");
+  if (container.guppi) {
+    if (parse_encoding(source.format))
+      container.refuse(formatted("has a GUPPI RAW header, against --format {}", source.format));
+    guppi_ = std::make_unique<GuppiStem>(container, source);
+    info_ = container.info;
+    format_ = guppi_->format();
+    return;
+  }
+  if (source.polarisation || source.antenna)
+    container.refuse("is not GUPPI RAW, so --polarisation and --antenna do not apply");
   payload_ = std::make_unique<Payload>(container);
 
   info_ = container.info;
@@ -77,11 +89,16 @@ void Recording::check_last_sample() {
                 *size / frame_bytes(), *size % frame_bytes(), frame_bytes()));
 }
 
-std::size_t Recording::read(std::uint64_t first, std::size_t count, void* into) {
+std::size_t Recording::read(std::uint64_t first, std::size_t count, void* into,
+ std::size_t channel) {
   const std::size_t frame = frame_bytes();
   const std::uint64_t end = info_.samples.value_or(Extent::to_the_end / frame);
   if (first >= end) return 0;
   count = std::min(count, end - first);
+  if (guppi_) {
+    guppi_->read(info_.channel + channel, first, count, static_cast<char*>(into));
+    return count;
+  }
   const std::size_t got =
       stored_as_loaded_
           ? payload_->read(first * frame, {static_cast<char*>(into), count * frame}) / frame
@@ -117,6 +134,7 @@ std::size_t Recording::read_converted(std::uint64_t first, std::size_t count, fl
   return count;
 }
 
-void Recording::abandon() { container_->bytes->abandon(); }
+void Recording::abandon() {
+ if (!seekable()) container_->bytes->abandon(); }
 
 }  // namespace gpudyno::spectrum

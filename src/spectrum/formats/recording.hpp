@@ -1,4 +1,4 @@
-// One channel of a recording of any format, as samples that the transforms can load.
+// A recording of any format, as samples that the transforms can load.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,7 @@
 namespace gpudyno::spectrum {
 
 struct Container;
+class GuppiStem;
 class Payload;
 
 /// Which recording, and what the user says of it.
@@ -21,6 +22,10 @@ struct RecordingChoice {
   std::optional<std::uint64_t> channel;
   std::optional<double> rate;
   std::optional<double> center;
+  // Absent: the powers of all are summed.
+  std::optional<std::uint64_t> polarisation;
+  std::optional<std::uint64_t> antenna;
+  std::optional<std::uint64_t> coarse_width;  ///< Of a filterbank.
 };
 
 /// Throws an input Error for whatever is wrong with the input; for a pipe, perhaps only from
@@ -38,8 +43,12 @@ class Recording {
   /// A file serves any samples, to several threads at once. A pipe serves each once, in order.
   [[nodiscard]] bool seekable() const { return info_.samples.has_value(); }
 
-  /// Returns how many samples there were, fewer than `count` only at the end.
-  std::size_t read(std::uint64_t first, std::size_t count, void* into);
+  /// Of one time: a sample of each input.
+  [[nodiscard]] std::size_t time_bytes() const { return info_.inputs() * sample_bytes(format_); }
+
+  /// Returns how many times there were, fewer than `count` only at the end. `channel` counts among
+  /// those that are read.
+  std::size_t read(std::uint64_t first, std::size_t count, void* into, std::size_t channel = 0);
   /// Makes a read that waits on an idle pipe throw, from any thread.
   void abandon();
 
@@ -51,6 +60,7 @@ class Recording {
 
   std::unique_ptr<Container> container_;
   std::unique_ptr<Payload> payload_;
+  std::unique_ptr<GuppiStem> guppi_;  // In place of the payload.
   RecordingInfo info_;
   Format format_ = Format::cf32;
   bool stored_as_loaded_ = false;

@@ -1,5 +1,6 @@
 #include "spectrum/stream/analyse.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "core/interrupt.hpp"
 #include "device/topology.hpp"
 #include "spectrum/stream/choose_device.hpp"
+#include "spectrum/stream/filterbank_run.hpp"
 #include "spectrum/stream/job.hpp"
 #include "spectrum/stream/non_finite.hpp"
 #include "spectrum/stream/output_names.hpp"
@@ -41,33 +43,33 @@ class Mailbox {
   std::vector<std::string> messages_;
 };
 
-std::vector<NamedOutput> outputs_of(const Request& request, const StreamJob& job) {
+std::vector<NamedOutput> outputs_of(const Request& request, const std::vector<Options>& lanes) {
   std::vector<NamedOutput> names{{request.signals, hits_file_kind},
                                  {request.spikes, hits_file_kind},
                                  {request.pulses, hits_file_kind},
                                  {request.page, page_file}};
-  for (const Options& lane : job.lanes)
-    names.push_back({name_for_length(request.spectra, lane.length), spectra_file_kind});
+  for (const Options& lane : lanes)
+    names.push_back({name_for_length(request.spectra, lane.length), spectra_file_kind(request.spectra)});
   std::erase_if(names, [](const NamedOutput& one) { return one.name.empty(); });
   return names;
 }
 
 std::optional<double> points_of(const Request& request, const StreamJob& job,
-                                const RecordingInfo& info) {
+                                const RecordingInfo& info, bool sweeps) {
   if (!info.samples) return std::nullopt;
   double points = 0;
   for (const Options& lane : job.lanes) {
     points += static_cast<double>(job.most_samples) * static_cast<double>(lane.length) /
               static_cast<double>(lane.length - lane.overlap) *
-              (request.sweeps() ? sweep_cost(request, lane, job.most_samples) : 1);
+              (sweeps ? sweep_cost(request, lane, job.most_samples) : 1);
   }
-  return points;
+  return points * static_cast<double>(job.channels * info.inputs());
 }
 
 /// No bin exceeds its row's mean by more than the number of bins.
 void warn_of_blind_lengths(const Request& request, const StreamJob& job, double threshold,
                            const Warn& warn) {
-  if (request.local()) return;
+  if (request.local() || !request.searches) return;
   if (request.spikes.empty() && (job.with_spectra || request.sweep.pulses)) return;
   for (const Options& lane : job.lanes) {
     const auto most = static_cast<double>(is_real(lane.format) ? lane.length / 2 : lane.length);
@@ -76,39 +78,95 @@ void warn_of_blind_lengths(const Request& request, const StreamJob& job, double 
   }
 }
 
-std::uint64_t run_pipeline(BlockPipeline& pipeline, Format format, Sinks& sinks,
+std::uint64_t run_pipeline(BlockPipeline& pipeline, const Recording& recording, Sinks& sinks,
                            NonFinite& non_finite, const std::function<void(std::uint64_t)>& tick) {
-  return pipeline.run({.samples =
-                           [&](std::uint64_t first, const Input& input, Steps& steps) {
-                             const NonFinite found(format, first, input);
-                             if (found.any())
-                               steps.emplace_back([&non_finite, found] { non_finite.add(found); });
-                           },
-                       .rows = [&](const RowBatch& rows, Steps& steps) { sinks.take(rows, steps); },
-                       .tick = tick});
+  Consumer consumer{.rows =
+                        [&](const RowBatch& rows, Steps& steps) {
+                          sinks.take_for_search(rows, steps);
+                          sinks.take_for_file(rows, steps);
+                        },
+                    .tick = tick};
+  if (!recording.info().coarse) {
+    consumer.samples = [&](std::uint64_t first, const Input& input, Steps& steps) {
+      const NonFinite found(recording.format(), first, input);
+      if (found.any()) steps.emplace_back([&non_finite, found] { non_finite.add(found); });
+    };
+  }
+  return pipeline.run(consumer);
 }
 
-}  // namespace
+std::vector<SinkLane> sink_lanes(const StreamJob& job, const RecordingInfo& info) {
+  std::vector<SinkLane> lanes;
+  for (const Options& options : job.lanes) {
+    const Axes axes(info, options, job.first_sample, job.band);
+    lanes.push_back(
+        {axes, options,
+         info.samples ? std::optional(rows_of_lane(options, job.most_samples)) : std::nullopt,
+         axes.header(info.observation)});
+  }
+  return lanes;
+}
 
-Analysis analyse(Request request, const AnalysisObserver& observer) {
-  const SteadyClock::time_point started = SteadyClock::now();
+/// The search of a band is the host's work, and far slower than its transforms on a GPU.
+bool wants_search_of_band(const Request& request) {
+  return request.spectra.empty() || !request.spikes.empty() || !request.signals.empty() ||
+         !request.page.empty();
+}
+
+void announce_partial(bool any_row, const std::vector<NamedOutput>& outputs, const Warn& warn) {
+  if (!any_row) throw Error(Error::Kind::failure, "interrupted before the first row was whole");
+  warn("interrupted: the results are partial, and hold the rows that were finished");
+  keep_earlier_outputs(outputs, warn);
+}
+
+Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisObserver& observer) {
+  request.sweep.detector = request.detector.value_or(Detector::local);
+  request.searches = wants_search_of_band(request);
+  FilterbankRun run(request, file, observer.warn);
+  const std::vector<NamedOutput> outputs = outputs_of(request, {run.lane().options});
+  check_outputs(run.info().files, outputs);
+  Sinks sinks(request, {run.lane()});
+  const std::unique_ptr<Device> device = choose_device("cpu", 0, 1, observer.warn);
+  Analysis outcome{.name = file.name,
+                   .info = run.info(),
+                   .device = device->spec().id,
+                   .device_name = device->spec().name,
+                   .options = run.lane().options,
+                   .sweep = request.sweep,
+                   .coarse_origin = file.coarse_origin,
+                   .searched = request.searches,
+                   .with_signals = request.with_signals()};
+  outcome.options.threshold = sinks.threshold();
+  outcome.samples = run.run(sinks, Topology().working_threads().size(),
+                            [&](std::uint64_t done) { observer.progress(done, run.rows()); });
+  outcome.partial = outcome.samples < run.rows();
+  if (outcome.partial) announce_partial(outcome.samples > 0, outputs, observer.warn);
+  outcome.searches = sinks.finish(observer.warn);
+  outcome.bytes = outcome.samples * run.lane().axes.bins * file.header.ifs * file.stored_bits / 8;
+  return outcome;
+}
+
+Analysis analyse_samples(Request& request, const AnalysisObserver& observer) {
   Mailbox mailbox;
   Recording recording(request.source, [&](const std::string& message) { mailbox.post(message); });
   mailbox.deliver(observer.warn);
   const RecordingInfo& info = recording.info();
   request.sweep.detector =
       request.detector.value_or(info.kind == "SETI@home" ? Detector::seti : Detector::local);
+  request.searches = !info.coarse || request.needs_sweep() || wants_search_of_band(request);
   StreamJob job = make_job(request, recording, observer.warn);
-  check_outputs(info.files, outputs_of(request, job));
+  const std::vector<NamedOutput> outputs = outputs_of(request, job.lanes);
+  check_outputs(info.files, outputs);
+  const bool sweeps = request.needs_sweep() || (request.local() && !job.band);
 
   const SteadyClock::time_point device_asked = SteadyClock::now();
   job.threads = Topology().working_threads().size();
-  const auto device =
-      choose_device(request.device, points_of(request, job, info), job.threads, observer.warn);
+  const auto device = choose_device(request.device, points_of(request, job, info, sweeps),
+                                    job.threads, observer.warn);
   for (Options& lane : job.lanes) lane.device = device->spec().id;
   std::optional<BlockPipeline> pipeline;
   std::optional<SweepRun> sweep;
-  if (request.sweeps()) {
+  if (sweeps) {
     sweep.emplace(request, recording, *device, job, observer);
   } else {
     pipeline.emplace(recording, *device, job);
@@ -120,13 +178,16 @@ Analysis analyse(Request request, const AnalysisObserver& observer) {
                    .options = job.lanes.front(),
                    .overlap_share = request.overlap_share,
                    .sweep = request.sweep,
+                   .searched = request.searches,
                    .with_signals = request.with_signals(),
                    .device_start_seconds = seconds_since(device_asked)};
-  outcome.options.threshold = sweep ? sweep->threshold() : pipeline->plan(0).options().threshold;
+  for (const Options& lane : job.lanes) outcome.integrations.push_back(lane.integrate);
   require_one_row(request, job.most_samples, job);
+  Sinks sinks(request, sink_lanes(job, info));
+  outcome.options.threshold =
+      sinks.threshold().value_or(sweep ? sweep->threshold() : pipeline->threshold());
   warn_of_blind_lengths(request, job, outcome.options.threshold.value_or(0), observer.warn);
 
-  Sinks sinks(request, info, job);
   NonFinite non_finite;
   const bool bounded = info.samples || request.duration;
   const auto tick = [&](std::uint64_t done) {
@@ -134,25 +195,32 @@ Analysis analyse(Request request, const AnalysisObserver& observer) {
     observer.progress(done, bounded ? std::optional(job.most_samples) : std::nullopt);
   };
   outcome.samples = sweep ? sweep->run(sinks, non_finite, tick)
-                          : run_pipeline(*pipeline, recording.format(), sinks, non_finite, tick);
+                          : run_pipeline(*pipeline, recording, sinks, non_finite, tick);
   if (sweep) outcome.search_seconds = sweep->search_seconds();
   outcome.partial =
       interrupted() && (outcome.samples < job.most_samples || (sweep && sweep->cut_short()));
-  if (!outcome.partial) require_one_row(request, outcome.samples, job);
   if (outcome.partial) {
-    if ((sweep ? sweep->rows() : rows_of_lane(job.lanes.front(), outcome.samples)) == 0)
-      throw Error(Error::Kind::failure, "interrupted before the first row was whole");
-    observer.warn("interrupted: the results are partial, and hold the rows that were finished");
-    for (const NamedOutput& output : outputs_of(request, job)) {
-      if (const auto kept = keep_earlier_file(output.name))
-        observer.warn(formatted("the earlier '{}' is kept as '{}'", output.name, *kept));
-    }
+    const auto has_row = [&](const Options& lane) { return rows_of_lane(lane, outcome.samples) > 0; };
+    announce_partial(sweep ? sweep->rows() > 0 : std::ranges::any_of(job.lanes, has_row), outputs,
+                     observer.warn);
+  } else {
+    require_one_row(request, outcome.samples, job);
   }
 
   non_finite.report(info.rate, observer.warn);
   outcome.searches = sinks.finish(observer.warn);
-  outcome.bytes =
-      outcome.samples * info.channels * info.encoding.parts() * info.encoding.part_bytes;
+  outcome.bytes = info.stored_bytes(outcome.samples);
+  return outcome;
+}
+
+}  // namespace
+
+Analysis analyse(Request request, const AnalysisObserver& observer) {
+  const SteadyClock::time_point started = SteadyClock::now();
+  const std::unique_ptr<Filterbank> filterbank =
+      open_filterbank(request.source.name, request.source.coarse_width, observer.warn);
+  Analysis outcome = filterbank ? analyse_filterbank(request, *filterbank, observer)
+                                : analyse_samples(request, observer);
   outcome.seconds = seconds_since(started);
   return outcome;
 }

@@ -19,13 +19,17 @@ struct Request {
   std::string device;           ///< Empty: the one that will finish first.
   std::optional<double> start;  ///< In seconds.
   std::optional<double> duration;
-  std::vector<std::size_t> lengths{1024};
-  /// Its device, format, length, rate and exclusions come from the rest of the request.
+  std::vector<std::size_t> lengths;  ///< Empty: 1024.
+  std::vector<std::size_t> integrations{1};  ///< One for all lengths, or one for each.
+  /// Its device, format, length, integration, rate and exclusions come from the rest of the request.
   Options options;
   std::optional<double> overlap_share;  ///< Of each length, in place of the options' overlap.
   std::vector<Band> exclude;
   std::optional<Detector> detector;  ///< Absent: `seti` for work units, else `local`.
   SweepOptions sweep;                ///< Without its lanes and its detector.
+
+  /// analyse() clears it for a telescope's band of which only the spectra are wanted.
+  bool searches = true;
 
   // Empty names are not written. The page is the caller's to write, from the Analysis.
   std::string spectra;
@@ -36,8 +40,9 @@ struct Request {
 
   [[nodiscard]] bool chirps() const { return sweep.chirp != 0 || sweep.chirp_range != 0; }
   [[nodiscard]] bool local() const { return sweep.detector == Detector::local; }
-  [[nodiscard]] bool with_signals() const { return local() || !signals.empty(); }
-  [[nodiscard]] bool sweeps() const { return local() || sweep.whiten || sweep.pulses || chirps(); }
+  [[nodiscard]] bool with_signals() const { return searches && (local() || !signals.empty()); }
+  /// Whether it asks for what only a Sweep can do, to one input of one channel.
+  [[nodiscard]] bool needs_sweep() const { return sweep.whiten || sweep.pulses || chirps(); }
 };
 
 /// All are called on the caller's thread only.

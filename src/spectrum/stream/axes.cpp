@@ -5,7 +5,7 @@
 
 namespace gpudyno::spectrum {
 
-Axes::Axes(const RecordingInfo& info, const Options& options, std::uint64_t start)
+Axes::Axes(const RecordingInfo& info, const Options& options, std::uint64_t start, bool in_band)
     : length(options.length),
       bins(info.encoding.complex ? length : length / 2 + 1),
       negative_bins(info.encoding.complex ? static_cast<std::size_t>(static_cast<double>(length) *
@@ -15,7 +15,36 @@ Axes::Axes(const RecordingInfo& info, const Options& options, std::uint64_t star
       row_step((length - options.overlap) * options.integrate),
       rate(info.rate),
       tunings(info.tunings),
-      gaps(info.gaps) {}
+      gaps(info.gaps),
+      terms(options.integrate * info.inputs()) {
+  if (!in_band) return;
+  const double step = info.coarse->step_hz / static_cast<double>(length);
+  band = {tunings[0].hz - std::floor(static_cast<double>(length) / 2) * step, step};
+  bins *= info.coarse->channels;
+  negative_bins = 0;
+}
+
+Axes::Axes(const FilterbankHeader& header, std::uint64_t first_row)
+    : length(header.coarse_width.value_or(header.channels)),
+      bins(header.channels),
+      negative_bins(0),
+      first_sample(first_row),
+      row_step(1),
+      rate(1 / header.row_seconds),
+      band({1e6 * header.first_mhz, 1e6 * header.step_mhz, header.coarse_width <= max_length && header.coarse_width}) {}
+
+FilterbankHeader Axes::header(Observation observation) const {
+  if (observation.start_mjd) *observation.start_mjd += time(0) / seconds_per_day;
+  const bool complex = band || bins == length;
+  const double below = complex ? std::floor(static_cast<double>(length) / 2) : 0;
+  const BandAxis axis = band.value_or(BandAxis{center(0) - below * bin_width(), bin_width()});
+  return {.observation = std::move(observation),
+          .first_mhz = axis.first_hz / 1e6,
+          .step_mhz = axis.step_hz / 1e6,
+          .row_seconds = row_seconds(),
+          .channels = bins,
+          .coarse_width = complex ? std::optional(length) : std::nullopt};
+}
 
 double Axes::time(std::uint64_t row) const {
   const std::uint64_t sample = first_sample + row * row_step;
@@ -25,6 +54,7 @@ double Axes::time(std::uint64_t row) const {
 }
 
 double Axes::center(std::uint64_t row) const {
+  if (band) return std::min(frequency(row, 0), frequency(row, bins - 1));
   if (tunings.empty() || !rate) return 0;
   const auto later = std::ranges::upper_bound(
       tunings.begin() + 1, tunings.end(), first_sample + row * row_step, {}, &CenterChange::sample);
@@ -36,14 +66,15 @@ std::int64_t Axes::signed_bin(std::size_t bin) const {
 }
 
 double Axes::frequency(std::uint64_t row, std::size_t bin) const {
+  if (band) return band->first_hz + static_cast<double>(bin) * band->step_hz;
   return center(row) + static_cast<double>(signed_bin(bin)) * bin_width();
 }
 
-std::vector<BinRange> Axes::bins_in(Band band) const {
+std::vector<BinRange> Axes::bins_in(Band range) const {
   // A frequency copied from the hits is rounded, and must still name its bin.
   constexpr double slack = 1e-3;
-  const double first = std::ceil((band.low - center(0)) / bin_width() - slack);
-  const double last = std::floor((band.high - center(0)) / bin_width() + slack);
+  const double first = std::ceil((range.low - center(0)) / bin_width() - slack);
+  const double last = std::floor((range.high - center(0)) / bin_width() + slack);
   std::vector<BinRange> ranges;
   const auto add = [&](double lowest, double highest, double shift) {
     lowest = std::max(lowest, first);

@@ -12,7 +12,9 @@ namespace {
 constexpr std::size_t longest_held_row = std::size_t{1} << 21;
 /// The same for every input and device, as sums are rounded block by block.
 constexpr std::size_t piecewise_block = std::size_t{1} << 22;
-constexpr double block_output_bytes = 8 * MiB;
+constexpr std::size_t block_output_bytes = 8 * MiB;
+/// The rows of all channels wait for one another.
+constexpr std::size_t band_output_bytes = 256 * MiB;
 /// Transforms times their length. Keeps Ctrl-C prompt when the overlap is nearly the length.
 constexpr double block_points = 1 << 24;
 /// A spike's slot, and its line of text.
@@ -20,19 +22,22 @@ constexpr std::size_t bytes_per_spike = 128;
 
 }  // namespace
 
-BlockLane::BlockLane(const Plan& plan)
-    : piecewise(plan.options().integrate > 1 &&
-                plan.options().integrate * plan.options().length > longest_held_row),
-      step(piecewise ? plan.options().length - plan.options().overlap : plan.row_step()),
-      extent(piecewise ? plan.options().length : plan.samples(1)),
-      points(plan.options().length * (piecewise ? 1 : plan.options().integrate)),
-      bins(plan.bins()),
-      spike_slots(plan.options().spikes_per_row) {}
+BlockLane::BlockLane(const StreamLane& lane, bool with_spikes)
+    : piecewise(lane.integrate > 1 &&
+                lane.setup.options.integrate * lane.setup.options.length > longest_held_row),
+      step(lane.hop * (piecewise ? 1 : lane.integrate)),
+      extent(step - lane.hop + lane.setup.options.length),
+      points(lane.setup.options.length * lane.inputs * (piecewise ? 1 : lane.integrate)),
+      bins(lane.setup.bins),
+      spike_slots(with_spikes ? lane.setup.options.spikes_per_row : 0),
+      inputs(lane.inputs),
+      row_step(lane.hop * lane.integrate) {}
 
-Blocks::Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spectra)
+Blocks::Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spectra,
+               std::size_t channels)
     : lanes_(std::move(lanes)) {
   const auto [shortest, longest] = std::ranges::minmax(lanes_, {}, &BlockLane::step);
-  if (std::ranges::any_of(lanes_, &BlockLane::piecewise)) wanted = piecewise_block;
+  if (std::ranges::any_of(lanes_, &BlockLane::piecewise)) wanted = piecewise_block / longest.inputs;
   size_ = std::max(wanted, longest.step);
 
   double output_per_sample = 0;
@@ -44,8 +49,9 @@ Blocks::Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spect
     if (!lane.piecewise) output_per_sample += static_cast<double>(row) / step;
     points_per_sample += static_cast<double>(lane.points) / step;
   }
+  const auto room = static_cast<double>(std::min(block_output_bytes, band_output_bytes / channels));
   const double most =
-      1 / std::max(output_per_sample / block_output_bytes, points_per_sample / block_points);
+      1 / std::max(output_per_sample / room, points_per_sample / block_points);
   size_ = std::max(shortest.step, std::min(size_, static_cast<std::size_t>(most)));
   // With rows that do not overlap, no sample is then read twice.
   if (size_ >= longest.step) size_ = round_down(size_, longest.step);
@@ -69,7 +75,7 @@ std::size_t Blocks::samples_read(std::uint64_t block) const {
 }
 
 std::size_t Blocks::most_rows(const BlockLane& lane) const {
-  return lane.piecewise ? 1 : ceil_div(size_, lane.step);
+  return ceil_div(size_, lane.row_step);
 }
 
 Share Blocks::share(const BlockLane& lane, std::uint64_t block, std::size_t samples) const {

@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "gpudyno/spectrum.hpp"
+#include "spectrum/stream/stream_context.hpp"
 
 namespace gpudyno::spectrum {
 
 /// One length's way through the samples. Its unit is a row or, when rows are too long to hold, a
 /// single transform.
 struct BlockLane {
-  explicit BlockLane(const Plan& plan);
+  BlockLane(const StreamLane& lane, bool with_spikes);
 
   bool piecewise;
   std::size_t step;    ///< Samples from one unit to the next.
@@ -19,6 +19,8 @@ struct BlockLane {
   std::size_t points;  ///< Samples that its transforms take, all together.
   std::size_t bins;
   std::size_t spike_slots;
+  std::size_t inputs;
+  std::size_t row_step;
 };
 
 /// The units of a lane that one block computes.
@@ -34,7 +36,7 @@ struct Share {
 class Blocks {
  public:
   /// Blocks come near `wanted` samples, unless they would then take too much memory or time.
-  Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spectra);
+  Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spectra, std::size_t channels);
 
   [[nodiscard]] const std::vector<BlockLane>& lanes() const { return lanes_; }
   [[nodiscard]] std::size_t size() const { return size_; }

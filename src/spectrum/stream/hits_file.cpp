@@ -1,36 +1,7 @@
 #include "spectrum/stream/hits_file.hpp"
 
-#include <array>
-#include <charconv>
-#include <filesystem>
-#include <type_traits>
-
-#include "core/text.hpp"
-
 namespace gpudyno::spectrum {
 namespace {
-
-std::string extension_of(const std::string& name) {
-  return lower_case(std::filesystem::path(name).extension().string());
-}
-
-bool names_json(const std::string& name) {
-  const std::string extension = extension_of(name);
-  return extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
-}
-
-/// The shortest digits that read back as the same number, with no exponent.
-template <typename T>
-void append_number(std::string& text, T value) {
-  std::array<char, 400> digits;  // NOLINT: to_chars fills what is read
-  char* const end = digits.data() + digits.size();
-  if constexpr (std::is_integral_v<T>) {
-    text.append(digits.data(), std::to_chars(digits.data(), end, value).ptr);
-  } else {
-    text.append(digits.data(),
-                std::to_chars(digits.data(), end, value, std::chars_format::fixed).ptr);
-  }
-}
 
 /// Calls field(name, value) for each column.
 template <typename Field>
@@ -68,35 +39,16 @@ void for_each_column(HitColumns columns, const Axes& axes, const Signal& signal,
 }  // namespace
 
 HitsFile::HitsFile(const std::string& name, std::size_t lanes, HitColumns columns)
-    : file_(name),
-      json_(names_json(name)),
-      separator_(extension_of(name) == ".tsv" ? '\t' : ','),
-      columns_(columns),
-      later_lanes_(lanes - 1) {
-  if (json_) return;
-  std::string header;
-  const auto add = [&](std::string_view column, auto) {
-    header.append(column).push_back(separator_);
-  };
-  if (columns.signal) {
-    for_each_column(columns_, Axes({}, {}, 0), Signal{}, add);
-  } else {
-    for_each_column(columns_, Axes({}, {}, 0), Hit{}, add);
-  }
-  header.back() = '\n';
-  file_.write(header);
+    : file_(name), format_(name), columns_(columns), later_lanes_(lanes - 1) {
+  const Axes axes(RecordingInfo(), {}, 0);
+  file_.write(format_.header([&](const auto& field) {
+    columns.signal ? for_each_column(columns, axes, Signal{}, field) : for_each_column(columns, axes, Hit{}, field);
+  }));
 }
 
 template <typename T>
 void HitsFile::append_line(std::string& text, const Axes& axes, const T& item) const {
-  if (json_) text += '{';
-  for_each_column(columns_, axes, item, [&](std::string_view column, auto value) {
-    if (json_) text.append("\"").append(column).append("\":");
-    append_number(text, value);
-    text += separator_;
-  });
-  text.pop_back();
-  text += json_ ? "}\n" : "\n";
+  format_.append(text, [&](const auto& field) { for_each_column(columns_, axes, item, field); });
 }
 
 std::string HitsFile::lines(const Axes& axes, std::span<const Hit> hits) const {

@@ -6,6 +6,7 @@
 
 #include "core/output_file.hpp"
 #include "spectrum/stream/analysis.hpp"
+#include "spectrum/stream/number_lines.hpp"
 #include "spectrum/stream/spool.hpp"
 
 namespace gpudyno::spectrum {
@@ -18,8 +19,7 @@ struct HitColumns {
   bool merged = false;
 };
 
-/// Hits or signals as CSV; with tabs if the name ends in .tsv, and as JSON Lines if in .jsonl,
-/// .ndjson or .json. All of the first lane's come first, then the second's, whatever the order of
+/// Hits or signals. All of the first lane's come first, then the second's, whatever the order of
 /// the calls between lanes.
 class HitsFile {
  public:
@@ -38,8 +38,7 @@ class HitsFile {
   void append_line(std::string& text, const Axes& axes, const T& item) const;
 
   OutputFile file_;
-  bool json_;
-  char separator_;
+  NumberLines format_;
   HitColumns columns_;
   std::vector<Spool> later_lanes_;
 };

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "core/format.hpp"
 #include "core/text.hpp"
+#include "spectrum/stream/spectra_file.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -90,11 +91,42 @@ void warn_of_gaps(const Request& request, const RecordingInfo& info, const Strea
   }
 }
 
+/// The integration of each length.
+std::map<std::size_t, std::size_t> products_of(const Request& request) {
+  const std::vector<std::size_t> lengths =
+      request.lengths.empty() ? std::vector<std::size_t>{1024} : request.lengths;
+  const std::vector<std::size_t>& integrations = request.integrations;
+  require_request(integrations.size() == 1 || integrations.size() == lengths.size(),
+                  formatted("--integrate has {} numbers for {}; give one, or one for each length",
+                            integrations.size(), count_of(lengths.size(), "length")));
+  std::map<std::size_t, std::size_t> products;
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    const std::size_t integrate = integrations[i % integrations.size()];
+    require_request(products.emplace(lengths[i], integrate).first->second == integrate,
+                    formatted("--length has {} twice, with different integrations", lengths[i]));
+  }
+  return products;
+}
+
+void choose_band(StreamJob& job, const Request& request, const RecordingInfo& info) {
+  job.band = info.coarse && !request.needs_sweep();
+  job.channels = info.channels_read();
+  require_request(job.band || job.channels * info.inputs() == 1,
+                  "whitening, chirps and pulses take one stream of samples: give --channel, "
+                  "--polarisation and, if there are several, --antenna. `gpudyno drift` searches "
+                  "the whole band for drifting signals");
+  if (!job.band) return;
+  require_request(request.local() || request.exclude.empty(),
+                  "in a telescope's band, --exclude needs the local detector");
+  job.with_spikes = request.searches && !request.local();
+  job.with_spectra = job.with_spectra || !job.with_spikes;
+}
+
 }  // namespace
 
 StreamJob make_job(const Request& request, const Recording& recording, const Warn& warn) {
   const RecordingInfo& info = recording.info();
-  const std::set<std::size_t> lengths(request.lengths.begin(), request.lengths.end());
+  const std::map<std::size_t, std::size_t> lengths = products_of(request);
   require_request(!lengths.empty() && lengths.size() <= most_lengths,
                   formatted("--length takes from 1 to {} lengths", most_lengths));
   require_request(lengths.size() == 1 || request.spectra.empty() ||
@@ -108,9 +140,12 @@ StreamJob make_job(const Request& request, const Recording& recording, const War
                   "--spectra saves the rows of one rate: give --chirp, not --chirp-range");
 
   StreamJob job{.with_spectra = !request.spectra.empty() || !request.page.empty()};
+  const bool as_filterbank = spectra_format(request.spectra) != SpectraFormat::npy;
+  if (as_filterbank) rate_for(info, "a filterbank");
+  choose_band(job, request, info);
   select_samples(job, request, info);
   warn_of_gaps(request, info, job, warn);
-  for (const std::size_t length : lengths) {
+  for (const auto& [length, integrate] : lengths) {
     require_request(length >= 2 && length <= max_length,
                     formatted("--length must be from 2 to {}, not {}", max_length, length));
     require_request(
@@ -119,6 +154,13 @@ StreamJob make_job(const Request& request, const Recording& recording, const War
     Options& options = job.lanes.emplace_back(request.options);
     options.format = recording.format();
     options.length = length;
+    options.integrate = integrate;
+    options.shift = options.shift || job.band || as_filterbank;
+    // Alone, a channel of a lower sideband is turned over, so that its frequencies rise.
+    if (!job.band && info.coarse && info.coarse->step_hz < 0) options.swap_iq = !options.swap_iq;
+    require_request(job.channels * length <= max_fine_channels,
+                    formatted("{} channels of length {} are over {} bins", job.channels, length,
+                              max_fine_channels));
     if (request.overlap_share) {
       // The slack keeps 29% of 100 from being 28.
       const double samples = *request.overlap_share * static_cast<double>(length) + 1e-6;
@@ -126,7 +168,7 @@ StreamJob make_job(const Request& request, const Recording& recording, const War
     }
     options.decibels = options.decibels && !request.spectra.empty();
     options.sample_rate = info.rate.value_or(1);
-    exclude_bands(options, request, Axes(info, options, job.first_sample), warn);
+    if (!job.band) exclude_bands(options, request, Axes(info, options, job.first_sample), warn);
   }
   return job;
 }
@@ -137,9 +179,11 @@ std::uint64_t rows_of_lane(const Options& lane, std::uint64_t samples) {
 }
 
 void require_one_row(const Request& request, std::uint64_t samples, const StreamJob& job) {
-  const Options& longest = job.lanes.back();
-  const std::uint64_t needed =
-      (longest.integrate - 1) * (longest.length - longest.overlap) + longest.length;
+  const auto span_of = [](const Options& lane) {
+    return (lane.integrate - 1) * (lane.length - lane.overlap) + lane.length;
+  };
+  const Options longest = std::ranges::max(job.lanes, {}, span_of);
+  const std::uint64_t needed = span_of(longest);
   const std::string& name = request.source.name;
   require_request(
       samples >= needed,
@@ -147,7 +191,7 @@ void require_one_row(const Request& request, std::uint64_t samples, const Stream
                 "--length{}",
                 request.start || request.duration ? "the chosen part of " : "",
                 name == "-" ? "standard input" : "'" + name + "'", count_of(samples, "sample"),
-                needed, request.options.integrate > 1 ? " or --integrate" : ""));
+                needed, longest.integrate > 1 ? " or --integrate" : ""));
 }
 
 }  // namespace gpudyno::spectrum

@@ -3,12 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <utility>
 
 #include "core/format.hpp"
+#include "core/output_file.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno::spectrum {
@@ -33,19 +33,8 @@ const FileKind hits_file_kind{"a list of hits", [](std::string_view head) {
                                        head.starts_with("lengthchirp") ||
                                        head.starts_with("length,row,bin,snr") ||
                                        head.starts_with("lengthrowbinsnr") ||
-                                       head.starts_with(R"({"length":)");
+                                       head.starts_with(R"({"length":)") || head.starts_with("frequency_hz,time_s,drift_hz_s,snr") || head.starts_with("frequency_hztime_sdrift_hz_ssnr") || (head.starts_with(R"({"frequency_hz":)") && contains(head, R"("width_hz":)"));
                               }};
-
-// A recording of 32-bit reals has one dimension, or two columns.
-const FileKind spectra_file_kind{
-    "a file of spectra", [](std::string_view head) {
-      constexpr std::string_view start = "{'descr':'<f4','fortran_order':False,'shape':(";
-      const std::size_t at = head.find(start);
-      if (!head.starts_with("\x93NUMPY") || at == std::string_view::npos) return false;
-      const std::string shape(head.substr(at + start.size(), 64));
-      const std::size_t comma = shape.find(',');
-      return comma != std::string::npos && std::strtoull(&shape[comma + 1], nullptr, 10) > 2;
-    }};
 
 std::string name_for_length(std::string name, std::size_t length) {
   constexpr std::string_view marker = "{length}";
@@ -71,6 +60,13 @@ void check_outputs(const std::vector<std::string>& inputs,
                   formatted("writing '{}' would overwrite {}", name, owner->second));
     }
     require_replaceable(name, kind);
+  }
+}
+
+void keep_earlier_outputs(const std::vector<NamedOutput>& outputs, const Warn& warn) {
+  for (const NamedOutput& output : outputs) {
+    if (const auto kept = keep_earlier_file(output.name))
+      warn(formatted("the earlier '{}' is kept as '{}'", output.name, *kept));
   }
 }
 

@@ -26,13 +26,15 @@ class Overview {
 
  private:
   std::uint64_t make_room(std::uint64_t last_row);
-  [[nodiscard]] std::vector<float> to_columns(std::span<const float> bins) const;
+  [[nodiscard]] std::vector<float> to_columns(std::span<const float> bins, std::size_t first_bin, std::size_t group = 1) const;
 
   std::size_t bins_;
   std::size_t lowest_frequency_;  // Its place in a row.
+  bool falling_;
   bool decibels_;
   std::size_t bins_per_column_;
   std::size_t columns_;
+  std::size_t bins_per_sum_;  // More than 1 only in the widest bands.
 
   std::mutex mutex_;
   std::uint64_t rows_per_line_ = 1;

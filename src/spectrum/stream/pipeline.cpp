@@ -4,34 +4,51 @@
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 #include "core/interrupt.hpp"
-#include "core/units.hpp"
 #include "device/staging/uncached_copy.hpp"
+#include "device/staging/upload_lane.hpp"
 #include "spectrum/stream/blocks.hpp"
+#include "spectrum/stream/open_rows.hpp"
 #include "spectrum/stream/ring.hpp"
 #include "spectrum/stream/stream_context.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
 
-/// For blocks and plans together. One worker runs even if it needs more.
-constexpr std::size_t pipeline_memory = GiB;
-/// An estimate of a plan's tables and scratch.
-constexpr std::size_t plan_bytes_per_point = 96;
+/// An estimate of an engine's tables and scratch on the CPU.
+constexpr std::size_t plan_bytes_per_point = 64;
 /// A thread copies about 5 GB/s out of the page cache, so this many fill any link.
 constexpr std::size_t most_copiers = 16;
 /// Enough to keep the link busy while a block is computed. Each holds GPU memory for every lane.
 constexpr std::size_t most_gpu_contexts = 3;
+constexpr std::size_t upload_chunk = MiB;
 
+int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }  // KNOB
+
+/// One block of one channel, from when it is read until its steps have run.
 struct BlockSlot {
-  Span memory;                  // For the samples.
   std::vector<Output> outputs;  // One a lane.
+  std::uint64_t block = 0;
+  std::size_t channel = 0;
   std::size_t samples = 0;
   Steps steps;
-  std::exception_ptr error;
+};
+
+struct BlockWorker {
+  StreamContext* context = nullptr;
+  Buffer samples;  // In the device's memory.
+  std::optional<UploadLane> upload;
+};
+
+/// Some transforms of a row that is summed piece by piece.
+struct RowPiece {
+  std::size_t lane = 0;
+  std::size_t offset = 0;  // Of its samples in the block.
+  std::size_t transforms = 0;
+  std::optional<std::uint64_t> finished_row;
+  std::vector<double> sums;
 };
 
 constexpr std::size_t padded(std::size_t bytes) { return 256 * ceil_div(bytes, 256); }
@@ -45,54 +62,56 @@ class BlockPipeline::State {
         device_(device),
         job_(std::move(job)),
         on_gpu_(!device.spec().is_cpu()),
-        sample_bytes_(sample_bytes(recording.format())),
+        time_bytes_(recording.time_bytes()),
         blocks_(cut()) {
-    count_workers();
-    allocate();
+    const std::size_t workers = count_workers();
+    allocate(workers);
+    // An engine that cannot be made should say so before anything is read.
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) contexts_.front().engine(lane);
   }
 
-  const Plan& plan(std::size_t lane) { return contexts_.front().plan(lane); }
+  [[nodiscard]] const StreamJob& job() const { return job_; }
+  [[nodiscard]] double threshold() const { return lanes_[0].setup.options.threshold.value_or(0); }
 
-  std::uint64_t run(const Consumer& consumer) {
-    Ring ring(slots_.size());
-    std::vector<std::jthread> threads;
-    // Runs before the threads are joined, however this function is left.
-    const Handle<Ring*> closer(&ring, [this](Ring* open) {
-      open->close();
-      recording_.abandon();
-    });
-    threads.reserve(workers_);
-    for (std::size_t i = 0; i < workers_; ++i) {
-      threads.emplace_back([&, i] { work(contexts_[i % contexts_.size()], ring, consumer); });
-    }
-
+  std::uint64_t run(const Consumer& consumer, const Stretch& stretch) {
+    consumer_ = &consumer;
+    stretch_ = stretch;
+    if (open_rows_) open_rows_->restart();
     std::uint64_t done = 0;
-    for (std::uint64_t block = 0;; ++block) {
-      while (!ring.await_oldest(std::chrono::milliseconds(50))) consumer.tick(done);
-      BlockSlot& slot = slot_of(block);
-      if (slot.error) std::rethrow_exception(slot.error);
-      if (piecewise_context_) add_pieces(*piecewise_context_, slot, block, consumer);
-      run_steps(slot.steps);
+    const auto deliver = [&](std::uint64_t item) {
+      BlockSlot& slot = slot_of(item);
+      for (const auto& step : std::exchange(slot.steps, {})) step();
+      if (slot.channel + 1 < stretch.channels) return true;
       done += std::min(slot.samples, blocks_.size());
       consumer.tick(done);
       // A pipe ends by itself when interrupted, after the samples that have come.
-      if (slot.samples < blocks_.size() || (interrupted() && recording_.seekable())) return done;
-      ring.release_oldest();
-    }
+      return slot.samples >= blocks_.size() && !(interrupted() && recording_.seekable());
+    };
+    run_in_order({.workers = workers_.size(),
+                  .slots = slots_.size(),
+                  .prepare = [this](std::size_t worker, std::uint64_t item) { work(worker, item); },
+                  .deliver = deliver,
+                  .wait = [&] { consumer.tick(done); },
+                  .stop = [this] { recording_.abandon(); }});
+    return done;
   }
 
  private:
   Blocks cut() {
-    for (Options& options : job_.lanes) options.threads = 1;
-    contexts_.emplace_back(device_, job_.lanes);
-    std::vector<BlockLane> lanes;
-    lanes.reserve(job_.lanes.size());
-    for (std::size_t i = 0; i < job_.lanes.size(); ++i) lanes.emplace_back(plan(i));
+    std::vector<BlockLane> shapes;
+    lanes_.reserve(job_.lanes.size());
+    for (Options options : job_.lanes) {
+      options.threads = 1;
+      shapes.emplace_back(lanes_.emplace_back(options, recording_.info().inputs()),
+                          job_.with_spikes);
+    }
     // A core's block stays in its cache; a GPU's outweighs the calls that move it. A pipe may be
-    // a live receiver, whose hits should not wait long.
-    const std::size_t suited = recording_.seekable() && on_gpu_ ? 2 * MiB : 256 * KiB;
-    return {lanes, (job_.block_bytes > 0 ? job_.block_bytes : suited) / sample_bytes_,
-            job_.with_spectra};
+    // a live receiver, whose hits should not wait long. A band's search sees a block at a time, and
+    // should not depend on the device.
+    const bool large = job_.band || (recording_.seekable() && on_gpu_);
+    const std::size_t suited = large ? 2 * MiB : 256 * KiB;
+    return {shapes, (job_.block_bytes > 0 ? job_.block_bytes : suited) / time_bytes_,
+            job_.with_spectra, job_.channels};
   }
 
   [[nodiscard]] std::size_t spectra_floats(const BlockLane& lane) const {
@@ -100,7 +119,7 @@ class BlockPipeline::State {
   }
 
   [[nodiscard]] std::size_t slot_bytes() const {
-    std::size_t bytes = padded(blocks_.capacity() * sample_bytes_);
+    std::size_t bytes = 0;
     for (const BlockLane& lane : blocks_.lanes()) {
       bytes += padded(spectra_floats(lane) * sizeof(float)) +
                padded(blocks_.most_rows(lane) * lane.spike_slots * sizeof(Spike));
@@ -108,41 +127,34 @@ class BlockPipeline::State {
     return bytes;
   }
 
-  void count_workers() {
-    std::size_t plan_bytes = 0;
-    std::vector<Options> piecewise = job_.lanes;
-    for (std::size_t i = 0; i < job_.lanes.size(); ++i) {
-      const std::size_t bytes = plan_bytes_per_point * job_.lanes[i].length;
-      if (!blocks_.lanes()[i].piecewise) plan_bytes += bytes;
-      // Such rows are summed in order, so their one plan gets all the threads.
-      piecewise[i].threads =
-          static_cast<int>(std::clamp<std::size_t>(pipeline_memory / 2 / bytes, 1, job_.threads));
+  [[nodiscard]] std::size_t count_workers() const {
+    std::size_t bytes = 2 * slot_bytes() + blocks_.capacity() * time_bytes_;
+    if (!on_gpu_) {
+      if (lanes_[0].inputs > 1) bytes += blocks_.capacity() * time_bytes_;
+      for (const Options& lane : job_.lanes) bytes += plan_bytes_per_point * lane.length;
     }
-    if (std::ranges::any_of(blocks_.lanes(), &BlockLane::piecewise)) {
-      piecewise_context_ = std::make_unique<StreamContext>(device_, piecewise);
-    }
-
     const std::size_t useful =
-        on_gpu_ ? std::clamp<std::size_t>(job_.threads, 2, most_copiers) : job_.threads;
-    const std::size_t affordable = pipeline_memory / (2 * slot_bytes() + plan_bytes);
-    const std::size_t needed = ceil_div(job_.most_samples, blocks_.size());
-    workers_ = std::max<std::size_t>(1, std::min({useful, affordable, needed}));
-    const std::size_t contexts =
-        on_gpu_ ? std::min(workers_, ceil_div(most_gpu_contexts, job_.lanes.size())) : workers_;
-    while (contexts_.size() < contexts) contexts_.emplace_back(device_, job_.lanes);
+        on_gpu_ ? std::clamp<std::size_t>(job_.threads, 2, knob("K_COPIERS", most_copiers)) : job_.threads;
+    const std::size_t blocks = std::min(ceil_div(job_.most_samples, blocks_.size()), useful);
+    return std::max<std::size_t>(1, std::min({useful, job_.memory / bytes, blocks * job_.channels}));
   }
 
-  void allocate() {
-    // Two slots a worker, so that one slow block does not stall the others. Pinning is slow, and
-    // slower in small pieces.
-    slots_.resize(2 * workers_);
-    host_memory_ = device_.allocate_pinned(slots_.size() * slot_bytes());
+  void allocate(std::size_t workers) {
+    std::vector<std::size_t> summed;
+    for (std::size_t i = 0; i < lanes_.size(); ++i)
+      summed.push_back(blocks_.lanes()[i].piecewise ? job_.lanes[i].length : 0);
+    if (std::ranges::max(summed) > 0) open_rows_.emplace(device_, job_.channels, summed);
+
+    // Spare slots keep one slow block from stalling the others. Pinning is slow, and slower in
+    // small pieces.
+    slots_.resize(slot_bytes() < MiB ? 2 * workers : workers + ceil_div(workers, 4));
+    const std::size_t lane_bytes = on_gpu_ ? 2 * std::max(padded(time_bytes_), knob("K_CHUNK", 1024) * KiB) : 0;
+    host_memory_ = device_.allocate_pinned(slots_.size() * slot_bytes() + workers * lane_bytes + 1);
     std::size_t used = 0;
     const auto take = [&](std::size_t bytes) {
       return host_memory_.span().part(std::exchange(used, used + padded(bytes)), bytes);
     };
     for (BlockSlot& slot : slots_) {
-      slot.memory = take(blocks_.capacity() * sample_bytes_);
       for (const BlockLane& lane : blocks_.lanes()) {
         const std::size_t floats = spectra_floats(lane);
         const std::size_t spikes = blocks_.most_rows(lane) * lane.spike_slots;
@@ -150,140 +162,192 @@ class BlockPipeline::State {
                                 {take(spikes * sizeof(Spike)).pointer<Spike>(), spikes}});
       }
     }
-  }
 
-  BlockSlot& slot_of(std::uint64_t block) { return slots_[block % slots_.size()]; }
-
-  void work(StreamContext& context, Ring& ring, const Consumer& consumer) {
-    while (true) {
-      // A pipe's blocks are read in the order in which they are claimed.
-      std::unique_lock turn(pipe_mutex_, std::defer_lock);
-      if (!recording_.seekable()) turn.lock();
-      const std::optional<std::uint64_t> block = ring.claim();
-      if (!block) return;
-      BlockSlot& slot = slot_of(*block);
-      try {
-        read(slot, *block);
-        if (turn.owns_lock()) turn.unlock();
-        if (slot.samples > 0) compute(context, slot, *block, consumer);
-      } catch (...) {
-        slot.error = std::current_exception();
-        ring.close();
-      }
-      ring.publish(*block);
+    const std::size_t contexts =
+        on_gpu_ ? std::min<std::size_t>(workers, knob("K_CONTEXTS", lanes_.size() <= 4 ? most_gpu_contexts : 1)) : workers;
+    while (contexts_.size() < contexts) contexts_.emplace_back(device_, lanes_);
+    for (std::size_t i = 0; i < workers; ++i) {
+      BlockWorker& worker = workers_.emplace_back(&contexts_[i % contexts],
+                                                  device_.allocate(blocks_.capacity() * time_bytes_));
+      if (on_gpu_) worker.upload.emplace(device_, take(lane_bytes));
     }
   }
 
-  /// The system's copy would leave the block in this core's cache, from where the GPU fetches it
-  /// slowly. So that copy goes to a small buffer, and one of ours on to memory.
-  std::size_t read_uncached(std::uint64_t first, std::size_t count, char* into) {
-    thread_local std::vector<char> piece(256 * KiB);
-    for (std::size_t done = 0; done < count;) {
-      const std::size_t wanted = std::min(count - done, piece.size() / sample_bytes_);
-      const std::size_t got = recording_.read(first + done, wanted, piece.data());
-      uncached_copy(into + done * sample_bytes_, piece.data(), got * sample_bytes_);
-      done += got;
-      if (got < wanted) return done;
-    }
-    return count;
-  }
+  BlockSlot& slot_of(std::uint64_t item) { return slots_[item % slots_.size()]; }
 
-  void read(BlockSlot& slot, std::uint64_t block) {
-    const std::uint64_t first = block * blocks_.size();
-    const std::size_t wanted = std::min(blocks_.samples_read(block),
-                                        job_.most_samples - std::min(job_.most_samples, first));
-    char* const into = slot.memory.pointer<char>();
-    if (recording_.seekable()) {
-      slot.samples = on_gpu_ ? read_uncached(job_.first_sample + first, wanted, into)
-                             : recording_.read(job_.first_sample + first, wanted, into);
-      return;
-    }
-    // A pipe gives nothing twice, so what earlier blocks read beyond their own is carried over.
-    const std::size_t carried = carry_.copy(into, carry_.size()) / sample_bytes_;
-    slot.samples = carried;
-    if (wanted > carried) {
-      slot.samples += recording_.read(job_.first_sample + first + carried, wanted - carried,
-                                      into + carry_.size());
-    }
-    carry_.assign(into + std::min(slot.samples, blocks_.size()) * sample_bytes_,
-                  into + slot.samples * sample_bytes_);
-  }
-
-  const char* load(StreamContext& context, const BlockSlot& slot) const {
-    return context.load(slot.memory.first(slot.samples * sample_bytes_), slot.memory.bytes);
-  }
-
-  [[nodiscard]] RowBatch rows_of(const BlockSlot& slot, std::size_t lane, std::uint64_t first,
-                                 std::size_t count) const {
-    const BlockLane& shape = blocks_.lanes()[lane];
-    const Output& output = slot.outputs[lane];
-    return {lane, first, count, output.spectra.first(job_.with_spectra ? count * shape.bins : 0),
-            output.spikes.first(count * shape.spike_slots)};
-  }
-
-  void compute(StreamContext& context, BlockSlot& slot, std::uint64_t block,
-               const Consumer& consumer) {
-    consumer.samples(job_.first_sample + block * blocks_.size(),
-                     {slot.memory.pointer(), std::min(slot.samples, blocks_.size())}, slot.steps);
+  void work(std::size_t worker, std::uint64_t item) {
+    BlockSlot& slot = slot_of(item);
+    slot.block = item / stretch_.channels;
+    slot.channel = item % stretch_.channels;
+    slot.steps.clear();
     std::vector<RowBatch> made;
     {
-      const std::lock_guard lock(context.mutex);
-      const char* samples = nullptr;
-      for (std::size_t i = 0; i < job_.lanes.size(); ++i) {
-        const Share share = blocks_.share(blocks_.lanes()[i], block, slot.samples);
-        if (blocks_.lanes()[i].piecewise || share.units == 0) continue;
-        if (samples == nullptr) samples = load(context, slot);
-        context.plan(i).run({samples + share.offset * sample_bytes_, share.samples},
-                            slot.outputs[i], context.stream());
-        made.push_back(rows_of(slot, i, share.first_unit, share.units));
-      }
-      context.finish();
+      // Later blocks wait for this turn, also if this one fails.
+      const Handle<BlockSlot*> turn(&slot, [this](BlockSlot* mine) {
+        if (open_rows_) open_rows_->turns.pass(mine->channel, mine->block);
+      });
+      read(workers_[worker], slot);
+      if (slot.samples > 0) made = compute(workers_[worker], slot);
     }
-    for (const RowBatch& rows : made) consumer.rows(rows, slot.steps);
+    for (const RowBatch& rows : made) consumer_->rows(rows, slot.steps);
   }
 
-  void add_pieces(StreamContext& context, BlockSlot& slot, std::uint64_t block,
-                  const Consumer& consumer) {
-    const char* const samples = load(context, slot);
-    for (std::size_t i = 0; i < job_.lanes.size(); ++i) {
-      const BlockLane& lane = blocks_.lanes()[i];
-      if (!lane.piecewise) continue;
-      const std::size_t integrate = job_.lanes[i].integrate;
-      const Share share = blocks_.share(lane, block, slot.samples);
-      for (std::size_t added = 0; added < share.units;) {
-        const std::size_t passed = added * lane.step;
-        added += context.plan(i).add_to_row(
-            {samples + (share.offset + passed) * sample_bytes_, share.samples - passed},
-            context.stream());
-        const std::uint64_t total = share.first_unit + added;
-        if (total % integrate != 0) continue;
-        context.plan(i).finish_row(slot.outputs[i], context.stream());
-        context.finish();
-        consumer.rows(rows_of(slot, i, total / integrate - 1, 1), slot.steps);
-        run_steps(slot.steps);
+  /// A pipe gives nothing twice, so what a block reads beyond its own is carried over to the next.
+  std::size_t read_piece(BlockSlot& slot, std::size_t offset, std::size_t count, char* into) {
+    const std::uint64_t first = stretch_.first_sample + slot.block * blocks_.size() + offset;
+    std::size_t got = 0;
+    if (offset * time_bytes_ < carried_.size())
+      got = carried_.copy(into, count * time_bytes_, offset * time_bytes_) / time_bytes_;
+    if (got < count && uncached_) {  // KNOB
+      thread_local std::vector<char> piece(256 * KiB);
+      while (got < count) {
+        const std::size_t wanted = std::min(count - got, piece.size() / time_bytes_);
+        const std::size_t some = recording_.read(first + got, wanted, piece.data(), stretch_.first_channel + slot.channel);
+        uncached_copy(into + got * time_bytes_, piece.data(), some * time_bytes_);
+        got += some;
+        if (some < wanted) break;
       }
+    } else
+    if (got < count) {
+      got += recording_.read(first + got, count - got, into + got * time_bytes_,
+                             stretch_.first_channel + slot.channel);
+    }
+    const std::size_t own = std::min(got, blocks_.size() - std::min(blocks_.size(), offset));
+    if (own > 0 && consumer_->samples) consumer_->samples(first, {into, own}, slot.steps);
+    if (!recording_.seekable()) to_carry_.append(into + own * time_bytes_, into + got * time_bytes_);
+    return got;
+  }
+
+  void read(BlockWorker& worker, BlockSlot& slot) {
+    Handle<BlockSlot*> turn;
+    if (!recording_.seekable()) {
+      pipe_turns_.await(0, slot.block);
+      turn = {&slot, [this](BlockSlot* mine) {
+                carried_ = std::exchange(to_carry_, {});
+                pipe_turns_.pass(0, mine->block);
+              }};
+    }
+    const std::uint64_t first = std::min(stretch_.samples, slot.block * blocks_.size());
+    const std::size_t wanted = std::min(blocks_.samples_read(slot.block), stretch_.samples - first);
+    if (!on_gpu_) {
+      slot.samples = read_piece(slot, 0, wanted, worker.samples.span().pointer<char>());
+      return;
+    }
+    for (slot.samples = 0; slot.samples < wanted;) {
+      const Span chunk = worker.upload->chunk();
+      const std::size_t count = std::min(wanted - slot.samples, chunk.bytes / time_bytes_);
+      const std::size_t got = read_piece(slot, slot.samples, count, chunk.pointer<char>());
+      if (got > 0)
+        worker.upload->send(worker.samples.span().part(slot.samples * time_bytes_, got * time_bytes_));
+      slot.samples += got;
+      if (got < count) break;
+    }
+    worker.upload->queue().finish();
+  }
+
+  const std::byte* arranged(BlockWorker& worker, std::size_t lane, std::size_t offset,
+                            std::size_t transforms) const {
+    return worker.context->arrange(
+        lane, worker.samples.span().pointer<std::byte>() + offset * time_bytes_, transforms);
+  }
+
+  [[nodiscard]] std::vector<RowPiece> pieces_of(const BlockSlot& slot) const {
+    std::vector<RowPiece> pieces;
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      if (!blocks_.lanes()[i].piecewise) continue;
+      const std::size_t integrate = lanes_[i].integrate;
+      const Share share = blocks_.share(blocks_.lanes()[i], slot.block, slot.samples);
+      for (std::size_t added = 0; added < share.units; added += pieces.back().transforms) {
+        const std::uint64_t first = share.first_unit + added;
+        const std::size_t count = std::min(share.units - added, integrate - first % integrate);
+        pieces.push_back({i, share.offset + added * lanes_[i].hop, count});
+        if ((first + count) % integrate == 0) pieces.back().finished_row = first / integrate;
+      }
+    }
+    return pieces;
+  }
+
+  void add_piece(BlockWorker& worker, const RowPiece& piece, double* totals) const {
+    worker.context->engine(piece.lane)
+        .add(arranged(worker, piece.lane, piece.offset, piece.transforms),
+             piece.transforms * lanes_[piece.lane].inputs, totals, worker.context->stream());
+  }
+
+  void compute_whole_rows(BlockWorker& worker, BlockSlot& slot, std::vector<RowBatch>& made) const {
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      const Share share = blocks_.share(blocks_.lanes()[i], slot.block, slot.samples);
+      if (blocks_.lanes()[i].piecewise || share.units == 0) continue;
+      const Setup& setup = lanes_[i].setup;
+      const std::byte* samples = arranged(worker, i, share.offset, share.units * lanes_[i].integrate);
+      Engine& engine = worker.context->engine(i);
+      if (stretch_.resident.empty()) {
+        const Output output = setup.slice(slot.outputs[i], 0, share.units);
+        engine.run(samples, share.units, output, worker.context->stream());
+        made.push_back({i, share.first_unit, share.units, output.spectra, output.spikes,
+                        slot.channel * setup.bins});
+      } else {
+        engine.sweep(samples, share.units, stretch_.drift, {},
+                     setup.slice({.spectra = stretch_.resident}, share.first_unit, share.units),
+                     worker.context->stream());
+      }
+    }
+  }
+
+  std::vector<RowBatch> compute(BlockWorker& worker, BlockSlot& slot) {
+    StreamContext& context = *worker.context;
+    std::vector<RowBatch> made;
+    std::vector<RowPiece> pieces = pieces_of(slot);
+    std::unique_lock lock(context.mutex, std::defer_lock);
+    if (!on_gpu_) {
+      // A core has its own context, and does the work before its turn comes.
+      compute_whole_rows(worker, slot, made);
+      for (RowPiece& piece : pieces) {
+        piece.sums.resize(job_.lanes[piece.lane].length);
+        add_piece(worker, piece, piece.sums.data());
+      }
+    }
+    if (open_rows_) open_rows_->turns.await(slot.channel, slot.block);
+    lock.lock();
+    if (on_gpu_) compute_whole_rows(worker, slot, made);
+
+    std::vector<std::size_t> finished(lanes_.size());
+    for (const RowPiece& piece : pieces) {
+      double* const totals = open_rows_->totals(slot.channel, piece.lane);
+      if (on_gpu_) add_piece(worker, piece, totals);
+      std::transform(piece.sums.begin(), piece.sums.end(), totals, totals, std::plus());
+      if (!piece.finished_row) continue;
+      const Setup& setup = lanes_[piece.lane].setup;
+      const Output output = setup.slice(slot.outputs[piece.lane], finished[piece.lane]++, 1);
+      context.engine(piece.lane).finish(totals, output, context.stream());
+      if (finished[piece.lane] == 1)
+        made.push_back({.lane = piece.lane, .first = *piece.finished_row});
+      const Output all = setup.slice(slot.outputs[piece.lane], 0, finished[piece.lane]);
+      made.back() = {piece.lane,  made.back().first, finished[piece.lane],
+                     all.spectra, all.spikes,        slot.channel * setup.bins};
     }
     context.finish();
-  }
-
-  static void run_steps(Steps& steps) {
-    for (const auto& step : steps) step();
-    steps.clear();
+    return made;
   }
 
   Recording& recording_;
   Device& device_;
   StreamJob job_;
   bool on_gpu_;
-  std::size_t sample_bytes_;
-  std::deque<StreamContext> contexts_;
-  std::unique_ptr<StreamContext> piecewise_context_;  // The calling thread's.
+  bool uncached_ = on_gpu_ && knob("K_UNCACHED", 0);  // KNOB
+  std::size_t time_bytes_;
+  std::vector<StreamLane> lanes_;
   Blocks blocks_;
-  std::size_t workers_ = 1;
   Buffer host_memory_;
+  std::deque<StreamContext> contexts_;
+  std::deque<BlockWorker> workers_;
   std::vector<BlockSlot> slots_;
-  std::mutex pipe_mutex_;
-  std::string carry_;
+  std::optional<OpenRows> open_rows_;
+
+  const Consumer* consumer_ = nullptr;
+  Stretch stretch_;
+  Turns pipe_turns_{1};
+  std::string carried_;
+  std::string to_carry_;
 };
 
 BlockPipeline::BlockPipeline(Recording& recording, Device& device, StreamJob job)
@@ -291,8 +355,15 @@ BlockPipeline::BlockPipeline(Recording& recording, Device& device, StreamJob job
 
 BlockPipeline::~BlockPipeline() = default;
 
-const Plan& BlockPipeline::plan(std::size_t lane) const { return state_->plan(lane); }
+double BlockPipeline::threshold() const { return state_->threshold(); }
 
-std::uint64_t BlockPipeline::run(const Consumer& consumer) { return state_->run(consumer); }
+std::uint64_t BlockPipeline::run(const Consumer& consumer) {
+  const StreamJob& job = state_->job();
+  return run(consumer, {job.first_sample, job.most_samples, 0, job.channels});
+}
+
+std::uint64_t BlockPipeline::run(const Consumer& consumer, const Stretch& stretch) {
+  return state_->run(consumer, stretch);
+}
 
 }  // namespace gpudyno::spectrum

@@ -9,11 +9,11 @@
 namespace gpudyno::spectrum {
 namespace {
 
-TrackerOptions tracker_options(const Options& lane, const SweepOptions& sweep, const Smear& smear) {
+TrackerOptions tracker_options(const Axes& axes, const Options& lane, const SweepOptions& sweep, const Smear& smear) {
   const double row_span = smear.hit_seconds / smear.row_seconds;
   const double lobe = main_lobe(lane.window);
   // Rates are told apart once they move a tone by its own width within a row.
-  return {.period = static_cast<double>(lane.length),
+  return {.period = static_cast<double>(axes.period()),
           .tolerance = 2 + lobe / 2,
           .slope_error = ChirpRates(sweep, lane).count() > 1
                              ? (2 + 2 * lobe + smear.bins_crossed(smear.chirp_step)) / row_span
@@ -27,11 +27,11 @@ SignalFinder::SignalFinder(const Axes& axes, const Options& lane, const SweepOpt
                            Receiver receiver)
     : axes_(axes),
       smear_(lane, sweep.detector, 1, ChirpRates(sweep, lane).step()),
-      deviations_(std::sqrt(static_cast<double>(lane.integrate))),
+      deviations_(std::sqrt(static_cast<double>(axes.terms))),
       receiver_(std::move(receiver)),
       merger_(sweep.chirp_range > 0 && !sweep.merge ? std::optional(smear_) : std::nullopt,
               [this](std::span<const Hit> spikes) { take_merged(spikes); }),
-      tracker_(tracker_options(lane, sweep, smear_),
+      tracker_(tracker_options(axes, lane, sweep, smear_),
                [this](const SignalTrack& track) { receiver_(signal_of(track)); }) {}
 
 void SignalFinder::add(std::span<const Hit> spikes) {
@@ -45,7 +45,7 @@ void SignalFinder::take_merged(std::span<const Hit> spikes) {
     row_ = spike.row;
     // Places count from 0 Hz, so that a signal is followed when the receiver is retuned.
     const double middle = smear_.middle_bin(spike);
-    const auto bin = static_cast<std::size_t>(middle) % axes_.length;
+    const auto bin = static_cast<std::size_t>(middle) % axes_.period();
     const double place =
         axes_.frequency(row_, bin) / axes_.bin_width() + middle - std::floor(middle);
     sightings_.push_back({place, spike.chirp * axes_.row_seconds() / axes_.bin_width(),

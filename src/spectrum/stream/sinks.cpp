@@ -1,12 +1,12 @@
 #include "spectrum/stream/sinks.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "core/format.hpp"
 
 #include "core/text.hpp"
-#include "spectrum/stream/job.hpp"
 #include "spectrum/stream/output_names.hpp"
 
 namespace gpudyno::spectrum {
@@ -29,11 +29,14 @@ void keep_best_profiles(std::vector<Profile>& best, std::size_t lane, std::span<
 
 }  // namespace
 
-Sinks::Sinks(const Request& request, const RecordingInfo& info, const StreamJob& job) {
-  for (const Options& options : job.lanes) {
-    LaneSinks& lane = lanes_.emplace_back(Axes(info, options, job.first_sample));
+Sinks::Sinks(const Request& request, const std::vector<SinkLane>& lanes)
+    : most_spikes_(request.sweep.most_spikes.value_or(std::numeric_limits<std::size_t>::max())) {
+  for (const auto& [shape, options, rows, header] : lanes) {
+    LaneSinks& lane = lanes_.emplace_back(shape);
     const Axes& axes = lane.search.axes;
     if (!request.page.empty()) lane.overview.emplace(axes, options);
+    if (axes.band && request.searches && request.local())
+      lane.band_search.emplace(axes, options, request.exclude);
     if (request.with_signals()) {
       lane.finder.emplace(axes, options, request.sweep,
                           [this, &lane, place = lanes_.size() - 1](const Signal& signal) {
@@ -42,12 +45,10 @@ Sinks::Sinks(const Request& request, const RecordingInfo& info, const StreamJob&
                               signals_->write(place, signals_->line(lane.search.axes, signal));
                           });
     }
-    if (request.spectra.empty()) continue;
-    lane.spectra.emplace(
-        name_for_length(request.spectra, axes.length), axes.bins,
-        info.samples ? std::optional(rows_of_lane(options, job.most_samples)) : std::nullopt);
+    if (!request.spectra.empty())
+      lane.spectra.emplace(name_for_length(request.spectra, axes.length), header, rows);
   }
-  HitColumns columns{.units = info.rate.has_value(), .merged = request.sweep.merge};
+  HitColumns columns{.units = lanes[0].axes.rate.has_value(), .merged = request.sweep.merge};
   if (!request.spikes.empty()) spikes_.emplace(request.spikes, lanes_.size(), columns);
   columns.pulse = true;
   if (!request.pulses.empty()) pulses_.emplace(request.pulses, lanes_.size(), columns);
@@ -55,23 +56,61 @@ Sinks::Sinks(const Request& request, const RecordingInfo& info, const StreamJob&
   if (!request.signals.empty()) signals_.emplace(request.signals, lanes_.size(), columns);
 }
 
-void Sinks::take(const RowBatch& rows, Steps& steps) {
+std::optional<double> Sinks::threshold() const {
+  return lanes_[0].band_search ? std::optional(lanes_[0].band_search->threshold()) : std::nullopt;
+}
+
+void Sinks::take_for_search(const RowBatch& rows, Steps& steps) {
   LaneSinks& lane = lanes_[rows.lane];
+  const Axes& axes = lane.search.axes;
   if (lane.overview) lane.overview->add(rows);
-  HitBatch batch(rows);
-  std::string lines = spikes_ ? spikes_->lines(lane.search.axes, batch.hits) : "";
+  if (axes.band) {
+    const bool last = rows.first_bin + std::max(rows.bins(), axes.band->coarse ? axes.length : 0) == axes.bins;
+    steps.emplace_back([this, place = rows.lane, last,
+                        batch = lane.band_search ? lane.band_search->search(rows)
+                                                 : hits_in_slots(rows, axes.length)] {
+      take_band_hits(place, batch, last);
+    });
+    return;
+  }
+  HitBatch batch = hits_in_slots(rows);
+  std::string lines = spikes_ ? spikes_->lines(axes, batch.hits) : "";
   steps.emplace_back([this, &lane, rows, batch = std::move(batch), lines = std::move(lines)] {
     lane.tally.add(batch);
     if (lane.finder) lane.finder->add(batch.hits);
-    if (lane.spectra) lane.spectra->write(rows.spectra);
     if (spikes_) spikes_->write(rows.lane, lines);
   });
+}
+
+void Sinks::take_band_hits(std::size_t lane, const HitBatch& batch, bool last) {
+  LaneSinks& mine = lanes_[lane];
+  mine.gathered.join(batch);
+  if (!last) return;
+  HitBatch all = std::exchange(mine.gathered, {});
+  if (mine.band_search) {
+    mine.dropped_spikes += all.put_in_order(most_spikes_);
+    mine.search.false_spikes +=
+        mine.band_search->chance() * static_cast<double>(all.row_count * mine.search.axes.bins);
+  } else {
+    all.put_in_order(all.hits.size());
+  }
+  take_spikes(lane, std::exchange(all.hits, {}));
+  mine.tally.add(all);
+}
+
+void Sinks::take_for_file(const RowBatch& rows, Steps& steps) {
+  std::optional<SpectraFile>& file = lanes_[rows.lane].spectra;
+  if (!file) return;
+  file->write_early(rows);
+  steps.emplace_back([&file, rows] { file->write(rows); });
 }
 
 void Sinks::take_spectra(const RowBatch& rows) {
   LaneSinks& lane = lanes_[rows.lane];
   if (lane.overview) lane.overview->add(rows);
-  if (lane.spectra) lane.spectra->write(rows.spectra);
+  if (!lane.spectra) return;
+  lane.spectra->write_early(rows);
+  lane.spectra->write(rows);
 }
 
 void Sinks::take_spikes(std::size_t lane, std::span<const Hit> hits) {

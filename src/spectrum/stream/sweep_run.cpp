@@ -135,7 +135,7 @@ void SweepRun::check_segments(std::uint64_t samples) const {
                 too_short.size() > 1 ? "at most " : "", most_rows);
   if (too_short.size() == job_.lanes.size()) {
     throw Error(Error::Kind::input, "cannot search for pulses: " + cause + "; lower --length" +
-                                        (request_.options.integrate > 1 ? " or --integrate" : "") +
+                                        (job_.lanes[0].integrate > 1 ? " or --integrate" : "") +
                                         (most_rows >= min_segment ? " or --segment" : ""));
   }
   observer_.warn("some lengths are not searched for pulses: " + cause);

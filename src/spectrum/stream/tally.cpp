@@ -6,22 +6,48 @@
 
 namespace gpudyno::spectrum {
 
-HitBatch::HitBatch(const RowBatch& rows) : row_count(rows.count) {
+void HitBatch::join(const HitBatch& other) {
+  row_count = other.row_count;
+  hits.insert(hits.end(), other.hits.begin(), other.hits.end());
+  spoiled_rows.insert(spoiled_rows.end(), other.spoiled_rows.begin(), other.spoiled_rows.end());
+}
+
+std::size_t HitBatch::put_in_order(std::size_t most) {
+  std::ranges::sort(spoiled_rows);
+  spoiled_rows.erase(std::ranges::unique(spoiled_rows).begin(), spoiled_rows.end());
+  std::ranges::stable_sort(hits, {}, [](const Hit& hit) { return std::pair(hit.row, -hit.power); });
+  std::size_t kept = 0;
+  for (const Hit& hit : hits) {
+    if (kept < most || hits[kept - most].row != hit.row) hits[kept++] = hit;
+  }
+  const std::size_t dropped = hits.size() - kept;
+  hits.resize(kept);
+  return dropped;
+}
+
+HitBatch hits_in_slots(const RowBatch& rows, std::size_t coarse_length) {
+  HitBatch batch{.row_count = rows.count};
   const std::size_t slots = rows.spikes.size() / rows.count;
-  for (std::size_t i = 0; i < rows.count; ++i) {
+  for (std::size_t i = 0; i < rows.count && slots > 0; ++i) {
     const std::span<const Spike> row = rows.spikes.subspan(i * slots, slots);
     if (row[0].spoiled()) {
-      if (spoiled_rows++ == 0) first_spoiled_row = rows.first + i;
+      batch.spoiled_rows.push_back(rows.first + i);
       continue;
     }
     for (const Spike& spike : row) {
-      if (spike.found()) hits.push_back({rows.first + i, spike.bin, spike.power});
+      const std::size_t bin = coarse_length == 0
+                                  ? spike.bin
+                                  : rows.first_bin + (spike.bin + coarse_length / 2) % coarse_length;
+      if (spike.found())
+        batch.hits.push_back({rows.first + i, static_cast<std::uint32_t>(bin), spike.power});
     }
   }
+  return batch;
 }
 
 void Tally::add(const HitBatch& batch) {
-  add_rows(batch.row_count, batch.spoiled_rows, batch.first_spoiled_row);
+  add_rows(batch.row_count, batch.spoiled_rows.size(),
+           batch.spoiled_rows.empty() ? 0 : batch.spoiled_rows[0]);
   spikes.add(batch.hits);
 }
 

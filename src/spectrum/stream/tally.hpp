@@ -11,15 +11,20 @@
 
 namespace gpudyno::spectrum {
 
-/// What the spike slots of some rows hold.
+/// What a search of some rows has found.
 struct HitBatch {
-  explicit HitBatch(const RowBatch& rows);
-
-  std::size_t row_count;
+  std::size_t row_count = 0;
   std::vector<Hit> hits;
-  std::uint64_t spoiled_rows = 0;
-  std::uint64_t first_spoiled_row = 0;
+  std::vector<std::uint64_t> spoiled_rows;
+
+  /// Takes in what was found in other bins of the same rows.
+  void join(const HitBatch& other);
+  /// By row, then the strongest first. Returns how many hits were past `most` in their row.
+  std::size_t put_in_order(std::size_t most);
 };
+
+/// From the spike slots. Those of a band's coarse channel, of that length, get their place in it.
+HitBatch hits_in_slots(const RowBatch& rows, std::size_t coarse_length = 0);
 
 /// Counts hits or signals, in their order, and keeps the strongest.
 template <typename T>

@@ -42,6 +42,7 @@ Json waterfall_json(const std::vector<float>& cells) {
 /// Counted from the lowest frequency, of what lies so many bins from bin 0 in the recording. The
 /// waterfall is de-chirped at one rate, about the first sample.
 double place_on_waterfall(const Analysis& outcome, const Axes& axes, double bin, double seconds) {
+  if (axes.band) return bin;
   const auto length = static_cast<double>(axes.length);
   double place = bin + static_cast<double>(axes.negative_bins) -
                  outcome.sweep.chirp * seconds / axes.bin_width();
@@ -58,10 +59,11 @@ Json hits_json(const Analysis& outcome, const LaneResult& search) {
     const double seconds = (static_cast<double>(hit.row) + 0.5) * axes.row_seconds();
     const double drifted =
         outcome.sweep.detector == Detector::seti ? hit.chirp * seconds / axes.bin_width() : 0;
+    const double bin = axes.band ? (axes.frequency(0, hit.bin) - axes.center(0)) / axes.bin_width() : hit.bin + drifted;
     hits.push_back(
         {{"row", hit.row},
          {"bin", hit.bin},
-         {"place", std::lround(place_on_waterfall(outcome, axes, hit.bin + drifted, seconds))},
+         {"place", std::lround(place_on_waterfall(outcome, axes, bin, seconds))},
          {"power", hundredths(hit.power)}});
   }
   return hits;
@@ -165,6 +167,7 @@ std::string render_page(const Analysis& outcome, const std::vector<std::string>&
     if (several) page.end_fold();
   }
 
+  if (!outcome.searched) return page.html();
   const std::vector<Row> strongest = strongest_rows(outcome, hits_on_page);
   page.heading("Strongest spikes");
   page.paragraph(strongest.empty() ? "No spike passes the threshold."

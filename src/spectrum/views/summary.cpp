@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -12,43 +11,6 @@ namespace gpudyno::spectrum {
 namespace {
 
 constexpr std::size_t hits_shown = 10;
-
-std::string with_commas(std::uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, 1, ',');
-  return digits;
-}
-
-std::string exact_hertz(double hz) {
-  const double size = std::abs(hz);
-  if (size >= 1e6) return formatted("{:.12g} MHz", hz / 1e6);
-  return size >= 1e3 ? formatted("{:.9g} kHz", hz / 1e3) : formatted("{:.9g} Hz", hz);
-}
-
-/// With enough decimals to tell values `step` apart.
-std::string resolved(double value, double step) {
-  const int decimals = std::clamp(static_cast<int>(std::ceil(-std::log10(step))) + 1, 0, 12);
-  return formatted("{:.{}f}", value, decimals);
-}
-
-/// Builds a table column by column, so that each stands in one place with its heading.
-template <typename Item>
-class Columns {
- public:
-  explicit Columns(const std::vector<Item>& items) : items_(items), rows_(items.size() + 1) {}
-
-  void add(const std::string& heading, const std::function<std::string(const Item&)>& text,
-           Tone tone = Tone::plain) {
-    rows_[0].push_back({heading, Tone::faint});
-    for (std::size_t i = 0; i < items_.size(); ++i) rows_[i + 1].push_back({text(items_[i]), tone});
-  }
-
-  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
-
- private:
-  const std::vector<Item>& items_;
-  std::vector<Row> rows_;
-};
 
 template <typename T>
 struct OnAxes : T {
@@ -93,16 +55,32 @@ std::string render_hits(const std::vector<Row>& rows, std::string_view kind, std
 }
 
 std::string describe_speed(const Analysis& outcome) {
-  const auto bytes = static_cast<double>(outcome.bytes);
-  std::string text = formatted(
-      "{} in {} ({}) on {}, {}", format_bytes(outcome.bytes), format_seconds(outcome.seconds),
-      format_bandwidth(bytes / outcome.seconds), outcome.device, outcome.device_name);
-  if (outcome.device != "cpu") {
-    text += formatted("; starting it took {}", format_seconds(outcome.device_start_seconds));
-  }
+  std::string text = describe_pace(outcome.bytes, outcome.seconds, outcome.device, outcome.device_name, outcome.device_start_seconds);
   if (outcome.search_seconds)
     text += formatted("; the search took {}", format_seconds(*outcome.search_seconds));
   return text + ".";
+}
+
+std::string describe_band(const Analysis& outcome) {
+  const RecordingInfo& info = outcome.info;
+  const Axes& axes = outcome.searches.at(0).axes;
+  std::string text = info.kind;
+  if (info.coarse) text += formatted(", {}-bit", info.coarse->bits);
+  if (!info.observation.source.empty()) text += ", source " + info.observation.source;
+  text += formatted(": {} from {} to {}", format_seconds(static_cast<double>(outcome.samples) / *info.rate),
+                    exact_hertz(axes.center(0)),
+                    exact_hertz(std::max(axes.frequency(0, 0), axes.frequency(0, axes.bins - 1))));
+  if (outcome.partial) text += ", before it was interrupted";
+  if (!axes.band->coarse) return text + ". No coarse channels are known; --coarse-width gives them";
+  text += ", in " + count_of(axes.bins / axes.length, "coarse channel");
+  if (!info.coarse) return text + " " + outcome.coarse_origin;
+  if (info.inputs() == 1) return text;
+  text += ", summed over " + count_of(info.coarse->polarisations, "polarisation");
+  return info.coarse->antennas > 1 ? text + " of " + count_of(info.coarse->antennas, "antenna") : text;
+}
+
+bool integrates_alike(const Analysis& outcome) {
+  return std::ranges::adjacent_find(outcome.integrations, std::not_equal_to()) == outcome.integrations.end();
 }
 
 }  // namespace
@@ -110,6 +88,7 @@ std::string describe_speed(const Analysis& outcome) {
 std::string describe_recording(const Analysis& outcome) {
   const RecordingInfo& info = outcome.info;
   const Axes& axes = outcome.searches.at(0).axes;
+  if (axes.band) return describe_band(outcome);
   std::string text = info.kind + ", " + info.encoding.name();
   if (info.channels > 1) text += formatted(", channel {} of {}", info.channel, info.channels);
   text += formatted(", {} samples", with_commas(outcome.samples));
@@ -126,36 +105,38 @@ std::string describe_search(const Analysis& outcome) {
   const Options& options = outcome.options;
   const std::string_view window = window_names()[static_cast<std::size_t>(options.window)];
   std::string text = options.window == Window::none ? "No window" : formatted("Window {}", window);
+  if (outcome.integrations.empty()) text = "Rows as stored";
   if (outcome.overlap_share) {
     text += formatted(", overlap {:g}%", 100 * *outcome.overlap_share);
   } else if (options.overlap > 0) {
     text += formatted(", overlap {}", options.overlap);
   }
-  if (options.integrate > 1) text += formatted(", {} transforms a row", options.integrate);
+  if (options.integrate > 1 && integrates_alike(outcome)) text += formatted(", {} transforms a row", options.integrate);
   const SweepOptions& sweep = outcome.sweep;
   if (sweep.whiten) text += ", whitened";
   if (sweep.chirp != 0) text += formatted(", chirp {:.9g} Hz/s", sweep.chirp);
   if (sweep.chirp_range > 0) text += formatted(", chirps within ±{:.9g} Hz/s", sweep.chirp_range);
   if (sweep.merge) text += ", hits merged";
+  if (!outcome.searched) return text + ", not searched";
   if (sweep.detector == Detector::seti) text += ", detector seti";
   text += formatted(", threshold {:.5g}", options.threshold.value_or(0));
   return sweep.pulses ? text + formatted(", pulse threshold {:.5g}", sweep.pulse_threshold) : text;
 }
 
-std::string all_right(const std::vector<Row>& rows) {
-  std::string alignment(rows.empty() ? 0 : rows.front().size(), 'r');
-  return alignment;
-}
-
 std::vector<Row> length_rows(const Analysis& outcome) {
   Columns table(outcome.searches);
   table.add("length", [](const LaneResult& one) { return std::to_string(one.axes.length); });
+  if (!integrates_alike(outcome)) {
+    table.add("integrated", [&](const LaneResult& one) { return with_commas(outcome.integrations[&one - outcome.searches.data()]); });
+  }
+  if (outcome.searches[0].axes.band)
+    table.add("channels", [](const LaneResult& one) { return with_commas(one.axes.bins); });
   table.add("rows", [](const LaneResult& one) { return with_commas(one.rows); });
   if (outcome.sweep.chirp_range > 0)
     table.add("rates", [](const LaneResult& one) { return with_commas(one.rates); });
   if (outcome.with_signals)
     table.add("signals", [](const LaneResult& one) { return with_commas(one.signals); });
-  table.add("spikes", [](const LaneResult& one) { return with_commas(one.spikes); });
+  if (outcome.searched) table.add("spikes", [](const LaneResult& one) { return with_commas(one.spikes); });
   if (outcome.sweep.pulses) {
     if (outcome.sweep.chirp_range > 0 && outcome.sweep.detector == Detector::local)
       table.add("pulse rates", [](const LaneResult& one) { return with_commas(one.pulse_rates); });
@@ -177,19 +158,15 @@ std::vector<Row> length_rows(const Analysis& outcome) {
 
 std::string describe_signals(const Analysis& outcome) {
   std::uint64_t signals = 0;
-  double by_chance = 0;
+  double false_spikes = 0;
   double dc_power = 0;
   for (const LaneResult& search : outcome.searches) {
     signals += search.signals;
-    by_chance += search.false_spikes;
+    false_spikes += search.false_spikes;
     dc_power = std::max(dc_power, search.dc_power);
   }
   std::string text = signals == 0 ? "No signal passes the threshold" : count_of(signals, "signal");
-  if (outcome.sweep.detector == Detector::local) {
-    const std::string count =
-        by_chance < 10 ? formatted("{:.2g}", by_chance) : formatted("at most {:.0f}", by_chance);
-    text += "; noise alone would give " + (by_chance < 1e-6 ? "under a millionth" : count);
-  }
+  if (outcome.sweep.detector == Detector::local) text += "; " + by_chance(false_spikes);
   if (dc_power > 0)
     text += formatted(". DC stands {:.0f} dB over the noise, and is not counted",
                       10 * std::log10(dc_power));
@@ -260,7 +237,7 @@ std::string render_summary(const Analysis& outcome, const Style& style) {
            render_table(signals, all_right(signals), style) + "\n";
   }
   const std::vector<Row> spikes = strongest_rows(outcome, hits_shown);
-  if (!outcome.with_signals || !spikes.empty()) {
+  if (outcome.searched && (!outcome.with_signals || !spikes.empty())) {
     hits += render_hits(spikes, "spike", "Strongest spikes",
                         formatted("power is {}", describe_power(outcome)), style);
   }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "spectrum/stream/analysis.hpp"
-#include "view/table.hpp"
+#include "spectrum/views/tables.hpp"
 
 namespace gpudyno::spectrum {
 
@@ -25,8 +25,6 @@ std::vector<Row> signal_rows(const Analysis& outcome, std::size_t most);
 std::vector<Row> strongest_rows(const Analysis& outcome, std::size_t most);
 /// The same for pulses.
 std::vector<Row> pulse_rows(const Analysis& outcome, std::size_t most);
-/// The alignment of those tables.
-std::string all_right(const std::vector<Row>& rows);
 
 /// The recording, the rows and spikes at each length, the best hits, and the speed.
 std::string render_summary(const Analysis& outcome, const Style& style);

@@ -8,10 +8,11 @@ import pytest
 
 
 class Spectrum:
-    """Runs `gpudyno spectrum`. `last` is the latest run."""
+    """Runs `gpudyno spectrum`, or `drift`. `last` is the latest run."""
 
-    def __init__(self, program):
+    def __init__(self, program, command="spectrum"):
         self.program = program
+        self.command = command
         self.folder = program.folder
         self.always = ()
 
@@ -24,7 +25,7 @@ class Spectrum:
             with subprocess.Popen(["cat", self.folder / name], stdout=subprocess.PIPE) as cat:
                 return self("-", *arguments, status=status, stdin=cat.stdout, **options)
         device = () if "--device" in arguments else ("--device", "cpu")
-        self.last = self.program("spectrum", name, *device, *self.always, *arguments, **options)
+        self.last = self.program(self.command, name, *device, *self.always, *arguments, **options)
         assert self.last.returncode == status, self.last.stderr
         return self.last
 
@@ -32,8 +33,11 @@ class Spectrum:
         self(name, *arguments, "--spectra", "out.npy", **options)
         return np.load(self.folder / "out.npy")
 
-    def spikes(self, name, *arguments, **options):
-        lines = self(name, *arguments, "--spikes", "-", **options).stdout.splitlines()
+    def signals(self, name, *arguments, option="--signals", **options):
+        return self.spikes(name, *arguments, option=option, **options)
+
+    def spikes(self, name, *arguments, option="--spikes", **options):
+        lines = self(name, *arguments, option, "-", **options).stdout.splitlines()
         return [{key: float(text) for key, text in row.items()} for row in csv.DictReader(lines)]
 
     def refusal(self, name, *arguments, **options):
@@ -61,3 +65,8 @@ def public_recordings():
     if "GPUDYNO_TEST_DATA" not in os.environ:
         pytest.skip("GPUDYNO_TEST_DATA does not name the folder of public recordings")
     return Path(os.environ["GPUDYNO_TEST_DATA"]).resolve() / "recordings"
+
+
+@pytest.fixture
+def drift(gpudyno):
+    return Spectrum(gpudyno, "drift")

@@ -51,7 +51,7 @@ TEST(Tally, CountsAFloodAndKeepsItsTop) {
     spikes[row] = {1, static_cast<float>(1 + row * 7 % spikes.size())};
   }
   Tally tally;
-  tally.add(HitBatch({.count = spikes.size(), .spikes = spikes}));
+  tally.add(hits_in_slots({.count = spikes.size(), .spikes = spikes}));
   LaneResult search{Axes(complex_recording, {}, 0)};
   tally.finish(search, [](const std::string& warning) { ADD_FAILURE() << warning; });
   EXPECT_EQ(search.spikes, spikes.size());

@@ -6,6 +6,7 @@
 #include "machine/benchmarks/spectrum/drifts.hpp"
 #include "machine/benchmarks/spectrum/gpu.hpp"
 #include "machine/benchmarks/spectrum/pulses.hpp"
+#include "machine/benchmarks/spectrum/trees.hpp"
 #include "machine/benchmarks/spectrum/workload.hpp"
 #include "spectrum/detect/noise_estimate.hpp"
 
@@ -132,6 +133,7 @@ void run_spectrum(Bench& bench) {
   }
   if (bench.wants("spectrum.sweep")) race_drifts(bench);
   if (bench.wants("spectrum.pulses")) race_pulses(bench);
+  if (bench.wants("spectrum.drift")) race_trees(bench);
 }
 
 }  // namespace
@@ -139,7 +141,7 @@ void run_spectrum(Bench& bench) {
 Group spectrum_group() {
   return {.name = "spectrum",
           .headlines = {"spectrum.spectra"},
-          .extras = {"spectrum.spikes", "spectrum.sweep", "spectrum.pulses"},
+          .extras = {"spectrum.spikes", "spectrum.sweep", "spectrum.pulses", "spectrum.drift"},
           .run = run_spectrum,
           .applies = [](const Spec& spec) { return !spec.is_opencl(); }};
 }

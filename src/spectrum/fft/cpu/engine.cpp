@@ -58,7 +58,6 @@ class CpuEngine final : public Engine {
         length_(setup.options.length),
         hop_bytes_(setup.hop * sample_bytes(setup.layout.format)),
         transform_(make_transform(setup)),
-        open_row_(length_),
         long_row_(setup.options.integrate > max_group ? length_ : 0) {
     const int threads = setup.options.threads > 0 ? setup.options.threads : omp_get_max_threads();
     for (int i = 0; i < threads; ++i) scratch_.emplace_back(length_, transform_->work_bytes());
@@ -69,8 +68,8 @@ class CpuEngine final : public Engine {
     const std::size_t integrate = setup_.options.integrate;
     if (integrate > max_group && rows < scratch_.size()) {
       for (std::size_t row = 0; row < rows; ++row) {
-        add_in_parallel({samples, row * integrate}, integrate, long_row_);
-        finish_totals(long_row_, setup_.slice(output, row, 1));
+        add_in_parallel({samples, row * integrate}, integrate, long_row_.data());
+        finish_totals(long_row_.data(), setup_.slice(output, row, 1));
       }
       return;
     }
@@ -105,12 +104,17 @@ class CpuEngine final : public Engine {
     });
   }
 
-  void add(const std::byte* samples, std::size_t transforms, Stream /*stream*/) override {
-    add_in_parallel({samples}, transforms, open_row_);
+  void add(const std::byte* samples, std::size_t transforms, double* totals, Stream /*stream*/) override {
+    add_in_parallel({samples}, transforms, totals);
   }
 
-  void finish(const Output& output, Stream /*stream*/) override {
-    finish_totals(open_row_, output);
+  void finish(double* totals, const Output& output, Stream /*stream*/) override {
+    finish_totals(totals, output);
+  }
+
+  double* open_row() override {
+    open_row_.resize(length_);
+    return open_row_.data();
   }
 
   void wait(Stream /*stream*/) override {}
@@ -136,7 +140,7 @@ class CpuEngine final : public Engine {
     if (at.drift != nullptr) {
       const std::size_t turned =
           at.drift->restarts ? at.transform % setup_.options.integrate : at.transform;
-      chirp = chirp_at(*at.drift, at.rate, turned * setup_.hop);
+      chirp = chirp_at(*at.drift, at.rate, setup_.simultaneous ? 0 : turned * setup_.hop);
     }
     const bool turns = chirp.quadratic != 0 || chirp.linear != 0;
     if (setup_.layout.format == Format::cf32 && !setup_.layout.swap_iq && !turns)
@@ -193,7 +197,7 @@ class CpuEngine final : public Engine {
     if (!row.spikes.empty()) steps_.search(setup_, power, row.spikes.data());
   }
 
-  void add_in_parallel(Cursor from, std::size_t transforms, std::vector<double>& totals) {
+  void add_in_parallel(Cursor from, std::size_t transforms, double* totals) {
     const std::size_t groups = (transforms + max_group - 1) / max_group;
     const std::size_t used =
         share(groups, max_group, [&](Scratch& scratch, std::size_t first, std::size_t end) {
@@ -205,10 +209,10 @@ class CpuEngine final : public Engine {
     }
   }
 
-  void finish_totals(std::vector<double>& totals, const Output& row) {
+  void finish_totals(double* totals, const Output& row) {
     float* power = scratch_[0].power.get();
-    std::ranges::copy(totals, power);
-    std::ranges::fill(totals, 0);
+    std::copy_n(totals, length_, power);
+    std::fill_n(totals, length_, 0);
     report(power, row);
   }
 

@@ -70,6 +70,7 @@ class CudaEngine final : public Engine {
     const std::size_t most = pipeline_.max_rows();
     SampleSource source = pipeline_.source(samples);
     if (!drift.changes_nothing()) source.drift = drift;
+    if (setup_.simultaneous) source.hop = 0;
     Screen screening = screen;
     const auto skip_to = [&](std::size_t transform) {
       source.skipped = static_cast<unsigned>(transform);
@@ -92,20 +93,22 @@ class CudaEngine final : public Engine {
     }
   }
 
-  void add(const std::byte* samples, std::size_t transforms, Stream stream) override {
+  void add(const std::byte* samples, std::size_t transforms, double* totals, Stream stream) override {
     const CudaScope scope(ordinal_);
-    gather(samples, transforms, locate(samples, {}), open_row_.data(),
+    gather(samples, transforms, locate(samples, {}), totals,
            static_cast<cudaStream_t>(stream));
   }
 
-  void finish(const Output& output, Stream stream) override {
+  void finish(double* totals, const Output& output, Stream stream) override {
     const CudaScope scope(ordinal_);
     auto* const on = static_cast<cudaStream_t>(stream);
     const Output staged = stage(output, locate(nullptr, output));
-    pipeline_.finish(open_row_.data(), staged, on);
+    pipeline_.finish(totals, staged, on);
     download(output.spectra, staged.spectra, on);
     download(output.spikes, staged.spikes, on);
   }
+
+  double* open_row() override { return open_row_.data(); }
 
   void wait(Stream stream) override {
     const CudaScope scope(ordinal_);

@@ -1,0 +1,311 @@
+#include "spectrum/drift/stack.hpp"
+
+#include <numeric>
+
+namespace gpudyno::spectrum {
+namespace {
+
+/// Beyond its smear, an emission so many columns wide counts as noise.
+constexpr double widest_signal = 40;
+/// A skirt so many standard deviations high in one row is taken off; a higher one is blanked.
+constexpr float highest_subtracted = 2;
+
+}  // namespace
+
+float median_of_known(std::vector<float> values, std::size_t least) {
+  std::erase_if(values, [](float value) { return std::isnan(value); });
+  if (values.size() < least) return NAN;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+int stack_reach(double width) { return static_cast<int>(std::max(128.0, 6 * width)); }
+
+Stack::Stack(const WeighJob& job, std::vector<double> middles, double width)
+    : job_(job),
+      middles_(std::move(middles)),
+      width_(width),
+      half_(static_cast<int>(std::ceil(width / 2 - 0.5))),
+      reach_(stack_reach(width)),
+      end_row_(job.powers.rows) {
+  int live = 0;
+  for (int row = 0; row < end_row_; ++row) {
+    noise_.push_back(job.powers.holds(nearest(row)) ? noise_at(job, row, nearest(row)) : CellNoise{});
+    live += noise_.back().scale > 0 ? 1 : 0;
+  }
+  profile_ = profile_of(0, end_row_);
+  if (live == 0) return;
+  deviation_ = measure_deviation();
+  const double rough = roughness(deviation_ / std::sqrt(live));
+  find_level(rough * deviation_ / std::sqrt(live));
+  deviation_ *= rough;
+  add_up_rows();
+  find_rows();
+}
+
+float Stack::value(int row, int column) const {
+  if (!job_.powers.holds(column) || noise_[row].scale == 0) return NAN;
+  const float one = (job_.powers.row(row)[column] - noise_[row].level) * noise_[row].scale;
+  return std::abs(one) <= 1e30F ? one : NAN;
+}
+
+std::vector<float> Stack::profile_of(int first, int end) const {
+  std::vector<float> sums(2 * reach_ + 1);
+  std::vector<float> counts(sums.size());
+  for (int row = first; row < end; ++row) {
+    const int left = nearest(row) - reach_;
+    for (int i = 0; i <= 2 * reach_; ++i) {
+      const float one = value(row, left + i);
+      sums[i] += std::isnan(one) ? 0 : one;
+      counts[i] += std::isnan(one) ? 0.0F : 1.0F;
+    }
+  }
+  // A mean of far fewer rows than the others would be noisier than it is taken for.
+  const float least = std::max(std::ranges::max(counts) / 2, 1.0F);
+  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = counts[i] >= least ? sums[i] / counts[i] : NAN;
+  return sums;
+}
+
+float Stack::median_between(int first, int end) const {
+  const auto middle = profile_.begin() + reach_;
+  return median_of_known({middle + std::max(first, -reach_), middle + std::min(end, reach_ + 1)}, 4);
+}
+
+/// Of one value beside the track, from differences, which a slope does not change.
+double Stack::measure_deviation() const {
+  constexpr int most_rows = 64;
+  std::vector<float> differences;
+  for (int row = 0; row < end_row_; row += 1 + end_row_ / most_rows) {
+    const float* weighed = job_.weighed.row(row);
+    const int middle = nearest(row);
+    for (int column = middle - reach_; column <= middle + reach_ - independent_lag; ++column) {
+      if (std::abs(column + independent_lag / 2 - middle) <= half_ + independent_lag) continue;
+      const float difference = std::abs(value(row, column) - value(row, column + independent_lag));
+      // What was taken out before has no noise.
+      if (!std::isnan(difference) && weighed[column] != 0 && weighed[column + independent_lag] != 0)
+        differences.push_back(difference);
+    }
+  }
+  // Other signals lie beyond this. Values of a few bits may have a median of 0.
+  const float usual = median_of_known(differences, 64);
+  const float most = usual > 0 ? std::min((4.5F + 5 / std::sqrt(job_.terms)) * usual, 7.0F) : 7;
+  double squares = 0;
+  double count = 0;
+  for (const float difference : differences) {
+    squares += difference < most ? difference * difference : 0;
+    count += difference < most ? 1 : 0;
+  }
+  return count >= 64 && squares > 0 ? std::sqrt(squares / count / 2) : 1;
+}
+
+/// By what factor parallel tracks differ more than independent noise would let them: through a
+/// window, a fixed pattern in the passband or a forest of interference. 1 unless that is clear.
+double Stack::roughness(double expected) const {
+  const int box = 2 * half_ + 1;
+  std::vector<float> means;
+  for (auto first = profile_.begin(); first + box <= profile_.end(); ++first)
+    means.push_back(std::reduce(first, first + box) / static_cast<float>(box));
+  // Second differences, which a slope does not change.
+  std::vector<float> bends;
+  for (int i = 0, lag = box + independent_lag - 1; i + 2 * lag < std::ssize(means); ++i) {
+    const float bend = std::abs(means[i] - 2 * means[i + lag] + means[i + 2 * lag]);
+    const bool beside = i + 2 * lag + box < reach_ - half_ - 1 || i > reach_ + half_ + 1;
+    if (beside && !std::isnan(bend)) bends.push_back(bend);
+  }
+  const double independent = static_cast<double>(bends.size()) / box;
+  if (independent < 4) return 1;
+  const double found = median_of_known(bends) / (0.6745 * std::sqrt(6));
+  const double factor = found / (expected / std::sqrt(box));
+  return factor > 1 + 4 / std::sqrt(independent) ? factor : 1;
+}
+
+/// The level far from the track stands, unless the higher of the two flanks clearly differs.
+void Stack::find_level(double deviation) {
+  const int length = std::max(16, 4 * half_);
+  const auto flanks = [&](int gap) {
+    const auto flank = [&](int direction, int from) {
+      return direction < 0 ? median_between(-from - length + 1, -from + 1) : median_between(from, from + length);
+    };
+    const int from = half_ + gap;
+    const float left = flank(-1, from);
+    const float right = flank(1, from);
+    const float higher = std::fmax(left, right);
+    // On an even slope the level lies between the two, and at a step with the higher.
+    const float fall = (flank(left > right ? -1 : 1, from + length) - higher) * (0.5F + static_cast<float>(from) / static_cast<float>(length));
+    return fall > 0 ? std::fmax(higher - fall, std::isnan(left + right) ? higher : (left + right) / 2) : higher;
+  };
+  floor_ = median_between(-reach_, reach_ + 1);
+  if (std::isnan(floor_)) floor_ = 0;
+  const TrackSum top = sum_across(reach_, std::max(width_, 1.0), 2 * reach_ + 1,
+                                  [&](int i) { return profile_[i] - floor_; });
+  const double half_height = floor_ + top.sum / std::max(width_, 1.0) / 2;
+  // Far out, one low value is no end yet.
+  const auto extent = [&](int direction) {
+    int end = std::max(half_ - 1, 0);
+    for (int offset = end + 1; offset <= std::min(end + 1 + end / 4, reach_); ++offset) {
+      if (profile_[reach_ + direction * offset] > half_height) end = offset;
+    }
+    return end;
+  };
+  half_height_width_ = extent(-1) + extent(1) + 1;
+
+  double near = flanks(2);
+  if (half_height_width_ > widest_signal + width_) {
+    // The round top of a hump stands a little over its own flanks.
+    near += 0.15 * std::max(near - floor_, 0.0);
+    half_height_width_ = std::max(width_, 1.0);
+  } else {
+    near = std::fmin(near, std::fmin(flanks(8), flanks(24)));
+  }
+  const double doubt = 2.5 * 1.25 * deviation / std::sqrt(length);
+  level_ = std::isnan(near) ? floor_ : std::clamp(floor_, near - doubt, near + doubt);
+}
+
+/// A signal that is one column wide in every row is best summed without its neighbours.
+void Stack::add_up_rows() {
+  snr_ = -HUGE_VAL;
+  for (const double width : {width_, width_ < 1.5 ? 0 : width_ + 1}) {
+    std::vector<TrackSum> rows;
+    TrackSum total;
+    for (int row = 0; row < end_row_; ++row) {
+      total += rows.emplace_back(sum_across(middles_[row], width, job_.powers.columns, [&](int column) {
+        return (value(row, column) - level_) / deviation_;
+      }));
+    }
+    if (total.level() <= snr_) continue;
+    snr_ = total.level();
+    rows_ = std::move(rows);
+  }
+}
+
+/// All that hold the track, unless the signal is clearly missing before and after some of them.
+void Stack::find_rows() {
+  while (first_row_ + 1 < end_row_ && rows_[first_row_].variance == 0) ++first_row_;
+  while (end_row_ - 1 > first_row_ && rows_[end_row_ - 1].variance == 0) --end_row_;
+  const auto sum_of = [&](int first, int end) {
+    TrackSum total;
+    for (int row = first; row < end; ++row) total += rows_[row];
+    return total;
+  };
+  const TrackSum whole = sum_of(first_row_, end_row_);
+  if (whole.sum <= 0) return;
+  int first = first_row_;
+  int end = end_row_;
+  for (int round = 0; round < 4; ++round) {
+    const TrackSum inside = sum_of(first, end);
+    const double half_strength = inside.sum / inside.variance / 2;
+    double best = 0;
+    double running = 0;
+    for (int row = first_row_, from = row; row < end_row_; ++row) {
+      if (running <= 0) running = 0, from = row;
+      running += rows_[row].sum - half_strength * rows_[row].variance;
+      if (running > best) best = running, first = from, end = row + 1;
+    }
+  }
+  // A strong signal that only fades is still there.
+  const auto empty = [&](int from, int to) { return sum_of(from, to).level() < 5; };
+  while (first > first_row_ && !empty(first_row_, first)) --first;
+  while (end < end_row_ && !empty(end, end_row_)) ++end;
+  if (std::pow(sum_of(first, end).level(), 2) < snr_ * snr_ + 16) return;
+  first_row_ = first;
+  end_row_ = end;
+}
+
+double Stack::lasting_snr() const {
+  std::vector<TrackSum> rows = rows_;
+  std::erase_if(rows, [](TrackSum row) { return row.variance == 0; });
+  std::ranges::sort(rows, std::greater(), &TrackSum::level);
+  const auto all = static_cast<std::size_t>(job_.powers.rows);
+  const std::size_t dropped = all < 3 ? 0 : std::clamp<std::size_t>(all / 4, 1, 3);
+  TrackSum rest;
+  for (std::size_t i = dropped; i < rows.size(); ++i) rest += rows[i];
+  return rest.level();
+}
+
+Track Stack::line() const {
+  const double count = end_row_ - first_row_;
+  const double middle_row = (first_row_ + end_row_ - 1) / 2.0;
+  double mean = 0;
+  double moment = 0;
+  for (int row = first_row_; row < end_row_; ++row) {
+    mean += middles_[row] / count;
+    moment += (middles_[row] - middles_[first_row_]) * (row - middle_row);
+  }
+  const double slope = count > 1 ? 12 * moment / (count * (count * count - 1)) : 0;
+  return {.start = mean - slope * middle_row, .slope = std::abs(slope) < 1e-9 ? 0 : slope, .width = width_};
+}
+
+std::vector<double> Stack::centred_middles() const {
+  const double middle_row = (first_row_ + end_row_ - 1) / 2.0;
+  const auto reach = static_cast<int>(std::ceil(half_height_width_));
+  double power = 0;
+  double moment = 0;
+  double turning = 0;
+  for (int row = first_row_; row < end_row_; ++row) {
+    for (int column = nearest(row) - reach; column <= nearest(row) + reach; ++column) {
+      const double excess = std::isnan(value(row, column)) ? 0 : value(row, column) - level_;
+      power += excess;
+      moment += excess * (column - middles_[row]);
+      turning += excess * (column - middles_[row]) * (row - middle_row);
+    }
+  }
+  const double rows = end_row_ - first_row_;
+  const double shift = moment / power;
+  double slope = rows > 1 ? 12 * turning / (power * (rows * rows - 1)) : 0;
+  // As with a narrow one, a drift far under its own width is taken for none.
+  if (std::abs(line().slope + slope) * rows < half_height_width_ / 8) slope = -line().slope;
+  std::vector<double> middles = middles_;
+  if (!(power > 0 && std::abs(shift) + std::abs(slope) * rows / 2 < 2 * reach)) return middles;
+  for (int row = 0; row < std::ssize(middles); ++row) middles[row] += shift + slope * (row - middle_row);
+  return middles;
+}
+
+/// The last offset on that side that belongs to it: its skirt ends in the noise, or in the valley
+/// before a neighbour.
+int Stack::skirt_end(int direction, double deviation) const {
+  const auto height = [&](int offset) { return profile_[reach_ + direction * offset] - floor_; };
+  int end = half_;
+  while (end + 1 < reach_ && (std::isnan(height(end + 1)) || height(end + 1) > 2.5 * deviation)) {
+    if (end > half_ && height(end + 1) > 1.25 * height(end) + 3 * deviation) return end;
+    if (std::isnan(height(end + 1)) && std::isnan(height(end + 2))) break;
+    ++end;
+  }
+  return end + 1;
+}
+
+void Stack::take_out(bool signal) {
+  const int rows = end_row_ - first_row_;
+  if (rows < job_.powers.rows) profile_ = profile_of(first_row_, end_row_);
+  const int left = skirt_end(-1, deviation_ / std::sqrt(rows));
+  const int right = skirt_end(1, deviation_ / std::sqrt(rows));
+  // What is left must not have a step that would pass for a signal.
+  const auto ground = [&](int offset) {
+    const double edge = profile_[reach_ + offset];
+    return edge > floor_ ? std::min(edge, std::max(level_, floor_)) : floor_;
+  };
+  const double low = ground(-left);
+  const double rise = (ground(right) - low) / (left + right);
+
+  for (int offset = -left; offset <= right; ++offset) {
+    const auto base = static_cast<float>(low + rise * (offset + left));
+    const float height = profile_[reach_ + offset] - base;
+    const bool blanked = std::abs(offset) <= half_ + 1 || rows < 4 || !(height < highest_subtracted);
+    float weighed_height = 0;
+    for (int row = first_row_; row < end_row_ && !blanked; ++row) {
+      if (job_.weighed.holds(nearest(row) + offset))
+        weighed_height += job_.weighed.row(row)[nearest(row) + offset] / static_cast<float>(rows);
+    }
+    for (int row = first_row_; row < end_row_; ++row) {
+      const int column = nearest(row) + offset;
+      if (!job_.powers.holds(column)) continue;
+      float& weighed = job_.weighed.row(row)[column];
+      weighed = blanked || weighed == 0 ? 0 : weighed - weighed_height;
+      float& power = job_.powers.row(row)[column];
+      if (!signal || std::isnan(value(row, column))) continue;
+      power = blanked ? noise_[row].level + base / noise_[row].scale : power - height / noise_[row].scale;
+    }
+  }
+}
+
+}  // namespace gpudyno::spectrum

@@ -1,0 +1,71 @@
+// The second look of the drift search. It lines the rows up along a track, and holds what lies on the
+// track against what lies beside it, so that no edge or hump of the passband passes for a signal.
+#pragma once
+
+#include <vector>
+
+#include "spectrum/drift/track.hpp"
+
+namespace gpudyno::spectrum {
+
+/// NaN if fewer than `least` are not NaN.
+float median_of_known(std::vector<float> values, std::size_t least = 1);
+
+/// Columns on each side of a track of that width that a Stack looks at.
+int stack_reach(double width);
+
+class Stack {
+ public:
+  /// `middles` are the track's in each row. The job must outlive it.
+  Stack(const WeighJob& job, std::vector<double> middles, double width);
+
+  /// In standard deviations of the sum along the whole track.
+  [[nodiscard]] double snr() const { return snr_; }
+  /// The same without its few strongest rows.
+  [[nodiscard]] double lasting_snr() const;
+  /// In columns, at half its height.
+  [[nodiscard]] double width() const { return half_height_width_; }
+  /// The rows in which it shows.
+  [[nodiscard]] int first_row() const { return first_row_; }
+  [[nodiscard]] int end_row() const { return end_row_; }
+  /// The straight line through its middles in those rows.
+  [[nodiscard]] Track line() const;
+
+  /// For a signal that is wider than its track: the middles, moved onto its centre of power.
+  [[nodiscard]] std::vector<double> centred_middles() const;
+
+  /// Takes it out of the weighed powers, and leaves what lies beside it. A signal is taken out of
+  /// the powers too; the passband stays there, for later tracks to be held against.
+  void take_out(bool signal);
+
+ private:
+  [[nodiscard]] float value(int row, int column) const;
+  [[nodiscard]] int nearest(int row) const { return static_cast<int>(std::lround(middles_[row])); }
+  /// The mean of those rows at each offset from the track. NaN where there is none.
+  [[nodiscard]] std::vector<float> profile_of(int first, int end) const;
+  [[nodiscard]] float median_between(int first, int end) const;
+  [[nodiscard]] double measure_deviation() const;
+  [[nodiscard]] double roughness(double expected) const;
+  void find_level(double deviation);
+  void add_up_rows();
+  void find_rows();
+  [[nodiscard]] int skirt_end(int direction, double deviation) const;
+
+  const WeighJob& job_;
+  std::vector<double> middles_;
+  double width_;
+  int half_;
+  int reach_;
+  std::vector<CellNoise> noise_;  // Of each row, at the track.
+  std::vector<float> profile_;
+  std::vector<TrackSum> rows_;
+  double deviation_ = 1;
+  double level_ = 0;
+  double floor_ = 0;  // The level far from the track.
+  double half_height_width_ = 1;
+  double snr_ = 0;
+  int first_row_ = 0;
+  int end_row_ = 0;
+};
+
+}  // namespace gpudyno::spectrum
