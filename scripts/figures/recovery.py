@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
 """Plants setigen's signals in a Green Bank coarse channel, and searches it on the CPU with
-`gpudyno drift` and with turbo_seti, each on one core and timed from start to exit."""
+`gpudyno drift` and with turbo_seti, each on one core and timed from start to exit.
+
+turbo_seti's search fails under NumPy 2.4. TURBO_SETI_PYTHON names a Python that has an older one.
+"""
 
 import csv
+import logging
 import os
 import subprocess
 import sys
@@ -36,7 +40,14 @@ def write_frame(path: Path, count: int, smeared: bool) -> Lines:
         drift = random.uniform(-4, 4)
         crossed = max(abs(drift) * ROW_S / BIN_HZ, 1) if smeared else 1
         level = frame.get_intensity(20) * crossed**0.5
-        frame.add_constant_signal(hertz, drift, level, BIN_HZ, "gaussian", doppler_smearing=smeared)
+        frame.add_signal(
+            setigen.constant_path(hertz, drift),
+            level,
+            setigen.gaussian_f_profile(BIN_HZ),
+            bounding_f_range=(hertz - 1300, hertz + 1300),
+            doppler_smearing=smeared,
+            smearing_subsamples=64,
+        )
         lines.append((hertz, drift))
     frame.save_h5(str(path))
     return lines
@@ -60,7 +71,7 @@ def ours(path: Path) -> tuple[Lines, float]:
 
 
 def theirs(path: Path) -> tuple[Lines, float]:
-    took = timed(sys.executable, "-c", TURBO_SETI, path, path.parent)
+    took = timed(os.environ.get("TURBO_SETI_PYTHON", sys.executable), "-c", TURBO_SETI, path, path.parent)
     rows = [line.split() for line in path.with_suffix(".dat").read_text().splitlines()[9:]]
     return [(1e6 * float(row[3]), float(row[1])) for row in rows], took
 
@@ -87,6 +98,7 @@ def figures(folder: Path) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
+    logging.disable()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         show(figures(Path(scratch)))

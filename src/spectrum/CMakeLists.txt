@@ -42,7 +42,7 @@ gpudyno_cuda_kernels(gpudyno_spectrum_stream arrange stream/arrange.cu)
 
 gpudyno_library(spectrum_drift
   SOURCES drift/cpu/kernels.cpp drift/hunt.cpp drift/stack.cpp drift/track.cpp drift/tree.cpp
-  SIMD    drift/cpu/combine.cpp
+  SIMD    drift/cpu/combine.cpp drift/cpu/weigh.cpp
   CUDA    drift/cuda/kernels.cpp drift/cuda/tree.cu
   NO_CUDA drift/cuda/no_cuda.cpp
   LINK gpudyno_spectrum)

@@ -1,5 +1,6 @@
 #include "spectrum/drift/hunt.hpp"
 
+#include <map>
 #include <optional>
 #include <queue>
 
@@ -14,6 +15,9 @@ namespace {
 constexpr double lasting_share = 0.55;
 constexpr int most_tries_of_path = 3;
 constexpr int most_weighings = 3;
+/// Either may have raised the estimate of a cell's noise.
+constexpr int crowd_in_cell = 3;
+constexpr double snr_with_skirts = 1000;
 
 /// Judges what the path leads to, and takes that out whatever it is.
 std::optional<Catch> examine(const WeighJob& job, const TreeShape& shape, const TreePath& path,
@@ -139,14 +143,16 @@ std::vector<Catch> Hunter::hunt(const TreeShape& shape, double threshold, std::v
   std::vector<Catch> found;
   for (int round = 0; round < most_weighings && !runs.empty(); ++round) {
     PathQueue paths(tree_, job.weighed, shape, runs);
-    std::size_t strong = 0;
+    std::map<int, int> crowds;
+    bool crowded = false;
     while (const std::optional<TreePath> path = paths.strongest()) {
       if (interrupted()) return found;
       const std::optional<Catch> one = examine(job, shape, *path, threshold);
       if (one) found.push_back(*one);
-      if (one && !one->burst) strong += one->snr > 1000 ? 4 : 1;
+      if (!one || one->burst) continue;
+      crowded = ++crowds[path->column(shape.rows / 2) >> shape.log2_cell] >= crowd_in_cell || one->snr > snr_with_skirts || crowded;
     }
-    runs = strong >= 4 ? weigh_again(job, shape, all) : std::vector<StartRun>();
+    runs = crowded ? weigh_again(job, shape, all) : std::vector<StartRun>();
   }
   return found;
 }

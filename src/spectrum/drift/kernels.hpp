@@ -119,32 +119,53 @@ GPUDYNO_INLINE float weighed_power(float power, CellNoise noise) {
 /// A trend is the median of cell_strips columns' levels, and one is taken after every so many.
 inline constexpr int trend_step = 8;
 
+GPUDYNO_INLINE void load_floats(float& to, const float* from) { to = *from; }
+
+template <typename Values>
+GPUDYNO_INLINE void load_floats(Values& to, const float* from) {
+  memcpy(&to, from, sizeof to);
+}
+
 /// The mean of a weighed column over time, without the times at which a signal may have crossed it.
-GPUDYNO_INLINE float column_level(const Plane& weighed, int column) {
+/// `Values` is a float, or a vector of them for neighbouring columns.
+template <int Trimmed, typename Values>
+GPUDYNO_INLINE void trimmed_level(const Plane& weighed, int column, float* levels) {
   const int parts = weighed.rows < 16 ? weighed.rows : 16;
   // Values pass through the highest and lowest so far, since a strong one would swamp a plain sum.
-  float sum = 0;
-  float highest[2] = {-FLT_MAX, -FLT_MAX};
-  float lowest[2] = {FLT_MAX, FLT_MAX};
-  const int trimmed = parts >= 8 ? 2 : 1;
+  Values sum{};
+  Values highest[2] = {sum - FLT_MAX, sum - FLT_MAX};
+  Values lowest[2] = {sum + FLT_MAX, sum + FLT_MAX};
   for (int part = 0, row = 0; part < parts; ++part) {
     const int rows = (part + 1) * weighed.rows / parts - row;
-    float value = 0;
-    for (const int end = row + rows; row < end; ++row) value += weighed.row(row)[column];
+    Values value{};
+    for (const int end = row + rows; row < end; ++row) {
+      Values one;
+      load_floats(one, weighed.row(row) + column);
+      value += one;
+    }
     value /= static_cast<float>(rows);
-    for (int i = 0; i < trimmed; ++i) {
-      const float lesser = value < highest[i] ? value : highest[i];
+    for (int i = 0; i < Trimmed; ++i) {
+      const Values lesser = value < highest[i] ? value : highest[i];
       highest[i] = value < highest[i] ? highest[i] : value;
       value = lesser;
     }
-    for (int i = 0; i < trimmed && part >= trimmed; ++i) {
-      const float greater = value < lowest[i] ? lowest[i] : value;
+    for (int i = 0; i < Trimmed && part >= Trimmed; ++i) {
+      const Values greater = value < lowest[i] ? lowest[i] : value;
       lowest[i] = value < lowest[i] ? value : lowest[i];
       value = greater;
     }
-    sum += part >= 2 * trimmed ? value : 0;
+    if (part >= 2 * Trimmed) sum += value / static_cast<float>(parts - 2 * Trimmed);
   }
-  return parts > 2 ? sum / static_cast<float>(parts - 2 * trimmed) : 0;
+  memcpy(levels + column, &sum, sizeof sum);
+}
+
+template <typename Values>
+GPUDYNO_INLINE void measure_column(const WeighJob& job, int column) {
+  if (job.weighed.rows >= 8) {
+    trimmed_level<2, Values>(job.weighed, column, job.column_levels);
+  } else {
+    trimmed_level<1, Values>(job.weighed, column, job.column_levels);
+  }
 }
 
 GPUDYNO_INLINE float level_for_trend(const WeighJob& job, int trend, int place) {

@@ -5,6 +5,8 @@
 #include <random>
 
 #include "core/format.hpp"
+#include "spectrum/formats/bitshuffle.hpp"
+#include "spectrum/formats/filterbank.hpp"
 #include "spectrum/recordings/inputs.hpp"
 
 namespace gpudyno::spectrum {
@@ -36,6 +38,22 @@ std::string tar_member(const std::string& name, char type, const std::string& bo
   return header + body + std::string((512 - body.size() % 512) % 512, '\0');
 }
 
+std::string guppi_block(const std::string& format, int packet, const std::string& data) {
+  std::string header;
+  for (const std::string& card : {"PKTFMT  = '" + format + "'", formatted("PKTIDX  = {}", packet)})
+    header += formatted("{:80}", card);
+  for (const char* card : {"BLOCSIZE= 240", "OBSNCHAN= 6", "NANTS   = 2", "NPOL    = 4", "NBITS   = 2",
+                           "OVERLAP = 3", "OBSBW   = -3", "RA_STR  = '1:2:3'", "END"})
+    header += formatted("{:80}", card);
+  return header + data;
+}
+
+std::string sigproc_of_bits(char bits, const std::string& data) {
+  std::string header = sigproc_header({.first_mhz = 1, .step_mhz = 1, .row_seconds = 1, .channels = 5, .ifs = 2});
+  header[header.find("nbits") + 5] = bits;
+  return header + data;
+}
+
 std::string valid_input(const std::string& kind) {
   std::string data;
   for (int i = 0; i < 240; ++i) data += static_cast<char>(i * 37);
@@ -52,6 +70,10 @@ std::string valid_input(const std::string& kind) {
       {"records", npy_file("{'descr': [('i', '<i2'), ('q', '<i2')], 'shape': (60,), }", data)},
       {"sigmf", tar_member("pax", 'x', "21 path=a.sigmf-meta\n") + tar_member("a", '0', metadata) +
                     tar_member("a.sigmf-data", '0', data)},
+      {"guppi", guppi_block("1SFA", 4, data) + guppi_block("1SFA", 6, data) + guppi_block("1SFA", 10, data)},
+      {"simple", guppi_block("SIMPLE", 0, data) + guppi_block("SIMPLE", 1, data)},
+      {"sigproc", sigproc_of_bits(32, data)},
+      {"packed", sigproc_of_bits(2, data)},
       {"sah",
        "<workunit_header><nsamples>40</nsamples><bits_per_sample>2</bits_per_sample><subband_desc>"
        "<base>1e9</base><sample_rate>9765.62</sample_rate></subband_desc></workunit_header>\n"
@@ -113,8 +135,27 @@ TEST_P(Fuzz, DamagedInputIsReadOrRefused) {
   EXPECT_LT(accepted, trials);
 }
 
+TEST(Bitshuffle, DamagedChunksAreDecodedOrRefused) {
+  // Two blocks of 8 floats whose lowest bit alone is set, as LZ4's literals, and one float more.
+  const std::string block = std::string("\0\0\0\x22\xf0\x11\xff", 7) + std::string(31, '\0');
+  const std::string valid = std::string("\0\0\0\0\0\0\0\x44\0\0\0\x20", 12) + block + block + little(1, 4);
+  const Bitshuffle filter(std::array{0U, 4U, 4U, 0U, 2U});
+  std::vector<char> ones(56);
+  ASSERT_TRUE(filter.decode(valid, 12, ones));
+  for (std::size_t i = 0; i < ones.size(); ++i) EXPECT_EQ(ones[i], i % 4 == 0 ? 1 : 0);
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string damaged = valid;
+    mutate(damaged, random);
+    accepted += filter.decode(damaged, 12, ones) ? 1 : 0;
+  }
+  EXPECT_GT(accepted, 30);
+  EXPECT_LT(accepted, 2500);
+}
+
 INSTANTIATE_TEST_SUITE_P(Readers, Fuzz,
-                         testing::Values("wav", "rf64", "npy", "records", "sigmf", "sah"),
+                         testing::Values("wav", "rf64", "npy", "records", "sigmf", "sah", "guppi", "simple", "sigproc", "packed"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

@@ -9,7 +9,9 @@
 #include <csignal>
 #include <optional>
 #include <stdexcept>
+#include <vector>
 
+#include "spectrum/formats/filterbank.hpp"
 #include "spectrum/formats/recording.hpp"
 
 namespace gpudyno::spectrum {
@@ -23,17 +25,25 @@ void write_all(int descriptor, std::string_view bytes) {
   }
 }
 
+std::string all_rows(Filterbank& file) {
+  std::vector<float> powers(file.rows * file.header.channels);
+  file.read_power(file.coarse_channel({}), powers.data(), file.header.channels);
+  file.measure_terms(file.coarse_channel({}));
+  return {reinterpret_cast<const char*>(powers.data()), powers.size() * sizeof(float)};
+}
+
 std::optional<std::string> all_samples(std::string_view contents, bool pipe) {
   const TestInput input(contents, pipe);
   try {
+    if (const auto file = open_filterbank(input.name(), {}, [](const std::string&) {})) return all_rows(*file);
     Recording recording({.name = input.name()}, [](const std::string&) {});
-    const std::size_t size = sample_bytes(recording.format());
+    const std::size_t size = recording.time_bytes();
     const std::size_t batch = pipe ? 37 : 100;
     std::string samples;
-    std::array<float, 200> room{};
+    std::vector<char> room(batch * size);
     for (std::size_t got = batch; got == batch;) {
-      got = recording.read(samples.size() / size, batch, room.data());
-      samples.append(reinterpret_cast<const char*>(room.data()), got * size);
+      got = recording.read(samples.size() / size, batch, room.data(), recording.info().channels_read() - 1);
+      samples.append(room.data(), got * size);
     }
     if (!pipe && samples.size() / size != recording.info().samples) {
       throw std::logic_error("a file gave more or fewer samples than it announced");

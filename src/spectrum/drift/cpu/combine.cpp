@@ -1,10 +1,9 @@
 // A pass of the tree on the CPU. A vector's lanes are neighbouring starts. Sixteen rows are joined as
 // four times four, through a stretch of partial sums that stays in the first cache.
-#include "spectrum/drift/cpu/combine.hpp"
-
 #include <algorithm>
 #include <array>
 
+#include "spectrum/drift/cpu/steps.hpp"
 #include "spectrum/fft/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE

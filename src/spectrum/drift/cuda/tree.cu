@@ -50,7 +50,7 @@ __global__ void weigh_powers(const WeighJob job) {
 
 __global__ void measure_columns(const WeighJob job) {
   const int column = blockIdx.x * blockDim.x + threadIdx.x;
-  if (job.weighed.holds(column)) job.column_levels[column] = column_level(job.weighed, column);
+  if (job.weighed.holds(column)) measure_column<float>(job, column);
 }
 
 __global__ void measure_trends(const WeighJob job) {
