@@ -111,7 +111,7 @@ window.page = (() => {
       type: 'scatter',
       data: {datasets},
       options: {
-        scales: {x: scale(x, 'data'), y: scale(y, 'ticks')},
+        scales: {x: scale(x, x.bounds || 'data'), y: scale(y, 'ticks')},
         plugins: {
           legend: {
             display: series.length <= 16 && series.some((one) => one.name),

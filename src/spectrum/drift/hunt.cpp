@@ -13,6 +13,7 @@ namespace {
 
 /// Of the threshold. Noise along the best of all paths through a burst stays under it.
 constexpr double lasting_share = 0.55;
+constexpr double least_gain_of_bend = 1.05;
 constexpr int most_tries_of_path = 3;
 constexpr int most_weighings = 3;
 /// Either may have raised the estimate of a cell's noise.
@@ -24,12 +25,18 @@ std::optional<Catch> examine(const WeighJob& job, const TreeShape& shape, const 
                              double threshold) {
   Track track = fit_track(job.weighed, shape, path);
   std::optional<Stack> stack;
-  stack.emplace(job, follow_track(job.weighed, track), track.breadth());
+  const std::vector<double> straight = track.middles(shape.rows);
+  stack.emplace(job, shape, straight, track.breadth());
+  if (std::vector<double> middles = follow_track(job.weighed, track); middles != straight) {
+    Stack bent(job, shape, std::move(middles), track.breadth());
+    if (bent.wary_snr() > least_gain_of_bend * stack->wary_snr() && bent.lasting_snr() > least_gain_of_bend * stack->lasting_snr()) stack.emplace(std::move(bent));
+  }
   const double snr = stack->snr();
+  const bool signal = snr >= threshold && stack->as_rare_as(threshold) && stack->wary_snr() >= lasting_share * threshold;
   const double lasting = stack->lasting_snr();
-  if (snr >= threshold && stack->width() > 2 * track.breadth() + 1) {
+  if (signal && stack->width() > 2 * track.breadth() + 1) {
     track.width = stack->width();
-    for (int round = 0; round < 2; ++round) stack.emplace(job, stack->centred_middles(), track.breadth());
+    for (int round = 0; round < 2; ++round) stack.emplace(job, shape, stack->centred_middles(), track.breadth());
   }
   Catch found{.track = stack->line(),
               .first_row = stack->first_row(),
@@ -38,8 +45,8 @@ std::optional<Catch> examine(const WeighJob& job, const TreeShape& shape, const 
               .burst = lasting < lasting_share * threshold,
               .momentary = shape.smeared && std::abs(track.slope) > 2 * track.breadth()};
   found.track.width = std::max(stack->width(), track.breadth());
-  stack->take_out(snr >= threshold);
-  return snr >= threshold ? std::optional(found) : std::nullopt;
+  stack->take_out(signal);
+  return signal ? std::optional(found) : std::nullopt;
 }
 
 void blank_path(const Plane& weighed, const TreePath& path) {

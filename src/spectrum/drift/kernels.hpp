@@ -49,7 +49,6 @@ struct WeighJob {
   CellNoise* cells;  ///< `cells_in_row` for each row.
   int cells_in_row;
   int log2_cell;
-  float terms;
   float per_difference;  ///< The standard deviation over the mean difference of two powers.
   // What is left of the passband within the cells is taken out too.
   float* column_levels;

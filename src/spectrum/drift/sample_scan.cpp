@@ -83,16 +83,7 @@ class SampleScan final : public Scan {
     const auto report = [&](std::uint64_t done) {
       tick(static_cast<double>(done) / static_cast<double>(stretch.samples));
     };
-    if (pipeline_->run({.tick = report}, stretch) < stretch.samples) return false;
-
-    // De-chirping spreads DC over as many columns as it moves a signal.
-    const int dc = is_real(lane_.format) ? 0 : columns_ / 2;
-    const int beside = sheet.chirp == 0 ? 0 : std::abs(sheet.chirp) / 2 + 1;
-    const int first = std::max(dc - beside, 0);
-    const int count = std::min(dc + beside + 1, columns_) - first;
-    std::vector<float> missing(rows * count, NAN);
-    kernels_->copy(plane_.part(first, count), {missing.data(), static_cast<std::size_t>(count), plane_.rows, count});
-    return true;
+    return pipeline_->run({.tick = report}, stretch) == stretch.samples;
   }
 
   void unload() override {
@@ -156,7 +147,7 @@ class SampleScan final : public Scan {
                           .channel = channel,
                           .chirp = chirp,
                           .first_hz = first_hz + static_cast<double>(channel) * columns_ * facts.step_hz(),
-                          .start_seconds = axes.time(0)});
+                          .dc = is_real(lane_.format) ? 0 : columns_ / 2, .start_seconds = axes.time(0)});
       }
     }
   }

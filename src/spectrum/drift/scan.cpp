@@ -92,7 +92,7 @@ class FilterbankScan final : public Scan {
                           .most_slope = steepest,
                           .smeared = true,
                           .log2_cell = log2_cell_for(steepest, facts.header.coarse_width.value_or(part_.columns)),
-                          .terms = measured > 0 ? std::min(measured, 2 * recorded) : recorded};
+                          .terms = measured > 0 ? std::min(measured, 2 * recorded) : recorded, .offset = measured == 0};
     const std::uint64_t count = ceil_div(part_.rows, most_sheet_rows(steepest, columns));
     for (std::uint64_t i = 0; i < count; ++i) {
       const std::uint64_t first = part_.rows * i / count;
@@ -102,6 +102,7 @@ class FilterbankScan final : public Scan {
                         .first_hz = facts.hz_of(0),
                         .start_seconds = static_cast<double>(first) * facts.header.row_seconds});
       sheets.back().shape.rows = static_cast<int>(part_.rows * (i + 1) / count - first);
+      if (facts.header.coarse_width) sheets.back().dc = *facts.header.coarse_width / 2;
     }
   }
 

@@ -22,6 +22,7 @@ struct Sheet {
   std::size_t channel = 0;    ///< Of the recording.
   int chirp = 0;              ///< The slope that was taken out within each row.
   double first_hz = 0;        ///< Of column 0.
+  std::optional<int> dc;  ///< The column of the first coarse channel's DC.
   double start_seconds = 0;   ///< Of row 0, from the file's start.
 };
 
@@ -69,7 +70,7 @@ class Scan {
   virtual void unload() {}
   /// The sheet in the device's memory, or null if it must be read.
   [[nodiscard]] virtual Plane resident() const { return {}; }
-  /// To the host, from any thread. A coarse channel's DC is NaN.
+  /// To the host, from any thread. In a filterbank, a coarse channel's DC is NaN.
   virtual void read(int first_row, int first_column, const Plane& into) = 0;
   /// Until the next load(). The file stays as it is.
   virtual void overwrite(int row, int first_column, std::vector<float> values) = 0;

@@ -60,6 +60,16 @@ DriftSignal signal_of(const ScanFacts& facts, const Sheet& sheet, const Catch& f
           .width_hz = std::max(track.width, 1.0) * std::abs(facts.step_hz())};
 }
 
+/// DC is found and taken out as any carrier is, with what a window or an offset lets leak from it.
+bool stays_at_dc(const ScanFacts& facts, const Sheet& sheet, const Catch& found) {
+  const auto period = static_cast<double>(facts.header.coarse_width.value_or(4 * max_length));
+  const auto near = [&](int row) {
+    const double away = std::remainder(found.track.at(row) - sheet.dc.value_or(0), period);
+    return std::abs(away) <= std::min(2 + found.track.width / 2, period / 16);
+  };
+  return sheet.dc && near(found.first_row) && near(found.end_row - 1);
+}
+
 /// Whether the sheet was de-chirped for that slope, or is the last one on its side.
 bool suits(const Scan& scan, const Sheet& sheet, double slope) {
   const int furthest = scan.sheets.back().chirp;
@@ -239,6 +249,7 @@ bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch&
   double done = loading;
   const auto deliver = [&](std::uint64_t item) {
     for (const Catch& one : std::exchange(tiles[item].catches, {})) {
+      if (stays_at_dc(scan.facts, sheet, one)) continue;
       if (one.burst) finds.bursts += sheet.chirp == 0 ? 1 : 0;
       if (!one.burst && suits(scan, sheet, one.track.slope))
         finds.signals.push_back(signal_of(scan.facts, sheet, one));

@@ -1,6 +1,7 @@
 #include "spectrum/drift/stack.hpp"
 
 #include <numeric>
+#include <optional>
 
 namespace gpudyno::spectrum {
 namespace {
@@ -9,6 +10,22 @@ namespace {
 constexpr double widest_signal = 40;
 /// A skirt so many standard deviations high in one row is taken off; a higher one is blanked.
 constexpr float highest_subtracted = 2;
+constexpr int most_sampled_rows = 64;
+
+/// Without other signals among them. Nothing if there are too few. Sorts them.
+std::optional<std::pair<double, double>> mean_and_deviation(std::vector<float>& values) {
+  std::erase_if(values, [](float value) { return std::isnan(value); });
+  if (values.size() < 6) return std::nullopt;
+  std::ranges::sort(values);
+  const float upper = values[values.size() * 2 / 3];
+  const float most = upper + 6 * (upper - values[0]);
+  if (upper > values[0]) std::erase_if(values, [&](float value) { return value > most; });
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const float value : values) squares += (value - mean) * (value - mean);
+  return std::pair(mean, std::sqrt(squares / count));
+}
 
 }  // namespace
 
@@ -22,20 +39,24 @@ float median_of_known(std::vector<float> values, std::size_t least) {
 
 int stack_reach(double width) { return static_cast<int>(std::max(128.0, 6 * width)); }
 
-Stack::Stack(const WeighJob& job, std::vector<double> middles, double width)
+Stack::Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> middles, double width)
     : job_(job),
+ terms_(shape.terms),
       middles_(std::move(middles)),
       width_(width),
       half_(static_cast<int>(std::ceil(width / 2 - 0.5))),
       reach_(stack_reach(width)),
       end_row_(job.powers.rows) {
   int live = 0;
+  double means = 0;
   for (int row = 0; row < end_row_; ++row) {
     noise_.push_back(job.powers.holds(nearest(row)) ? noise_at(job, row, nearest(row)) : CellNoise{});
+    means += noise_.back().level * noise_.back().scale;
     live += noise_.back().scale > 0 ? 1 : 0;
   }
   profile_ = profile_of(0, end_row_);
   if (live == 0) return;
+  if (!shape.offset) mean_ = means / live + std::fmax(median_between(-half_ - 24, half_ + 25), 0);
   deviation_ = measure_deviation();
   const double rough = roughness(deviation_ / std::sqrt(live));
   find_level(rough * deviation_ / std::sqrt(live));
@@ -72,15 +93,27 @@ float Stack::median_between(int first, int end) const {
   return median_of_known({middle + std::max(first, -reach_), middle + std::min(end, reach_ + 1)}, 4);
 }
 
-/// Of one value beside the track, from differences, which a slope does not change.
-double Stack::measure_deviation() const {
-  constexpr int most_rows = 64;
+double Stack::terms_at(double deviation) const {
+  return std::fmin(std::max(std::pow(mean_ / deviation, 2), 0.5), terms_);
+}
+
+/// The cube root of a sum of powers is nearly normal.
+double Stack::normal_level(double level, double terms) const {
+  const double root = std::sqrt(terms * (end_row_ - first_row_));
+  return 3 * root * (std::cbrt(1 + level / root) - 1);
+}
+
+bool Stack::as_rare_as(double snr) const {
+  const double terms = terms_at(deviation_);
+  return 2 * terms > terms_ || normal_level(snr_, terms) >= normal_level(snr, terms_);
+}
+
+/// Of one value at those offsets, from differences, which a slope does not change. NaN for too few.
+double Stack::deviation_between(int first, int end) const {
   std::vector<float> differences;
-  for (int row = 0; row < end_row_; row += 1 + end_row_ / most_rows) {
+  for (int row = 0; row < end_row_; row += 1 + end_row_ / most_sampled_rows) {
     const float* weighed = job_.weighed.row(row);
-    const int middle = nearest(row);
-    for (int column = middle - reach_; column <= middle + reach_ - independent_lag; ++column) {
-      if (std::abs(column + independent_lag / 2 - middle) <= half_ + independent_lag) continue;
+    for (int column = nearest(row) + first; column + independent_lag < nearest(row) + end; ++column) {
       const float difference = std::abs(value(row, column) - value(row, column + independent_lag));
       // What was taken out before has no noise.
       if (!std::isnan(difference) && weighed[column] != 0 && weighed[column + independent_lag] != 0)
@@ -88,15 +121,27 @@ double Stack::measure_deviation() const {
     }
   }
   // Other signals lie beyond this. Values of a few bits may have a median of 0.
-  const float usual = median_of_known(differences, 64);
-  const float most = usual > 0 ? std::min((4.5F + 5 / std::sqrt(job_.terms)) * usual, 7.0F) : 7;
+  const float usual = median_of_known(differences, 32);
+  const float most = usual == 0 ? 7 : static_cast<float>(4.5 + 5 / std::sqrt(terms_at(usual))) * usual;
   double squares = 0;
   double count = 0;
   for (const float difference : differences) {
     squares += difference < most ? difference * difference : 0;
     count += difference < most ? 1 : 0;
   }
-  return count >= 64 && squares > 0 ? std::sqrt(squares / count / 2) : 1;
+  return squares > 0 ? std::sqrt(squares / count / 2) : NAN;
+}
+
+/// The mean of both sides', unless one is clearly noisier, as at the edge of a broad emission.
+double Stack::measure_deviation() const {
+  const double left = deviation_between(-reach_, -half_ - 1);
+  const double right = deviation_between(half_ + 2, reach_ + 1);
+  const double both = (std::fmax(left, right) + std::fmin(left, right)) / 2;
+  if (std::isnan(both)) return 1;
+  const int near = half_ + reach_ / 4;
+  const double noisiest = std::fmax(deviation_between(-near, -half_ - 1), deviation_between(half_ + 2, near + 1));
+  const double doubt = (4 + 4 / std::sqrt(terms_)) / std::sqrt(reach_ / 2.0 * std::min(end_row_, most_sampled_rows));
+  return noisiest > (1.1 + doubt) * both ? noisiest : both;
 }
 
 /// By what factor parallel tracks differ more than independent noise would let them: through a
@@ -212,15 +257,65 @@ void Stack::find_rows() {
   end_row_ = end;
 }
 
+/// The most rows in which some path would meet a burst that high, by how many lie beside the track.
+std::size_t Stack::bursts_by_chance(double height) const {
+  constexpr double paths_nearby = 1e6;
+  const int rows = job_.powers.rows;
+  double bursts = 0;
+  double cells = 1;
+  for (int row = 0; row < rows; row += 1 + rows / most_sampled_rows) {
+    for (int offset = -reach_; offset <= reach_; ++offset) {
+      if (std::abs(offset) <= half_ + half_height_width_) continue;
+      bursts += value(row, nearest(row) + offset) - level_ > height * deviation_ ? 1 : 0;
+      ++cells;
+    }
+  }
+  const double chance = 2 * std::max(width_, 1.0) * bursts / cells;
+  int met = 0;
+  for (double paths = paths_nearby * rows * chance; paths > 0.01 && met < rows / 2;) {
+    ++met;
+    paths *= chance * (rows - met) / (met + 1);
+  }
+  return met;
+}
+
 double Stack::lasting_snr() const {
+  constexpr double least_burst = 12;
   std::vector<TrackSum> rows = rows_;
   std::erase_if(rows, [](TrackSum row) { return row.variance == 0; });
   std::ranges::sort(rows, std::greater(), &TrackSum::level);
   const auto all = static_cast<std::size_t>(job_.powers.rows);
-  const std::size_t dropped = all < 3 ? 0 : std::clamp<std::size_t>(all / 4, 1, 3);
+  std::size_t dropped = all < 3 ? 0 : std::clamp<std::size_t>(all / 4, 1, 3);
+  if (dropped < rows.size() && rows[dropped].sum > least_burst * rows[dropped].variance)
+    dropped = std::max(dropped, bursts_by_chance(rows[dropped].sum / rows[dropped].variance / 2));
   TrackSum rest;
   for (std::size_t i = dropped; i < rows.size(); ++i) rest += rows[i];
   return rest.level();
+}
+
+double Stack::wary_snr() const {
+  const int from = std::max(half_, static_cast<int>(half_height_width_) / 2) + 2;
+  const int length = std::max(16, 2 * half_);
+  double least = snr_;
+  std::vector<float> flank;
+  for (const int direction : {-1, 1}) {
+    TrackSum total;
+    double deviations = 0;
+    double count = 0;
+    for (int row = 0; row < job_.powers.rows; ++row) {
+      if (rows_[row].variance == 0) continue;
+      flank.clear();
+      for (int offset = from; offset < from + length; ++offset) flank.push_back(value(row, nearest(row) + direction * offset));
+      const auto [mean, deviation] = mean_and_deviation(flank).value_or(std::pair(level_, deviation_));
+      const TrackSum one = sum_across(middles_[row], std::max(width_, 1.0), job_.powers.columns, [&](int column) { return value(row, column) - mean; });
+      total += {one.sum / std::max(deviation, deviation_), one.variance};
+      deviations += deviation;
+      ++count;
+    }
+    const double terms = terms_at(deviations / count);
+    least = std::min(least, 2 * terms > terms_ ? total.level() : normal_level(total.level(), terms));
+  }
+  return least;
 }
 
 Track Stack::line() const {
@@ -277,12 +372,14 @@ int Stack::skirt_end(int direction, double deviation) const {
 void Stack::take_out(bool signal) {
   const int rows = end_row_ - first_row_;
   if (rows < job_.powers.rows) profile_ = profile_of(first_row_, end_row_);
-  const int left = skirt_end(-1, deviation_ / std::sqrt(rows));
-  const int right = skirt_end(1, deviation_ / std::sqrt(rows));
+  // A strong signal's own skirts raise the deviation.
+  const double deviation = signal ? std::min(deviation_, 1.0) : deviation_;
+  const int left = skirt_end(-1, deviation / std::sqrt(rows));
+  const int right = skirt_end(1, deviation / std::sqrt(rows));
   // What is left must not have a step that would pass for a signal.
   const auto ground = [&](int offset) {
     const double edge = profile_[reach_ + offset];
-    return edge > floor_ ? std::min(edge, std::max(level_, floor_)) : floor_;
+    return std::fmax(edge, floor_);
   };
   const double low = ground(-left);
   const double rise = (ground(right) - low) / (left + right);
@@ -290,7 +387,7 @@ void Stack::take_out(bool signal) {
   for (int offset = -left; offset <= right; ++offset) {
     const auto base = static_cast<float>(low + rise * (offset + left));
     const float height = profile_[reach_ + offset] - base;
-    const bool blanked = std::abs(offset) <= half_ + 1 || rows < 4 || !(height < highest_subtracted);
+    const bool blanked = std::abs(offset) <= half_ + 1 || rows < 4 || !(height < highest_subtracted * deviation);
     float weighed_height = 0;
     for (int row = first_row_; row < end_row_ && !blanked; ++row) {
       if (job_.weighed.holds(nearest(row) + offset))

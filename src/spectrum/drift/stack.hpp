@@ -17,12 +17,18 @@ int stack_reach(double width);
 class Stack {
  public:
   /// `middles` are the track's in each row. The job must outlive it.
-  Stack(const WeighJob& job, std::vector<double> middles, double width);
+  Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> middles, double width);
 
   /// In standard deviations of the sum along the whole track.
   [[nodiscard]] double snr() const { return snr_; }
   /// The same without its few strongest rows.
   [[nodiscard]] double lasting_snr() const;
+  /// The same with each row held against its own nearest columns, on the side where that gives less.
+  /// It is rough, but stays small where the noise changes steeply along the track.
+  [[nodiscard]] double wary_snr() const;
+  /// Whether the noise beside it would as seldom give its SNR as the usual noise gives that one. A
+  /// broad emission that flickers has longer tails.
+  [[nodiscard]] bool as_rare_as(double snr) const;
   /// In columns, at half its height.
   [[nodiscard]] double width() const { return half_height_width_; }
   /// The rows in which it shows.
@@ -44,6 +50,10 @@ class Stack {
   /// The mean of those rows at each offset from the track. NaN where there is none.
   [[nodiscard]] std::vector<float> profile_of(int first, int end) const;
   [[nodiscard]] float median_between(int first, int end) const;
+  [[nodiscard]] double normal_level(double level, double terms) const;
+  [[nodiscard]] double terms_at(double deviation) const;
+  [[nodiscard]] double deviation_between(int first, int end) const;
+  [[nodiscard]] std::size_t bursts_by_chance(double height) const;
   [[nodiscard]] double measure_deviation() const;
   [[nodiscard]] double roughness(double expected) const;
   void find_level(double deviation);
@@ -52,6 +62,8 @@ class Stack {
   [[nodiscard]] int skirt_end(int direction, double deviation) const;
 
   const WeighJob& job_;
+  double terms_;
+  double mean_ = HUGE_VAL;  // Of the powers, in the unit of value().
   std::vector<double> middles_;
   double width_;
   int half_;

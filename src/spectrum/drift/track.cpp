@@ -128,6 +128,12 @@ void follow_from(const Plane& weighed, const Track& track, int first, int direct
 
 }  // namespace
 
+std::vector<double> Track::middles(int rows) const {
+  std::vector<double> all(rows);
+  for (int row = 0; row < rows; ++row) all[row] = at(row);
+  return all;
+}
+
 Track fit_track(const Plane& weighed, const TreeShape& shape, const TreePath& path) {
   const double slope = path.step * (path.shear + path.move / (path.padded_rows - 1.0));
   Track start{.start = path.start + (path.width - 1) / 2.0, .slope = slope, .smeared = shape.smeared};
@@ -145,12 +151,11 @@ Track fit_track(const Plane& weighed, const TreeShape& shape, const TreePath& pa
 }
 
 std::vector<double> follow_track(const Plane& weighed, const Track& track) {
-  std::vector<double> middles(weighed.rows);
+  std::vector<double> middles = track.middles(weighed.rows);
   std::vector<double> levels(weighed.rows);
   double sum = 0;
   double squares = 0;
   for (int row = 0; row < weighed.rows; ++row) {
-    middles[row] = track.at(row);
     levels[row] = row_sum(weighed, row, middles[row], std::max(track.breadth(), 1.0)).level();
     sum += levels[row];
     squares += row > 0 ? levels[row] * levels[row - 1] : 0;

@@ -17,6 +17,7 @@ struct Track {
   bool smeared = false;  ///< It is as wide as it is steep, if that is more.
 
   [[nodiscard]] double at(double row) const { return start + slope * row; }
+  [[nodiscard]] std::vector<double> middles(int rows) const;
   [[nodiscard]] double breadth() const { return smeared ? std::max(width, std::abs(slope)) : width; }
 };
 

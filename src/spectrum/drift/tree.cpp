@@ -120,7 +120,7 @@ WeighJob TreeSearch::weigh(const Plane& powers, const TreeShape& shape) {
                      .cells = cells_.take<CellNoise>(rows * cells).data(),
                      .cells_in_row = static_cast<int>(cells),
                      .log2_cell = shape.log2_cell,
-                     .terms = static_cast<float>(shape.terms), .per_difference = static_cast<float>(deviation_per_difference(shape.terms)),
+                     .per_difference = static_cast<float>(deviation_per_difference(shape.terms)),
  .column_levels = levels, .trends = levels + powers.columns, .trends_in_row = trends};
   kernels_->weigh(job);
   return job;

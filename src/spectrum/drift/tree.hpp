@@ -28,6 +28,7 @@ struct TreeShape {
   int log2_cell = 8;
   double terms = 1;  ///< Powers of noise in each value.
   float bar = 6;
+  bool offset = false;  ///< Values are no plain sums of powers, so their level says nothing of their noise.
 
   /// The rows of the whole tree, of which the last may be missing.
   [[nodiscard]] int padded_rows() const;

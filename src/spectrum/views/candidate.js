@@ -92,7 +92,7 @@ const waterfalls = page.chart(data.scans.length > 1 ? 'The scans in turn' : 'Wat
 
 const spectra = page.plot({
   title: 'With the drift taken out',
-  x: {label: 'From the track', unit: 'Hz'},
+  x: {label: 'From the track', unit: 'Hz', bounds: 'ticks'},
   y: {label: 'Standard deviations'},
   series: data.scans.map((scan) => ({
     name: data.scans.length > 1 ? scan.label.slice(0, 24) : '',

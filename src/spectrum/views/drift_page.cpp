@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::size_t drifters_on_page = 50;
 
+std::string to_the_hertz(double hz) {
+  return std::abs(hz) >= 1e6 ? formatted("{:.6f} MHz", hz / 1e6) : formatted("{:.1f} Hz", hz);
+}
+
 /// A character a cell: a space where there is none, else '#' to '~' up to the highest. Past 4
 /// standard deviations the scale is logarithmic, so that a strong signal leaves the noise in sight.
 std::string shades_of(const std::vector<float>& cells, float highest) {
@@ -50,7 +54,7 @@ Json candidate_json(const Survey& survey, const std::vector<TrackPicture>& pictu
                      {"along", std::move(along)},
                      {"alongStep", picture.along_hz}});
   }
-  return {{"zero", formatted("{:.6f} MHz", zero_hz / 1e6)},
+  return {{"zero", to_the_hertz(zero_hz)},
           {"low", pictures[0].low_hz - zero_hz},
           {"high", pictures[0].high_hz - zero_hz},
           {"aside", 2.5 * pictures[0].line.width_hz},
@@ -64,8 +68,8 @@ void add_candidates(Page& page, const Survey& survey) {
                  "that drift taken out.", Tone::faint);
   for (std::size_t i = 0; i < survey.pictures.size(); ++i) {
     const DriftSignal line = survey.events ? line_of((*survey.events)[i]) : survey.signals[i];
-    page.heading(formatted("{} {}: {:.6f} MHz, {:.4g} Hz/s, SNR {:.1f}", survey.events ? "Event" : "Signal", i + 1,
-                           line.frequency_hz / 1e6, line.drift_hz_s, line.snr), 3);
+    page.heading(formatted("{} {}: {}, {:.3f} Hz/s, SNR {:.1f}", survey.events ? "Event" : "Signal", i + 1,
+                           to_the_hertz(line.frequency_hz), line.drift_hz_s, line.snr), 3);
     page.script(embedded::candidate_js(), candidate_json(survey, survey.pictures[i], line.frequency_hz));
   }
 }

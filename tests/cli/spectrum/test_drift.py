@@ -63,6 +63,20 @@ def test_no_passband_is_a_signal_or_hides_one(drift, on_device, shape):
     assert_lines(found(drift, sky, *on_device), sky.lines)
 
 
+def test_rough_bands_and_a_hail_of_bursts_are_no_signals(drift, on_device):
+    sky, random = Sky(16384).add(1100, 0.1, 25), np.random.default_rng(1)
+    for first, width in [(3000, 200), (5000, 1000)]:
+        sky.powers[:, first : first + width] *= 1 + 5 * random.exponential(1, (16, width))
+    sky.powers[random.integers(16, size=150), random.integers(9000, 16000, 150)] += 5
+    assert_lines(found(drift, sky, *on_device), sky.lines)
+
+
+def test_a_receivers_steep_filter_makes_no_signals(drift, public_recordings):
+    signals = drift.signals(public_recordings / "dcf77_kiwisdr_iq.wav")
+    assert sorted(round(one["frequency_hz"]) for one in signals[:3]) == [-1937, -1292, -1251]
+    assert all(abs(one["drift_hz_s"]) < 0.2 for one in signals), signals
+
+
 def test_bad_rows_and_bursts_are_no_signals(drift, on_device):
     sky = Sky().add(1100, 0.1, 25)
     sky.powers[3] *= 30
