@@ -77,6 +77,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhdf5-103-1 | libhdf5-310")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, libopenblas0, openmpi-bin")
 # Not by dpkg-shlibdeps, which would make MPI a requirement.
 if(NOT CPACK_DEBIAN_PACKAGE_DEPENDS)
