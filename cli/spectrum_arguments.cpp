@@ -178,7 +178,7 @@ spectrum::Request SpectrumArguments::request() const {
   options.window = choice_from<spectrum::Window>("--window", window_, spectrum::window_names());
   options.scale = choice_from<spectrum::Scale>("--scale", scale_, scale_names);
   read_overlap(request, overlap_);
-  if (!integrations_.empty()) request.integrations = numbers_from("--integrate", integrations_, "1 or more");
+  if (!integrations_.empty()) request.integrations = numbers_from("--integrate", integrations_, "a whole number");
   if (std::ranges::count(request.integrations, 0) > 0) refuse_value("--integrate", "0", "1 or more");
   if (detector_)
     request.detector = choice_from<spectrum::Detector>("--detector", *detector_, detector_names);

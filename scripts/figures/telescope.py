@@ -41,26 +41,25 @@ def write_pieces(path: Path, pieces: Pieces) -> None:
 
 
 def write_raw(path: Path, channels: int, blocks: int) -> None:
-    """Each block is cut from a long stretch of noise, which holds one steady tone."""
-    random = np.random.default_rng(1)
-    phase = 2 * np.pi * TONE_BIN * np.arange(64 * BLOCK_TIMES) / LENGTH
-    stretch = 14 * random.standard_normal((len(phase), 2, 2), "f4")
-    stretch += 0.1 * np.stack([np.cos(phase), np.sin(phase)], 1).astype("f4")[:, None]
-    stored = memoryview(np.rint(stretch).astype("i1").tobytes())
+    """Noise, and in each channel one steady tone that is far under a bit."""
+    phase = 2 * np.pi * TONE_BIN * np.arange(BLOCK_TIMES) / LENGTH
+    dither = np.random.default_rng(1).random((BLOCK_TIMES, 2, 2))
+    tone = np.floor(0.05 * np.stack([np.cos(phase), np.sin(phase)], 1)[:, None] + dither)
+    offsets = (tone - 16).astype("i1").ravel()
     cards = {"OBSFREQ": 1500, "OBSBW": -channels * CHANNEL_HZ / 1e6, "OBSNCHAN": channels}
-    cards |= {"NPOL": 4, "DIRECTIO": 1, "BLOCSIZE": channels * 4 * BLOCK_TIMES, "STT_IMJD": 60000}
-    pieces: Pieces = []
-    for block in range(blocks):
+    cards |= {"NPOL": 4, "DIRECTIO": 1, "BLOCSIZE": channels * len(offsets), "STT_IMJD": 60000}
+
+    def write_block(block: int) -> None:
         lines = [f"{key:8}= {value}" for key, value in (cards | {"PKTIDX": block}).items()]
-        start = block * (1024 + channels * 4 * BLOCK_TIMES)
-        pieces.append((start, "".join(one.ljust(80) for one in [*lines, "END"]).encode()))
+        start = block * (1024 + channels * len(offsets))
+        os.pwrite(file.fileno(), "".join(one.ljust(80) for one in [*lines, "END"]).encode(), start)
+        random = np.random.PCG64(block)
         for channel in range(channels):
-            first = 4 * BLOCK_TIMES * (block % 64)
-            # Noise that repeats would add up along a steady line, so each repeat is shifted.
-            first = (first + 4 * 1237 * (block // 64)) % (len(stored) - 4 * BLOCK_TIMES + 4)
-            place = start + 1024 + channel * 4 * BLOCK_TIMES
-            pieces.append((place, stored[first : first + 4 * BLOCK_TIMES]))
-    write_pieces(path, pieces)
+            samples = (random.random_raw(len(offsets) // 8).view("i1") & 31) + offsets
+            os.pwrite(file.fileno(), samples, start + 1024 + channel * len(offsets))
+
+    with path.open("wb") as file, ThreadPoolExecutor(16) as pool:
+        list(pool.map(write_block, range(blocks)))
 
 
 def planted_drift(coarse: int) -> float:
@@ -123,8 +122,8 @@ def make_products(raw: Path) -> Run:
         output.unlink()
     done = run("spectrum", raw, *PRODUCTS, "--spectra", raw.with_name("product.{length}.fil"))
     with raw.with_name(f"product.{LENGTH}.fil").open("rb") as file:
-        file.seek(-4 * LENGTH, os.SEEK_END)
-        if np.frombuffer(file.read(), "f4").argmax() != LENGTH // 2 + TONE_BIN:
+        file.seek(4 - 2 * LENGTH, os.SEEK_END)  # Just past the last channel's DC.
+        if np.frombuffer(file.read(), "f4").argmax() != TONE_BIN - 1:
             give_up("the products do not show the planted tone")
     return done
 

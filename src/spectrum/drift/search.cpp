@@ -213,7 +213,9 @@ bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch&
   }
   TreeShape shape = sheet.shape;
   const int margin = 2 * shape.reach() + stack_reach(shape.steepest()) + (2 << shape.log2_cell);
-  const int width = std::max(floats_in_tile / shape.rows - 2 * margin, 4 * shape.reach());
+  // A GPU has the memory to make the margins a smaller share.
+  const int roomy = device_.spec().is_cpu() ? 0 : std::min(10 * margin, 4 * floats_in_tile / shape.rows);
+  const int width = std::max(std::max(floats_in_tile / shape.rows, roomy) - 2 * margin, 4 * shape.reach());
   std::vector<SheetTile> tiles;
   double starts = 0;
   for (const auto& [first, end] : wanted) {

@@ -119,7 +119,7 @@ void announce_partial(bool any_row, const std::vector<NamedOutput>& outputs, con
   keep_earlier_outputs(outputs, warn);
 }
 
-Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisObserver& observer) {
+Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisObserver& observer, SteadyClock::time_point started) {
   request.sweep.detector = request.detector.value_or(Detector::local);
   request.searches = wants_search_of_band(request);
   FilterbankRun run(request, file, observer.warn);
@@ -143,10 +143,11 @@ Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisOb
   if (outcome.partial) announce_partial(outcome.samples > 0, outputs, observer.warn);
   outcome.searches = sinks.finish(observer.warn);
   outcome.bytes = outcome.samples * run.lane().axes.bins * file.header.ifs * file.stored_bits / 8;
+  outcome.seconds = seconds_since(started);
   return outcome;
 }
 
-Analysis analyse_samples(Request& request, const AnalysisObserver& observer) {
+Analysis analyse_samples(Request& request, const AnalysisObserver& observer, SteadyClock::time_point started) {
   Mailbox mailbox;
   Recording recording(request.source, [&](const std::string& message) { mailbox.post(message); });
   mailbox.deliver(observer.warn);
@@ -210,6 +211,7 @@ Analysis analyse_samples(Request& request, const AnalysisObserver& observer) {
   non_finite.report(info.rate, observer.warn);
   outcome.searches = sinks.finish(observer.warn);
   outcome.bytes = info.stored_bytes(outcome.samples);
+  outcome.seconds = seconds_since(started);
   return outcome;
 }
 
@@ -219,10 +221,8 @@ Analysis analyse(Request request, const AnalysisObserver& observer) {
   const SteadyClock::time_point started = SteadyClock::now();
   const std::unique_ptr<Filterbank> filterbank =
       open_filterbank(request.source.name, request.source.coarse_width, observer.warn);
-  Analysis outcome = filterbank ? analyse_filterbank(request, *filterbank, observer)
-                                : analyse_samples(request, observer);
-  outcome.seconds = seconds_since(started);
-  return outcome;
+  return filterbank ? analyse_filterbank(request, *filterbank, observer, started)
+                                : analyse_samples(request, observer, started);
 }
 
 }  // namespace gpudyno::spectrum

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <exception>
+#include <future>
 #include <mutex>
 #include <utility>
 
@@ -23,9 +23,7 @@ constexpr std::size_t plan_bytes_per_point = 64;
 constexpr std::size_t most_copiers = 16;
 /// Enough to keep the link busy while a block is computed. Each holds GPU memory for every lane.
 constexpr std::size_t most_gpu_contexts = 3;
-constexpr std::size_t upload_chunk = MiB;
-
-int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }  // KNOB
+constexpr std::size_t upload_chunk = 2 * MiB;
 
 /// One block of one channel, from when it is read until its steps have run.
 struct BlockSlot {
@@ -40,6 +38,7 @@ struct BlockWorker {
   StreamContext* context = nullptr;
   Buffer samples;  // In the device's memory.
   std::optional<UploadLane> upload;
+  std::vector<char> cached;
 };
 
 /// Some transforms of a row that is summed piece by piece.
@@ -66,8 +65,14 @@ class BlockPipeline::State {
         blocks_(cut()) {
     const std::size_t workers = count_workers();
     allocate(workers);
-    // An engine that cannot be made should say so before anything is read.
-    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) contexts_.front().engine(lane);
+    // Tables take a while, and an engine that cannot be made should say so before any reading.
+    std::vector<std::future<void>> made;
+    for (StreamContext& context : contexts_) {
+      made.push_back(std::async(std::launch::async, [&] {
+        for (std::size_t lane = 0; lane < lanes_.size(); ++lane) context.engine(lane);
+      }));
+    }
+    for (std::future<void>& one : made) one.get();
   }
 
   [[nodiscard]] const StreamJob& job() const { return job_; }
@@ -134,7 +139,7 @@ class BlockPipeline::State {
       for (const Options& lane : job_.lanes) bytes += plan_bytes_per_point * lane.length;
     }
     const std::size_t useful =
-        on_gpu_ ? std::clamp<std::size_t>(job_.threads, 2, knob("K_COPIERS", most_copiers)) : job_.threads;
+        on_gpu_ ? std::clamp<std::size_t>(job_.threads, 2, most_copiers) : job_.threads;
     const std::size_t blocks = std::min(ceil_div(job_.most_samples, blocks_.size()), useful);
     return std::max<std::size_t>(1, std::min({useful, job_.memory / bytes, blocks * job_.channels}));
   }
@@ -148,7 +153,7 @@ class BlockPipeline::State {
     // Spare slots keep one slow block from stalling the others. Pinning is slow, and slower in
     // small pieces.
     slots_.resize(slot_bytes() < MiB ? 2 * workers : workers + ceil_div(workers, 4));
-    const std::size_t lane_bytes = on_gpu_ ? 2 * std::max(padded(time_bytes_), knob("K_CHUNK", 1024) * KiB) : 0;
+    const std::size_t lane_bytes = on_gpu_ ? 2 * std::min(upload_chunk, padded(blocks_.capacity() * time_bytes_)) : 0;
     host_memory_ = device_.allocate_pinned(slots_.size() * slot_bytes() + workers * lane_bytes + 1);
     std::size_t used = 0;
     const auto take = [&](std::size_t bytes) {
@@ -164,7 +169,7 @@ class BlockPipeline::State {
     }
 
     const std::size_t contexts =
-        on_gpu_ ? std::min<std::size_t>(workers, knob("K_CONTEXTS", lanes_.size() <= 4 ? most_gpu_contexts : 1)) : workers;
+        on_gpu_ ? std::min<std::size_t>(workers, lanes_.size() <= 4 ? most_gpu_contexts : 1) : workers;
     while (contexts_.size() < contexts) contexts_.emplace_back(device_, lanes_);
     for (std::size_t i = 0; i < workers; ++i) {
       BlockWorker& worker = workers_.emplace_back(&contexts_[i % contexts],
@@ -198,16 +203,6 @@ class BlockPipeline::State {
     std::size_t got = 0;
     if (offset * time_bytes_ < carried_.size())
       got = carried_.copy(into, count * time_bytes_, offset * time_bytes_) / time_bytes_;
-    if (got < count && uncached_) {  // KNOB
-      thread_local std::vector<char> piece(256 * KiB);
-      while (got < count) {
-        const std::size_t wanted = std::min(count - got, piece.size() / time_bytes_);
-        const std::size_t some = recording_.read(first + got, wanted, piece.data(), stretch_.first_channel + slot.channel);
-        uncached_copy(into + got * time_bytes_, piece.data(), some * time_bytes_);
-        got += some;
-        if (some < wanted) break;
-      }
-    } else
     if (got < count) {
       got += recording_.read(first + got, count - got, into + got * time_bytes_,
                              stretch_.first_channel + slot.channel);
@@ -216,6 +211,20 @@ class BlockPipeline::State {
     if (own > 0 && consumer_->samples) consumer_->samples(first, {into, own}, slot.steps);
     if (!recording_.seekable()) to_carry_.append(into + own * time_bytes_, into + got * time_bytes_);
     return got;
+  }
+
+  /// The system's copy would leave the chunk in this core's cache, from where the GPU fetches it
+  /// slowly. So that copy goes to a small buffer, and one of ours on to memory.
+  std::size_t read_chunk(BlockWorker& worker, BlockSlot& slot, std::size_t count) {
+    worker.cached.resize(std::max(256 * KiB, time_bytes_));
+    for (std::size_t done = 0; done < count;) {
+      const std::size_t wanted = std::min(count - done, worker.cached.size() / time_bytes_);
+      const std::size_t got = read_piece(slot, slot.samples + done, wanted, worker.cached.data());
+      uncached_copy(worker.upload->chunk().pointer<char>() + done * time_bytes_, worker.cached.data(), got * time_bytes_);
+      done += got;
+      if (got < wanted) return done;
+    }
+    return count;
   }
 
   void read(BlockWorker& worker, BlockSlot& slot) {
@@ -234,9 +243,8 @@ class BlockPipeline::State {
       return;
     }
     for (slot.samples = 0; slot.samples < wanted;) {
-      const Span chunk = worker.upload->chunk();
-      const std::size_t count = std::min(wanted - slot.samples, chunk.bytes / time_bytes_);
-      const std::size_t got = read_piece(slot, slot.samples, count, chunk.pointer<char>());
+      const std::size_t count = std::min(wanted - slot.samples, worker.upload->chunk().bytes / time_bytes_);
+      const std::size_t got = read_chunk(worker, slot, count);
       if (got > 0)
         worker.upload->send(worker.samples.span().part(slot.samples * time_bytes_, got * time_bytes_));
       slot.samples += got;
@@ -333,7 +341,6 @@ class BlockPipeline::State {
   Device& device_;
   StreamJob job_;
   bool on_gpu_;
-  bool uncached_ = on_gpu_ && knob("K_UNCACHED", 0);  // KNOB
   std::size_t time_bytes_;
   std::vector<StreamLane> lanes_;
   Blocks blocks_;

@@ -80,7 +80,7 @@ std::string SpectraFile::head(std::uint64_t rows) const {
 
 bool SpectraFile::goes_early(const RowBatch& rows) const {
   return file_.seekable() && !hdf5_ && rows.spectra.size() >= least_early_bins &&
-         (rows.count == 1 || rows.bins() == width()) && !getenv("K_LATE");  // KNOB
+         (rows.count == 1 || rows.bins() == width());
 }
 
 /// The part is whole rows, or lies in one.

@@ -1,6 +1,7 @@
 #include "machine/benchmarks/spectrum/trees.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "core/format.hpp"
 #include "core/seeded.h"
@@ -169,15 +170,25 @@ void race_trees(Bench& bench) {
   const int coarse_channels = std::max(on_cpu ? bench.spec().threads : fitting / (bench.quick() ? 8 : 1), 1);
   TreeWorkload workload(bench, coarse_channels, columns);
   PlainTree plain(bench, columns);
+  // As in the command, several threads search at once, each on a queue of its own.
+  std::vector<std::unique_ptr<Queue>> queues(std::min(coarse_channels, on_cpu ? coarse_channels : 4));
   std::vector<spectrum::TreeSearch> trees;
-  for (int i = 0; i < (on_cpu ? coarse_channels : 1); ++i) trees.emplace_back(bench.device(), bench.queue());
+  for (std::unique_ptr<Queue>& queue : queues) {
+    queue = bench.device().make_queue();
+    trees.emplace_back(bench.device(), *queue);
+  }
 
   const auto search = [&] {
-#pragma omp parallel for num_threads(trees.size())
-    for (int channel = 0; channel < coarse_channels; ++channel) {
-      spectrum::TreeSearch& tree = trees[channel % trees.size()];
-      tree.search(tree.weigh(workload.powers(channel), green_bank).weighed, green_bank, 0, workload.keys(channel));
+    bench.queue().finish();
+    std::vector<std::future<void>> shares;
+    for (std::size_t i = 0; i < trees.size(); ++i) {
+      shares.push_back(std::async(std::launch::async, [&, i] {
+        for (auto channel = static_cast<int>(i); channel < coarse_channels; channel += static_cast<int>(trees.size()))
+          trees[i].search(trees[i].weigh(workload.powers(channel), green_bank).weighed, green_bank, 0, workload.keys(channel));
+        queues[i]->finish();
+      }));
     }
+    for (std::future<void>& share : shares) share.get();
   };
   const auto search_plainly = [&] {
     for (int channel = 0; channel < coarse_channels; ++channel) plain.search(workload.powers(channel), workload.keys(channel));

@@ -25,7 +25,7 @@ constexpr int stretch = 240;
 /// the partial sums of that.
 constexpr int stretch_room = stretch + 32;
 
-using Stretch = std::array<float, stretch_room>;
+using StretchValues = std::array<float, stretch_room>;
 using FourRows = std::array<const float*, 4>;
 
 /// Calls `take` with each column and the sums of the four paths from there.
@@ -41,7 +41,7 @@ HWY_INLINE void join_four(const FourRows& rows, int columns, const Take& take) {
   }
 }
 
-void store_four(const FourRows& rows, int columns, Stretch* to) {
+void store_four(const FourRows& rows, int columns, StretchValues* to) {
   join_four(rows, columns, [&](int x, FloatVector a, FloatVector b, FloatVector c, FloatVector e) {
     const Floats d;
     hn::StoreU(a, d, &to[0][x]);
@@ -90,7 +90,7 @@ class Combiner {
 
  private:
   FourRows rows_from(const TreePiece& piece, int first_row) {
-    static constexpr Stretch nothing{};
+    static constexpr StretchValues nothing{};
     FourRows rows{};
     for (int i = 0; i < 4; ++i) {
       const int block = piece.group * job_.radix + first_row + i;
@@ -132,9 +132,9 @@ class Combiner {
   }
 
   const CombineJob& job_;
-  alignas(64) std::array<Stretch, 16> partial_{};
-  std::array<Stretch, 4> sums_{};
-  std::array<Stretch, 4> edges_{};
+  alignas(64) std::array<StretchValues, 16> partial_{};
+  std::array<StretchValues, 4> sums_{};
+  std::array<StretchValues, 4> edges_{};
 };
 
 void combine_stretches(const CombineJob& job) {

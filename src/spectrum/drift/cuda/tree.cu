@@ -120,19 +120,32 @@ __global__ void __launch_bounds__(tree_threads) combine(const CombineJob job) {
   const int first_shear = blockIdx.z * shears_per_block;
   const int shears = min(job.shears - first_shear, shears_per_block);
 
-  // Load.
-#pragma unroll 4
-  for (int row = 0; row < Radix; ++row) {
-    const int block = group * Radix + row;
-    const bool present = block < job.blocks();
-    const float* from = job.from.row(present ? block * job.paths + path : 0);
-    const int first =
-        job.origin + blockIdx.x * starts + block * (job.shear + first_shear) + row * path;
+  // Load, with no branch between the reads of four rows, so that they wait for memory together.
+  constexpr int reads = (pitch + tree_threads - 1) / tree_threads;
+  const int blocks = job.blocks();
+#pragma unroll 1
+  for (int first_row = 0; first_row < Radix; first_row += 4) {
+    float values[4][reads];
 #pragma unroll
-    for (int i = threadIdx.x; i < (pitch + tree_threads - 1) / tree_threads * tree_threads;
-         i += tree_threads) {
-      if (i < starts + row * shears)
-        window[row * pitch + i] = present && job.from.holds(first + i) ? __ldg(from + first + i) : 0;
+    for (int i = 0; i < 4; ++i) {
+      const int row = first_row + i;
+      const int block = group * Radix + row;
+      const float* from = job.from.row(min(block, blocks - 1) * job.paths + path);
+      const int first = job.origin + blockIdx.x * starts + block * (job.shear + first_shear) + row * path + threadIdx.x;
+#pragma unroll
+      for (int k = 0; k < reads; ++k) {
+        const int column = first + k * tree_threads;
+        const float value = __ldg(from + max(min(column, job.from.columns - 1), 0));
+        values[i][k] = block < blocks && job.from.holds(column) ? value : 0;
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+#pragma unroll
+      for (int k = 0; k < reads; ++k) {
+        const int place = threadIdx.x + k * tree_threads;
+        if (k + 1 < reads || place < pitch) window[(first_row + i) * pitch + place] = values[i][k];
+      }
     }
   }
   __syncthreads();
