@@ -48,10 +48,14 @@ void RecordingArguments::declare(const Command& command) {
                  "Of raw samples: cu8, cs8, cs16, cf32... (default: by extension)");
   command.option("--rate", "HZ", rate_, "Samples per second, such as 2.4M");
   command.option("--center", "HZ", center_, "The frequency of bin 0");
-  command.option("--channel", "N", channel_, "Which of several channels, from 0 (default: 0, but all of a telescope's)");
-  command.option("--polarisation", "N", polarisation_, "Of GUPPI RAW, only 0 or 1 (default: their sum)");
-  command.option("--antenna", "N", antenna_, "Of GUPPI RAW, only this one (default: the sum of their powers)");
-  command.option("--coarse-width", "N", coarse_width_, "A filterbank's fine channels in each coarse one, to find DC");
+  command.option("--channel", "N", channel_,
+                 "Which of several channels, from 0 (default: 0, but all of a telescope's)");
+  command.option("--polarisation", "N", polarisation_,
+                 "Of GUPPI RAW, only 0 or 1 (default: their sum)");
+  command.option("--antenna", "N", antenna_,
+                 "Of GUPPI RAW, only this one (default: the sum of their powers)");
+  command.option("--coarse-width", "N", coarse_width_,
+                 "A filterbank's fine channels in each coarse one, to find DC");
 }
 
 spectrum::RecordingChoice RecordingArguments::choice() const {

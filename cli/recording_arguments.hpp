@@ -15,7 +15,8 @@ namespace gpudyno {
 class RecordingArguments {
  public:
   void declare(const Command& command);
-  /// Without a name. Throws an input Error that names the option at fault, as do the functions below.
+  /// Without a name. Throws an input Error that names the option at fault, as do the functions
+  /// below.
   [[nodiscard]] spectrum::RecordingChoice choice() const;
 
  private:

@@ -11,7 +11,8 @@ namespace gpudyno {
 namespace {
 
 Exit run_spectrum(const spectrum::Request& request) {
-  RecordingConsole console({request.spectra, request.signals, request.spikes, request.pulses, request.page});
+  RecordingConsole console(
+      {request.spectra, request.signals, request.spikes, request.pulses, request.page});
   const auto warn = [&](const std::string& message) { console.warn(message); };
   const auto show = [&](std::uint64_t done, std::optional<std::uint64_t> total) {
     const auto samples = static_cast<double>(done);
@@ -39,7 +40,8 @@ void add_spectrum_command(CommandLine& line) {
       "  gpudyno spectrum capture.cs16 --rate 10M --length 4096 --db --spectra capture.npy\n"
       "  gpudyno spectrum capture.wav --length 65536 --chirp-range 5 --signals signals.csv\n"
       "  gpudyno spectrum capture.wav --length 256 --pulses pulses.csv\n"
-      "  gpudyno spectrum scan.0000.raw --length 1048576,8 --integrate 51,128 --spectra {length}.fil\n"
+      "  gpudyno spectrum scan.0000.raw --length 1048576,8 --integrate 51,128 --spectra "
+      "{length}.fil\n"
       "  rtl_sdr -f 1090M -s 2M - | gpudyno spectrum - --format cu8 --rate 2M --spikes -");
 }
 

@@ -70,7 +70,8 @@ void refuse_grouped_digits(const std::string& list, std::span<const std::size_t>
 }
 
 /// Of an option that takes lists, and may be given again.
-std::vector<std::size_t> numbers_from(std::string_view option, const std::vector<std::string>& lists,
+std::vector<std::size_t> numbers_from(std::string_view option,
+                                      const std::vector<std::string>& lists,
                                       std::string_view example) {
   std::vector<std::size_t> numbers;
   for (const std::string& list : lists) {
@@ -99,8 +100,9 @@ spectrum::Band band_from(const std::string& text) {
 
 void SpectrumArguments::declare(const Command& command) {
   spectrum::Options& options = plain_.options;
-  command.option("RECORDING", "", plain_.source.name,
-                 "Raw samples, SigMF, WAV, .npy, .sah, GUPPI RAW, .fil or .h5. - is standard input");
+  command.option(
+      "RECORDING", "", plain_.source.name,
+      "Raw samples, SigMF, WAV, .npy, .sah, GUPPI RAW, .fil or .h5. - is standard input");
   command.require("RECORDING");
   command.option("--device", "ID", plain_.device, "cpu, cuda:N or a UUID (default: the fastest)");
   recording_.declare(command);
@@ -112,7 +114,8 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--window", "NAME", window_, list_of_choices(spectrum::window_names()));
   command.option("--overlap", "N|SHARE", overlap_,
                  "Of successive transforms: samples, or such as 50%");
-  command.option("--integrate", "N[,N...]", integrations_, "Transforms averaged into a row, at all lengths or at each (default: 1)");
+  command.option("--integrate", "N[,N...]", integrations_,
+                 "Transforms averaged into a row, at all lengths or at each (default: 1)");
   command.option("--scale", "NAME", scale_, list_of_choices(scale_names));
   command.flag("--db", options.decibels, "Write the spectra in decibels");
   command.flag("--shift", options.shift, "Write negative frequencies first");
@@ -139,7 +142,8 @@ void SpectrumArguments::declare(const Command& command) {
   command.option("--pulse-threshold", "X", pulse_threshold_,
                  "A fold of noise passes with probability e^-X (default: 20)");
 
-  command.option("--spectra", "FILE", spectra_, "Save the rows as .npy, .fil or .h5. {length} expands");
+  command.option("--spectra", "FILE", spectra_,
+                 "Save the rows as .npy, .fil or .h5. {length} expands");
   command.option("--signals", "FILE", signals_,
                  "Save one line for each signal as CSV, or as .tsv or .jsonl");
   command.option("--spikes", "FILE", spikes_, "Save each row's spikes likewise");
@@ -178,8 +182,10 @@ spectrum::Request SpectrumArguments::request() const {
   options.window = choice_from<spectrum::Window>("--window", window_, spectrum::window_names());
   options.scale = choice_from<spectrum::Scale>("--scale", scale_, scale_names);
   read_overlap(request, overlap_);
-  if (!integrations_.empty()) request.integrations = numbers_from("--integrate", integrations_, "a whole number");
-  if (std::ranges::count(request.integrations, 0) > 0) refuse_value("--integrate", "0", "1 or more");
+  if (!integrations_.empty())
+    request.integrations = numbers_from("--integrate", integrations_, "a whole number");
+  if (std::ranges::count(request.integrations, 0) > 0)
+    refuse_value("--integrate", "0", "1 or more");
   if (detector_)
     request.detector = choice_from<spectrum::Detector>("--detector", *detector_, detector_names);
   if (spikes_per_row_) {

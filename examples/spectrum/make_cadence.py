@@ -28,7 +28,9 @@ def write_scan(number: int, source: str, lines: list[tuple[float, float, float]]
     header = word("HEADER_START") + word("source_name") + word(source)
     header += word("nchans") + struct.pack("<i", CHANNELS) + word("nbits") + struct.pack("<i", 32)
     header += b"".join(word(key) + struct.pack("<d", value) for key, value in reals.items())
-    Path(f"scan_{number}.fil").write_bytes(header + word("HEADER_END") + rows.astype("<f4").tobytes())
+    Path(f"scan_{number}.fil").write_bytes(
+        header + word("HEADER_END") + rows.astype("<f4").tobytes()
+    )
 
 
 for number, source in enumerate(["TARGET", "OFF_B", "TARGET", "OFF_C", "TARGET", "OFF_D"]):

@@ -7,4 +7,14 @@ from ._results import load, run
 from ._search import pulses, spikes
 from ._spectra import spectra
 
-__all__ = ["__version__", "download", "drift", "load", "pulses", "run", "spectra", "spikes", "upload"]
+__all__ = [
+    "__version__",
+    "download",
+    "drift",
+    "load",
+    "pulses",
+    "run",
+    "spectra",
+    "spikes",
+    "upload",
+]

@@ -16,7 +16,9 @@ from ._results import PROGRAM
 
 FileName = str | os.PathLike[str]
 REALS = ("frequency_hz", "time_s", "drift_hz_s", "snr", "duration_s", "width_hz")
-SIGNAL = np.dtype([(name, np.float64) for name in REALS] + [("scan", np.int64), ("channel", np.int64)])
+SIGNAL = np.dtype(
+    [(name, np.float64) for name in REALS] + [("scan", np.int64), ("channel", np.int64)]
+)
 
 
 def save_rows(path: Path, rows: NDArray[np.generic], axes: dict[str, float]) -> None:
@@ -24,7 +26,10 @@ def save_rows(path: Path, rows: NDArray[np.generic], axes: dict[str, float]) -> 
         return struct.pack("<i", len(text)) + text.encode()
 
     pairs = [word(key) + struct.pack("<d", value) for key, value in axes.items()]
-    pairs += [word("nchans") + struct.pack("<i", rows.shape[1]), word("nbits") + struct.pack("<i", 32)]
+    pairs += [
+        word("nchans") + struct.pack("<i", rows.shape[1]),
+        word("nbits") + struct.pack("<i", 32),
+    ]
     with path.open("wb") as file:
         file.write(word("HEADER_START") + b"".join(pairs) + word("HEADER_END"))
         for row in rows:
@@ -42,8 +47,13 @@ def save_array(
         np.save(folder / "samples.npy", array)
         return folder / "samples.npy"
     if array.ndim != 2 or array.dtype.kind not in "fiu" or bin_hz is None or row_s is None:
-        raise ValueError("an array is samples, with sample_rate, or real powers of shape (rows, bins), with bin_hz and row_s")
-    save_rows(folder / "rows.fil", array, {"fch1": first_hz / 1e6, "foff": bin_hz / 1e6, "tsamp": row_s})
+        raise ValueError(
+            "an array is samples, with sample_rate, "
+            "or real powers of shape (rows, bins), with bin_hz and row_s"
+        )
+    save_rows(
+        folder / "rows.fil", array, {"fch1": first_hz / 1e6, "foff": bin_hz / 1e6, "tsamp": row_s}
+    )
     return folder / "rows.fil"
 
 

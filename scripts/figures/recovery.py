@@ -24,12 +24,13 @@ Lines = list[tuple[float, float]]
 TURBO_SETI = """
 import sys
 from turbo_seti.find_doppler.find_doppler import FindDoppler
-FindDoppler(sys.argv[1], max_drift=4, min_drift=0, snr=10, out_dir=sys.argv[2], n_coarse_chan=1).search()
+name, folder = sys.argv[1:]
+FindDoppler(name, max_drift=4, min_drift=0, snr=10, out_dir=folder, n_coarse_chan=1).search()
 """
 
 
 def write_frame(path: Path, count: int, smeared: bool) -> Lines:
-    """A smeared signal is made stronger by the root of the bins that it crosses, and so keeps SNR 20."""
+    """A smeared signal is stronger by the root of the bins that it crosses, and so keeps SNR 20."""
     setigen = import_module("setigen")
     frame = setigen.Frame(fchans=CHANNELS, tchans=16, df=BIN_HZ, dt=ROW_S, fch1=8420e6, seed=1)
     frame.add_noise(x_mean=10, noise_type="chi2")
@@ -71,7 +72,9 @@ def ours(path: Path) -> tuple[Lines, float]:
 
 
 def theirs(path: Path) -> tuple[Lines, float]:
-    took = timed(os.environ.get("TURBO_SETI_PYTHON", sys.executable), "-c", TURBO_SETI, path, path.parent)
+    took = timed(
+        os.environ.get("TURBO_SETI_PYTHON", sys.executable), "-c", TURBO_SETI, path, path.parent
+    )
     rows = [line.split() for line in path.with_suffix(".dat").read_text().splitlines()[9:]]
     return [(1e6 * float(row[3]), float(row[1])) for row in rows], took
 
@@ -85,15 +88,27 @@ def recovered(found: Lines, planted: Lines) -> int:
 
 
 def figures(folder: Path) -> Iterator[Figure]:
-    for name, count, smeared in (("sharp", COUNT, False), ("smeared", COUNT, True), ("noise", 0, False)):
+    for name, count, smeared in (
+        ("sharp", COUNT, False),
+        ("smeared", COUNT, True),
+        ("noise", 0, False),
+    ):
         planted = write_frame(folder / f"{name}.h5", count, smeared)
-        (found, took), (rivals, rival_took) = ours(folder / f"{name}.h5"), theirs(folder / f"{name}.h5")
+        (found, took), (rivals, rival_took) = (
+            ours(folder / f"{name}.h5"),
+            theirs(folder / f"{name}.h5"),
+        )
         right, rival_right = recovered(found, planted), recovered(rivals, planted)
         if count:
             basis = f"{right} of {count}; turbo_seti {rival_right}"
             yield Figure(f"Share recovered of {name} signals", right / count, basis, least=0.95)
         basis = f"turbo_seti {len(rivals) - rival_right}"
-        yield Figure(f"Other lines in the file of {name}{' signals' * bool(count)}", len(found) - right, basis, most=0)
+        yield Figure(
+            f"Other lines in the file of {name}{' signals' * bool(count)}",
+            len(found) - right,
+            basis,
+            most=0,
+        )
         yield ratio("turbo_seti's time over ours", rival_took, took, "s", least=10)
 
 

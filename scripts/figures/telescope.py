@@ -90,7 +90,10 @@ def write_filterbank(path: Path, coarse_channels: int, rows: int) -> None:
             low, high = sorted(100_000 + round(slope * moment) for moment in (row, row + 1))
             signal = powers[low : max(high, low + 1)]
             signal = signal + np.float32(30 / (102 * rows * len(signal)) ** 0.5)
-            patches += [(start + 4 * low, signal.tobytes()), (start + 2 * LENGTH, struct.pack("<f", 99))]
+            patches += [
+                (start + 4 * low, signal.tobytes()),
+                (start + 2 * LENGTH, struct.pack("<f", 99)),
+            ]
     write_pieces(path, pieces)
     with path.open("r+b") as file:
         for place, patch in patches:
@@ -106,7 +109,9 @@ class Run:
 
 def run(*arguments: str | Path) -> Run:
     start = time.perf_counter()
-    with subprocess.Popen([GPUDYNO, *arguments, "--device", CARD], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [GPUDYNO, *arguments, "--device", CARD], stdout=subprocess.PIPE
+    ) as process:
         said = " ".join((process.stdout.read() if process.stdout else b"").decode().split())
         _, status, usage = os.wait4(process.pid, 0)
     whole = time.perf_counter() - start
@@ -139,7 +144,7 @@ def search(path: Path, drifts: list[float]) -> Run:
 
 
 def make(write: Callable[[Path, int, int], None], path: Path, width: int, length: int) -> Path:
-    """In place of all others. A child's peak memory starts at its parent's, so this one stays small."""
+    """In place of all others. A child's peak memory starts at this process's, kept small."""
     for other in path.parent.iterdir():
         other.unlink()
     with ProcessPoolExecutor(1) as pool:
@@ -157,7 +162,9 @@ def median_run(once: Callable[[], Run]) -> Run:
 
 
 def memory(what: str, done: Run) -> Figure:
-    return Figure(f"Host GiB for {what}", done.peak_bytes / 2**30, f"in {done.seconds:.1f} s", most=4)
+    return Figure(
+        f"Host GiB for {what}", done.peak_bytes / 2**30, f"in {done.seconds:.1f} s", most=4
+    )
 
 
 def figures(folder: Path) -> Iterator[Figure]:

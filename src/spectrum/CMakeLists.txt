@@ -36,12 +36,13 @@ gpudyno_library(spectrum_stream
           stream/output_names.cpp stream/overview.cpp stream/pipeline.cpp stream/ring.cpp
           stream/sinks.cpp stream/spectra_file.cpp stream/spool.cpp stream/stream_context.cpp
           stream/sweep_run.cpp stream/tally.cpp stream/band_search.cpp stream/filterbank_run.cpp
-          stream/open_rows.cpp
+          stream/block_reader.cpp stream/open_rows.cpp
   LINK gpudyno_spectrum_formats gpudyno_spectrum gpudyno_staging)
 gpudyno_cuda_kernels(gpudyno_spectrum_stream arrange stream/arrange.cu)
 
 gpudyno_library(spectrum_drift
-  SOURCES drift/cpu/kernels.cpp drift/hunt.cpp drift/stack.cpp drift/track.cpp drift/tree.cpp
+  SOURCES drift/cpu/kernels.cpp drift/hunt.cpp drift/stack.cpp drift/take_out.cpp drift/track.cpp
+          drift/tree.cpp
   SIMD    drift/cpu/combine.cpp drift/cpu/weigh.cpp
   CUDA    drift/cuda/kernels.cpp drift/cuda/tree.cu
   NO_CUDA drift/cuda/no_cuda.cpp

@@ -24,7 +24,9 @@ def test_samples_as_an_array_and_as_files(tmp_path):
     samples.tofile(tmp_path / "-on.cf32")
     quiet.tofile(tmp_path / "off.cf32")
     with pytest.warns(RuntimeWarning, match="start time"):
-        events = gpudyno.drift(tmp_path / "-on.cf32", tmp_path / "off.cf32", sample_rate=1000, cadence="AB")
+        events = gpudyno.drift(
+            tmp_path / "-on.cf32", tmp_path / "off.cf32", sample_rate=1000, cadence="AB"
+        )
     assert events["snr"] == signal["snr"]
     assert len(gpudyno.drift([tmp_path / "off.cf32"], sample_rate=1000)) == 0
 

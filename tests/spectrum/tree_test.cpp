@@ -12,7 +12,8 @@ namespace {
 /// By the definition: a path is two over half the rows, the second starting half its move on.
 int offset_in_tree(int row, int rows, int move) {
   if (rows == 1) return 0;
-  return offset_in_tree(row % (rows / 2), rows / 2, move / 2) + (row >= rows / 2 ? (move + 1) / 2 : 0);
+  return offset_in_tree(row % (rows / 2), rows / 2, move / 2) +
+         (row >= rows / 2 ? (move + 1) / 2 : 0);
 }
 
 /// Of the paths one column wide from 32 starts, with slopes strictly inside the shape's.
@@ -20,11 +21,13 @@ double best_narrow_sum(const Plane& plane, const TreeShape& shape, int first) {
   const int padded = shape.padded_rows();
   double best = 0;
   std::vector<int> offsets(plane.rows);
-  for (auto shear = static_cast<int>(std::floor(shape.least_slope)); shear < shape.most_slope; ++shear) {
+  for (auto shear = static_cast<int>(std::floor(shape.least_slope)); shear < shape.most_slope;
+       ++shear) {
     for (int move = 0; move < padded; ++move) {
       const double slope = shear + move / (padded - 1.0);
       if (slope < shape.least_slope || slope > shape.most_slope) continue;
-      for (int row = 0; row < plane.rows; ++row) offsets[row] = shear * row + offset_in_tree(row, padded, move);
+      for (int row = 0; row < plane.rows; ++row)
+        offsets[row] = shear * row + offset_in_tree(row, padded, move);
       for (int start = first; start < first + starts_in_group; ++start) {
         double sum = 0;
         for (int row = 0; row < plane.rows; ++row)
@@ -57,15 +60,27 @@ class Trees : public OnEachDevice {
     const Buffer keys = device->allocate(groups * sizeof(PathKey));
     queue->upload(memory.span(), powers.data());
     TreeSearch tree(*device, *queue);
-    const Plane weighed = tree.weigh({memory.span().pointer<float>(), columns, shape.rows, static_cast<int>(columns)}, shape).weighed;
-    tree.search(weighed, shape, first, {keys.span().pointer<PathKey>(), static_cast<std::size_t>(groups)});
-    return {read_back<float>(*queue, {weighed.values, 0, memory.bytes()}), read_back<PathKey>(*queue, keys.span())};
+    const Plane weighed =
+        tree.weigh({memory.span().pointer<float>(), columns, shape.rows, static_cast<int>(columns)},
+                   shape)
+            .weighed;
+    tree.search(weighed, shape, first,
+                {keys.span().pointer<PathKey>(), static_cast<std::size_t>(groups)});
+    return {read_back<float>(*queue, {weighed.values, 0, memory.bytes()}),
+            read_back<PathKey>(*queue, keys.span())};
   }
 };
 
 TEST_P(Trees, EachGroupKeepsItsBestPath) {
-  for (const auto& [rows, least, most] : std::vector<std::tuple<int, double, double>>{
-           {2, -3, 3}, {3, 0, 0}, {5, -9.5, 9.5}, {16, -26.2, 26.2}, {17, -2.5, 2.5}, {70, 1, 3}, {300, -0.3, 0.3}, {1100, 0.99, 1}}) {
+  for (const auto& [rows, least, most] :
+       std::vector<std::tuple<int, double, double>>{{2, -3, 3},
+                                                    {3, 0, 0},
+                                                    {5, -9.5, 9.5},
+                                                    {16, -26.2, 26.2},
+                                                    {17, -2.5, 2.5},
+                                                    {70, 1, 3},
+                                                    {300, -0.3, 0.3},
+                                                    {1100, 0.99, 1}}) {
     SCOPED_TRACE(formatted("{} rows", rows));
     constexpr int columns = 700;
     constexpr int first = -64;
@@ -92,7 +107,8 @@ TEST_P(Trees, ASmearedLineIsFoundByAWidenedPath) {
     std::vector<float> powers = noise(16, columns, 100);
     const int width = std::abs(slope);
     for (int row = 0; row < 16; ++row) {
-      for (int i = 0; i < width; ++i) powers[row * columns + 2000 + slope * row + i] += 10 * 4 / std::sqrt(width);
+      for (int i = 0; i < width; ++i)
+        powers[row * columns + 2000 + slope * row + i] += 10 * 4 / std::sqrt(width);
     }
     const TreeShape shape{16, -26.2, 26.2, true, 8, 100, 6};
     const std::vector<PathKey> keys = search(powers, shape, 0, columns / starts_in_group).keys;
@@ -107,7 +123,8 @@ TEST_P(Trees, WeighedNoiseIsStandardBesideACarrierADropoutAndANan) {
   constexpr int columns = 8000;
   for (const double terms : {1, 100}) {
     std::vector<float> powers = noise(8, columns, terms);
-    for (std::size_t i = 0; i < powers.size(); ++i) powers[i] *= 1e9F * (1 + static_cast<float>(i % columns) / 2000);
+    for (std::size_t i = 0; i < powers.size(); ++i)
+      powers[i] *= 1e9F * (1 + static_cast<float>(i % columns) / 2000);
     for (int row = 0; row < 8; ++row) powers[row * columns + 1000] = 1e18;
     std::fill_n(&powers[7 * columns], columns, 0);
     powers[5000] = NAN;
@@ -126,7 +143,8 @@ TEST_P(Trees, WeighedNoiseIsStandardBesideACarrierADropoutAndANan) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Trees, testing::Values("cpu", "cuda"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(On, Trees, testing::Values("cpu", "cuda"),
+                         [](const auto& test) { return test.param; });
 
 TEST(JoinedPieces, FollowOneAnotherOrLieOnOneLine) {
   const DriftSignal early{1000, 0, 0.5, 20, 100, 3};
@@ -134,7 +152,8 @@ TEST(JoinedPieces, FollowOneAnotherOrLieOnOneLine) {
   const DriftSignal again{1001, 0, 0.49, 12, 100, 3};
   const DriftSignal crossing{1040, 0, -0.5, 11, 200, 3};
   const DriftSignal parallel{1100, 100, 0.5, 10, 100, 3};
-  const std::vector<DriftSignal> joined = join_pieces({again, later, crossing, early, parallel}, 3, 10);
+  const std::vector<DriftSignal> joined =
+      join_pieces({again, later, crossing, early, parallel}, 3, 10);
   ASSERT_EQ(joined.size(), 3);
   EXPECT_DOUBLE_EQ(joined[0].snr, 25);
   EXPECT_DOUBLE_EQ(joined[0].duration_s, 200);

@@ -137,7 +137,8 @@ void SearchStage::add_pieces(const SlidingBuffer& samples,
   while (true) {
     const std::size_t count = std::min(transforms_in_piece(), integrate - added_ % integrate);
     if (first_sample_to_add() + setup_.extent(count) > samples.end()) return;
-    engine_->add(samples.at(first_sample_to_add()), count, engine_->open_row(), context_.queue->native());
+    engine_->add(samples.at(first_sample_to_add()), count, engine_->open_row(),
+                 context_.queue->native());
     added_ += count;
     if (added_ % integrate == 0) {
       const Output made{context_.powers.take<float>(setup_.bins),

@@ -38,7 +38,8 @@ class Cadence::Lookup {
     auto best = signals_.end();
     double least = 1;
     const auto end = signals_.upper_bound(line.at(middle_s_) + 2 * line.width_hz);
-    for (auto one = signals_.lower_bound(line.at(middle_s_) - 2 * line.width_hz); one != end; ++one) {
+    for (auto one = signals_.lower_bound(line.at(middle_s_) - 2 * line.width_hz); one != end;
+         ++one) {
       const double mismatch = cadence_.mismatch(nearest, one->second);
       if (mismatch < least) least = mismatch, best = one;
     }
@@ -58,8 +59,8 @@ class Cadence::Lookup {
 Cadence::Cadence(std::string labels, std::vector<ScanFacts> scans, const Warn& warn)
     : labels_(std::move(labels)), scans_(std::move(scans)) {
   require_option(labels_.size() == scans_.size(),
-                 formatted("--cadence {} has {}, for {}", labels_, count_of(labels_.size(), "letter"),
-                           count_of(scans_.size(), "scan")));
+                 formatted("--cadence {} has {}, for {}", labels_,
+                           count_of(labels_.size(), "letter"), count_of(scans_.size(), "scan")));
   const auto on = static_cast<std::size_t>(std::ranges::count(labels_, 'A'));
   require_option(on > 0 && on < labels_.size(),
                  "--cadence needs A for the target's scans, and other letters for the rest");
@@ -67,10 +68,11 @@ Cadence::Cadence(std::string labels, std::vector<ScanFacts> scans, const Warn& w
   const ScanFacts& low = *std::ranges::min_element(scans_, {}, &ScanFacts::highest_hz);
   lowest_hz_ = high.lowest_hz();
   highest_hz_ = low.highest_hz();
-  require_option(lowest_hz_ < highest_hz_,
-                 formatted("the scans of a cadence must share frequencies, but '{}' ends at {:.6f} MHz "
-                           "and '{}' starts at {:.6f} MHz",
-                           low.name, highest_hz_ / 1e6, high.name, lowest_hz_ / 1e6));
+  require_option(
+      lowest_hz_ < highest_hz_,
+      formatted("the scans of a cadence must share frequencies, but '{}' ends at {:.6f} MHz "
+                "and '{}' starts at {:.6f} MHz",
+                low.name, highest_hz_ / 1e6, high.name, lowest_hz_ / 1e6));
   if (std::ranges::any_of(scans_, [&](const ScanFacts& scan) {
         return scan.highest_hz() - scan.lowest_hz() > 1.01 * (highest_hz_ - lowest_hz_);
       })) {
@@ -87,9 +89,10 @@ void Cadence::check_names(const Warn& warn) const {
   for (std::size_t i = 0; i < scans_.size(); ++i) {
     const std::string& source = scans_[i].header.observation.source;
     if (sources.size() > 1 && on_target(i) != (source == target.header.observation.source)) {
-      warn(formatted("'{}' has the letter {}, but its source is '{}' and the first A scan's is '{}'; "
-                     "are the files in the cadence's order?",
-                     scans_[i].name, labels_[i], source, target.header.observation.source));
+      warn(formatted(
+          "'{}' has the letter {}, but its source is '{}' and the first A scan's is '{}'; "
+          "are the files in the cadence's order?",
+          scans_[i].name, labels_[i], source, target.header.observation.source));
       return;
     }
   }
@@ -102,7 +105,8 @@ double Cadence::drift_doubt(const DriftSignal& signal) const {
 double Cadence::mismatch(const DriftSignal& a, const DriftSignal& b) const {
   const double apart = b.middle_s() - a.middle_s();
   const double doubt = std::hypot(drift_doubt(a), drift_doubt(b));
-  const double bend = (earths_jerk * std::abs(a.frequency_hz) + own_jerk * std::abs(a.drift_hz_s)) * std::abs(apart);
+  const double bend = (earths_jerk * std::abs(a.frequency_hz) + own_jerk * std::abs(a.drift_hz_s)) *
+                      std::abs(apart);
   // The mean of the two drifts leads from one to the other even along a bend.
   const double halfway = a.middle_s() + apart / 2;
   const double aside = 3 * std::abs(scans_[a.scan].step_hz()) + std::max(a.width_hz, b.width_hz) +
@@ -113,15 +117,20 @@ double Cadence::mismatch(const DriftSignal& a, const DriftSignal& b) const {
 
 DriftSignal Cadence::expected(const DriftEvent& event, std::size_t scan) const {
   const ScanFacts& facts = scans_[scan];
-  const auto apart = [&](const DriftSignal& one) { return std::abs(one.middle_s() - facts.start_seconds - facts.seconds / 2); };
+  const auto apart = [&](const DriftSignal& one) {
+    return std::abs(one.middle_s() - facts.start_seconds - facts.seconds / 2);
+  };
   const DriftSignal& nearest = *std::ranges::min_element(event, {}, apart);
   const double far = apart(nearest) + facts.seconds / 2;
-  const double bend = (earths_jerk * std::abs(nearest.frequency_hz) + own_jerk * std::abs(nearest.drift_hz_s)) * far;
+  const double bend =
+      (earths_jerk * std::abs(nearest.frequency_hz) + own_jerk * std::abs(nearest.drift_hz_s)) *
+      far;
   return {.frequency_hz = nearest.at(facts.start_seconds),
           .time_s = facts.start_seconds,
           .drift_hz_s = nearest.drift_hz_s,
           .duration_s = facts.seconds,
-          .width_hz = 3 * std::abs(facts.step_hz()) + nearest.width_hz + far * (drift_doubt(nearest) + bend / 2),
+          .width_hz = 3 * std::abs(facts.step_hz()) + nearest.width_hz +
+                      far * (drift_doubt(nearest) + bend / 2),
           .scan = scan};
 }
 
@@ -152,7 +161,8 @@ std::vector<DriftEvent> Cadence::chains(std::span<const DriftSignal> signals) co
 void Cadence::drop_seen(std::vector<DriftEvent>& events, std::size_t scan,
                         std::span<const DriftSignal> signals) const {
   Lookup lookup(*this, scan, signals);
-  std::erase_if(events, [&](const DriftEvent& event) { return lookup.find(event, false).has_value(); });
+  std::erase_if(events,
+                [&](const DriftEvent& event) { return lookup.find(event, false).has_value(); });
 }
 
 DriftSignal line_of(const DriftEvent& event) {

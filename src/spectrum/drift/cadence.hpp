@@ -1,4 +1,5 @@
-// A cadence looks at a target (A) and away from it in turn. What is in the sky leaves with the target.
+// A cadence looks at a target (A) and away from it in turn. What is in the sky leaves with the
+// target.
 #pragma once
 
 #include <span>
@@ -25,7 +26,8 @@ class Cadence {
   /// Where the event would lie in that scan. Its width is how far off that may be.
   [[nodiscard]] DriftSignal expected(const DriftEvent& event, std::size_t scan) const;
   /// Drops the events that some of these signals, of another scan than A, continue.
-  void drop_seen(std::vector<DriftEvent>& events, std::size_t scan, std::span<const DriftSignal> signals) const;
+  void drop_seen(std::vector<DriftEvent>& events, std::size_t scan,
+                 std::span<const DriftSignal> signals) const;
 
  private:
   class Lookup;

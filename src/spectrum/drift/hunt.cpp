@@ -29,14 +29,18 @@ std::optional<Catch> examine(const WeighJob& job, const TreeShape& shape, const 
   stack.emplace(job, shape, straight, track.breadth());
   if (std::vector<double> middles = follow_track(job.weighed, track); middles != straight) {
     Stack bent(job, shape, std::move(middles), track.breadth());
-    if (bent.wary_snr() > least_gain_of_bend * stack->wary_snr() && bent.lasting_snr() > least_gain_of_bend * stack->lasting_snr()) stack.emplace(std::move(bent));
+    if (bent.wary_snr() > least_gain_of_bend * stack->wary_snr() &&
+        bent.lasting_snr() > least_gain_of_bend * stack->lasting_snr())
+      stack.emplace(std::move(bent));
   }
   const double snr = stack->snr();
-  const bool signal = snr >= threshold && stack->as_rare_as(threshold) && stack->wary_snr() >= lasting_share * threshold;
+  const bool signal = snr >= threshold && stack->as_rare_as(threshold) &&
+                      stack->wary_snr() >= lasting_share * threshold;
   const double lasting = stack->lasting_snr();
   if (signal && stack->width() > 2 * track.breadth() + 1) {
     track.width = stack->width();
-    for (int round = 0; round < 2; ++round) stack.emplace(job, shape, stack->centred_middles(), track.breadth());
+    for (int round = 0; round < 2; ++round)
+      stack.emplace(job, shape, stack->centred_middles(), track.breadth());
   }
   Catch found{.track = stack->line(),
               .first_row = stack->first_row(),
@@ -57,11 +61,12 @@ void blank_path(const Plane& weighed, const TreePath& path) {
   }
 }
 
-/// The groups' best paths. One that led through what has been taken out since may have hidden another,
-/// so its group is searched again before any weaker path has its turn.
+/// The groups' best paths. One that led through what has been taken out since may have hidden
+/// another, so its group is searched again before any weaker path has its turn.
 class PathQueue {
  public:
-  PathQueue(TreeSearch& tree, const Plane& weighed, const TreeShape& shape, const std::vector<StartRun>& runs)
+  PathQueue(TreeSearch& tree, const Plane& weighed, const TreeShape& shape,
+            const std::vector<StartRun>& runs)
       : tree_(tree),
         weighed_(weighed),
         shape_(shape),
@@ -144,9 +149,11 @@ Plane Hunter::powers(int rows, int columns) {
   return powers_ = {memory_.take<float>(rows * pitch).data(), pitch, rows, columns};
 }
 
-std::vector<Catch> Hunter::hunt(const TreeShape& shape, double threshold, std::vector<StartRun> runs) {
+std::vector<Catch> Hunter::hunt(const TreeShape& shape, double threshold,
+                                std::vector<StartRun> runs) {
   WeighJob job = tree_.weigh(powers_, shape);
-  const StartRun all{runs[0].first, (runs.back().first - runs[0].first) / starts_in_group + runs.back().groups};
+  const StartRun all{runs[0].first,
+                     (runs.back().first - runs[0].first) / starts_in_group + runs.back().groups};
   std::vector<Catch> found;
   for (int round = 0; round < most_weighings && !runs.empty(); ++round) {
     PathQueue paths(tree_, job.weighed, shape, runs);
@@ -157,7 +164,8 @@ std::vector<Catch> Hunter::hunt(const TreeShape& shape, double threshold, std::v
       const std::optional<Catch> one = examine(job, shape, *path, threshold);
       if (one) found.push_back(*one);
       if (!one || one->burst) continue;
-      crowded = ++crowds[path->column(shape.rows / 2) >> shape.log2_cell] >= crowd_in_cell || one->snr > snr_with_skirts || crowded;
+      crowded = ++crowds[path->column(shape.rows / 2) >> shape.log2_cell] >= crowd_in_cell ||
+                one->snr > snr_with_skirts || crowded;
     }
     runs = crowded ? weigh_again(job, shape, all) : std::vector<StartRun>();
   }
@@ -179,7 +187,9 @@ std::vector<StartRun> Hunter::weigh_again(WeighJob& job, const TreeShape& shape,
     for (std::size_t i = cell; i < cells.size(); i += job.cells_in_row)
       quieter += cells[i].scale > 1.5F * before[i].scale ? 1 : 0;
     if (4 * quieter < shape.rows) continue;
-    const auto group_of = [&](int column) { return std::clamp((column - all.first) / starts_in_group, 0, all.groups); };
+    const auto group_of = [&](int column) {
+      return std::clamp((column - all.first) / starts_in_group, 0, all.groups);
+    };
     std::fill(due.begin() + group_of(((cell - 1) << shape.log2_cell) - shape.reach()),
               due.begin() + group_of(((cell + 2) << shape.log2_cell) + shape.reach()), 1);
   }

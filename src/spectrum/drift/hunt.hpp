@@ -1,5 +1,5 @@
-// Finds the signals in some columns on the host: the strongest first, each taken out before the next
-// is judged, so that none hides another and none is found twice.
+// Finds the signals in some columns on the host: the strongest first, each taken out before the
+// next is judged, so that none hides another and none is found twice.
 #pragma once
 
 #include <memory>

@@ -21,7 +21,8 @@ double drawn(std::size_t tone, u32 purpose) { return (seeded_float(purpose, tone
 /// The share of a tone's power in a column so far from its middle, as it crosses `smear` columns.
 double share_in_column(double away, double smear) {
   const int moments = 1 + static_cast<int>(std::ceil(4 * smear));
-  const int first = std::max(0, static_cast<int>((0.5 + (away - 2 * tone_skirt) / std::max(smear, 1.0)) * moments));
+  const int first = std::max(
+      0, static_cast<int>((0.5 + (away - 2 * tone_skirt) / std::max(smear, 1.0)) * moments));
   double share = 0;
   for (int i = first; i < moments; ++i) {
     const double angle = std::numbers::pi * (away - smear * ((i + 0.5) / moments - 0.5));
@@ -54,8 +55,12 @@ void plant(Scan& scan, const Sheet& sheet, const DriftSignal& tone, std::mt19937
   const double reach = smear / 2 + tone_skirt;
   std::normal_distribution normal;
   for (int row = 0; row < sheet.shape.rows; ++row) {
-    const double middle = (tone.at(sheet.start_seconds + (row + 0.5) * facts.header.row_seconds) - sheet.first_hz) / facts.step_hz();
-    const auto column = [&](double away) { return static_cast<int>(std::clamp<double>(middle + away, 0, sheet.columns)); };
+    const double middle =
+        (tone.at(sheet.start_seconds + (row + 0.5) * facts.header.row_seconds) - sheet.first_hz) /
+        facts.step_hz();
+    const auto column = [&](double away) {
+      return static_cast<int>(std::clamp<double>(middle + away, 0, sheet.columns));
+    };
     const int first = column(-reach);
     const int end = column(reach + 1);
     if (first == end) continue;
@@ -64,12 +69,14 @@ void plant(Scan& scan, const Sheet& sheet, const DriftSignal& tone, std::mt19937
     scan.read(row, origin, {powers.data(), powers.size(), 1, static_cast<int>(powers.size())});
     const double deviation = deviation_of(powers, sheet.shape.terms);
     for (int at = first; at < end; ++at) {
-      const double power = tone.snr / std::sqrt(sheet.shape.rows) * share_in_column(at - middle, smear);
+      const double power =
+          tone.snr / std::sqrt(sheet.shape.rows) * share_in_column(at - middle, smear);
       // A tone beats with the noise, and so makes its column noisier too.
       const double beat = std::sqrt(2 * power / std::sqrt(sheet.shape.terms)) * normal(random);
       powers[at - origin] += static_cast<float>(deviation * (power + beat));
     }
-    scan.overwrite(row, first, {powers.begin() + (first - origin), powers.begin() + (end - origin)});
+    scan.overwrite(row, first,
+                   {powers.begin() + (first - origin), powers.begin() + (end - origin)});
   }
 }
 
@@ -78,31 +85,38 @@ void plant(Scan& scan, const Sheet& sheet, const DriftSignal& tone, std::mt19937
 Completeness::Score Completeness::total() const {
   Score all;
   for (const auto& range : scores) {
-    for (const Score& score : range) all = {all.planted + score.planted, all.recovered + score.recovered};
+    for (const Score& score : range)
+      all = {all.planted + score.planted, all.recovered + score.recovered};
   }
   return all;
 }
 
-bool inject_tones(DriftSearch& search, Scan& scan, const Injection& injection, Completeness& completeness) {
+bool inject_tones(DriftSearch& search, Scan& scan, const Injection& injection,
+                  Completeness& completeness) {
   const ScanFacts& facts = scan.facts;
   const double bin_hz = std::abs(facts.step_hz());
   const double band = facts.highest_hz() - facts.lowest_hz();
   const double room = injection.max_drift * facts.seconds + columns_between_tones * bin_hz;
   const auto at_once = static_cast<std::size_t>(std::clamp(band / room, 1.0, most_tones_at_once));
   constexpr std::size_t strengths = Completeness::strengths.size();
-  const auto range_of = [](std::size_t number) { return number / strengths % Completeness::ranges; };
+  const auto range_of = [](std::size_t number) {
+    return number / strengths % Completeness::ranges;
+  };
 
   for (std::size_t done = 0; done < injection.count; done += at_once) {
     const std::size_t count = std::min(at_once, injection.count - done);
     std::vector<DriftSignal> tones;
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t number = injection.first + done + i;
-      const double share = (static_cast<double>(range_of(number)) + drawn(number, 1)) / Completeness::ranges;
-      const double drift = std::copysign(std::lerp(injection.min_drift, injection.max_drift, share), drawn(number, 2) - 0.5);
+      const double share =
+          (static_cast<double>(range_of(number)) + drawn(number, 1)) / Completeness::ranges;
+      const double drift = std::copysign(std::lerp(injection.min_drift, injection.max_drift, share),
+                                         drawn(number, 2) - 0.5);
       // Each has a slot of the band to itself, and stays within it if it can.
       const double slot = band / static_cast<double>(count);
       const double play = std::max(slot - std::abs(drift) * facts.seconds - 64 * bin_hz, bin_hz);
-      const double middle = facts.lowest_hz() + slot * (static_cast<double>(i) + 0.5) + play * (drawn(number, 3) - 0.5);
+      const double middle = facts.lowest_hz() + slot * (static_cast<double>(i) + 0.5) +
+                            play * (drawn(number, 3) - 0.5);
       tones.push_back({.frequency_hz = middle - drift * facts.seconds / 2,
                        .drift_hz_s = drift,
                        .snr = injection.snr * Completeness::strengths[number % strengths],
@@ -114,7 +128,8 @@ bool inject_tones(DriftSearch& search, Scan& scan, const Injection& injection, C
       for (const DriftSignal& tone : tones) plant(scan, sheet, tone, random);
     };
     const auto tick = [&](double share) {
-      injection.tick((static_cast<double>(done) + share * static_cast<double>(count)) / static_cast<double>(injection.count));
+      injection.tick((static_cast<double>(done) + share * static_cast<double>(count)) /
+                     static_cast<double>(injection.count));
     };
     const ScanFinds finds = search.run(scan, {injection.snr, tones, plant_all, tick});
     if (!finds.whole) return false;
@@ -122,7 +137,9 @@ bool inject_tones(DriftSearch& search, Scan& scan, const Injection& injection, C
       const std::size_t number = injection.first + done + i;
       Completeness::Score& score = completeness.scores[range_of(number)][number % strengths];
       ++score.planted;
-      const auto is_it = [&](const DriftSignal& found) { return coincide(found, tones[i], bin_hz); };
+      const auto is_it = [&](const DriftSignal& found) {
+        return coincide(found, tones[i], bin_hz);
+      };
       score.recovered += std::ranges::any_of(finds.signals, is_it) ? 1 : 0;
     }
   }

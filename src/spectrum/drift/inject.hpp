@@ -35,6 +35,7 @@ struct Injection {
 };
 
 /// Adds to the scores. Returns false if it was interrupted.
-bool inject_tones(DriftSearch& search, Scan& scan, const Injection& injection, Completeness& completeness);
+bool inject_tones(DriftSearch& search, Scan& scan, const Injection& injection,
+                  Completeness& completeness);
 
 }  // namespace gpudyno::spectrum

@@ -1,5 +1,5 @@
-// What the drift search runs on a device: it weighs powers by their local noise, and sums them along
-// the paths of a tree. The CPU and CUDA share the arithmetic here.
+// What the drift search runs on a device: it weighs powers by their local noise, and sums them
+// along the paths of a tree. The CPU and CUDA share the arithmetic here.
 #pragma once
 
 #include <cfloat>
@@ -69,7 +69,8 @@ GPUDYNO_INLINE StripNoise strip_noise(const WeighJob& job, int row, int strip) {
   float differences = 0;
   float count = 0;
   for (int column = strip * length; column < (strip + 1) * length; ++column) {
-    const int other = column + (job.powers.holds(column + independent_lag) ? 1 : -1) * independent_lag;
+    const int other =
+        column + (job.powers.holds(column + independent_lag) ? 1 : -1) * independent_lag;
     if (!job.powers.holds(column) || other < 0) break;
     const float difference = fabsf(powers[column] - powers[other]);
     const bool known = difference <= FLT_MAX;
@@ -100,7 +101,8 @@ GPUDYNO_INLINE CellNoise noise_at(const WeighJob& job, int row, int column) {
   const CellNoise* cells = job.cells + static_cast<std::size_t>(row) * job.cells_in_row;
   const int cell = column >> job.log2_cell;
   const int size = 1 << job.log2_cell;
-  const float away = (static_cast<float>(column - cell * size) + 0.5F) / static_cast<float>(size) - 0.5F;
+  const float away =
+      (static_cast<float>(column - cell * size) + 0.5F) / static_cast<float>(size) - 0.5F;
   const int beside = cell + (away < 0 ? -1 : 1);
   const CellNoise own = cells[cell];
   if (beside < 0 || beside >= job.cells_in_row || own.scale == 0 || cells[beside].scale == 0)
@@ -175,12 +177,14 @@ GPUDYNO_INLINE float level_for_trend(const WeighJob& job, int trend, int place) 
 /// Only what noise could not have made, so that the trend adds no noise of its own.
 GPUDYNO_INLINE float trend_at(const WeighJob& job, int column) {
   const float* trends = job.trends + column / trend_step;
-  const float trend = trends[0] + (trends[1] - trends[0]) * (static_cast<float>(column % trend_step) + 0.5F) / trend_step;
+  const float trend = trends[0] + (trends[1] - trends[0]) *
+                                      (static_cast<float>(column % trend_step) + 0.5F) / trend_step;
   const float doubt = 1 / sqrtf(static_cast<float>(job.weighed.rows));
   return trend - (trend > doubt ? doubt : trend < -doubt ? -doubt : trend);
 }
 
-/// Column k of `to` is the sum of the 2 `step` columns from (first + k) `step` on, at unit variance.
+/// Column k of `to` is the sum of the 2 `step` columns from (first + k) `step` on, at unit
+/// variance.
 struct WidenJob {
   Plane from;
   Plane to;
@@ -194,15 +198,16 @@ inline constexpr int starts_in_group = 32;
 /// Its sum's bits, then its number, its octave and its start in the group. 0 for none.
 using PathKey = unsigned long long;
 
-/// One pass of the tree. Its input is blocks of `paths` rows each: the sums along the paths that move
-/// 0, 1, 2... columns. It joins each `radix` blocks into one.
+/// One pass of the tree. Its input is blocks of `paths` rows each: the sums along the paths that
+/// move 0, 1, 2... columns. It joins each `radix` blocks into one.
 struct CombineJob {
   Plane from;
   int paths;
   int radix;   ///< 16, or in a last pass 4.
   int origin;  ///< The column of `from` at which start 0 lies.
   int starts;
-  /// Row r is read shear * r columns further on. A pass that is the first and the last tries several.
+  /// Row r is read shear * r columns further on. A pass that is the first and the last tries
+  /// several.
   int shear;
   int shears;
   Plane to;  ///< Null in a last pass.

@@ -23,7 +23,8 @@ struct Scores {
 
   [[nodiscard]] std::vector<float> finish() const {
     std::vector<float> scores(sums.size());
-    for (std::size_t i = 0; i < sums.size(); ++i) scores[i] = counts[i] > 0 ? sums[i] / std::sqrt(counts[i]) : NAN;
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      scores[i] = counts[i] > 0 ? sums[i] / std::sqrt(counts[i]) : NAN;
     const float middle = median_of_known(scores);
     std::vector<float> distances = scores;
     for (float& score : distances) score = std::abs(score - middle);
@@ -56,10 +57,12 @@ class Easel {
   /// The sheet's columns that it shows. Of several rates, it shows the line's.
   [[nodiscard]] std::pair<int, int> columns_in(const Scan& scan, const Sheet& sheet) const {
     const int furthest = scan.sheets.back().chirp;
-    const double slope = std::clamp<double>(line_.drift_hz_s / facts_.unit_drift(), -furthest, furthest);
+    const double slope =
+        std::clamp<double>(line_.drift_hz_s / facts_.unit_drift(), -furthest, furthest);
     if (sheet.chirp != 2 * std::lround(slope / 2)) return {};
-    return columns_passed(facts_, sheet, {.frequency_hz = (picture_.low_hz + picture_.high_hz) / 2,
-                                          .width_hz = (picture_.high_hz - picture_.low_hz) / 2});
+    return columns_passed(facts_, sheet,
+                          {.frequency_hz = (picture_.low_hz + picture_.high_hz) / 2,
+                           .width_hz = (picture_.high_hz - picture_.low_hz) / 2});
   }
 
   void paint(Scan& scan, const Sheet& sheet) {
@@ -69,14 +72,16 @@ class Easel {
       scan.read(row, first, {powers.data(), powers.size(), 1, end - first});
       const float level = median_of_known(powers);
       const double seconds = sheet.start_seconds + (row + 0.5) * facts_.header.row_seconds;
-      const std::size_t line = std::min<std::size_t>(seconds / facts_.seconds * static_cast<double>(lines_), lines_ - 1);
+      const std::size_t line =
+          std::min<std::size_t>(seconds / facts_.seconds * static_cast<double>(lines_), lines_ - 1);
       for (int column = first; column < end; ++column) {
         if (!std::isfinite(powers[column - first])) continue;
         const float value = powers[column - first] - level;
         const double hz = sheet.first_hz + column * facts_.step_hz();
         const double across = (hz - picture_.low_hz) / (picture_.high_hz - picture_.low_hz);
         if (across >= 0 && across < 1)
-          cells_.add(line * picture_.columns + static_cast<std::size_t>(across * picture_.columns), value);
+          cells_.add(line * picture_.columns + static_cast<std::size_t>(across * picture_.columns),
+                     value);
         const double aside = std::round((hz - line_.at(seconds)) / picture_.along_hz);
         if (std::abs(aside) <= TrackPicture::reach)
           along_.add(static_cast<std::size_t>(aside + TrackPicture::reach), value);
@@ -100,7 +105,8 @@ class Easel {
 
 }  // namespace
 
-void draw_tracks(Scan& scan, std::span<TrackPicture* const> pictures, const std::function<void(double)>& tick) {
+void draw_tracks(Scan& scan, std::span<TrackPicture* const> pictures,
+                 const std::function<void(double)>& tick) {
   std::vector<Easel> easels;
   for (TrackPicture* picture : pictures) easels.emplace_back(scan.facts, *picture);
   for (std::size_t i = 0; i < scan.sheets.size() && !interrupted(); ++i) {
@@ -109,7 +115,9 @@ void draw_tracks(Scan& scan, std::span<TrackPicture* const> pictures, const std:
       const auto [first, end] = easel.columns_in(scan, sheet);
       return first < end;
     });
-    const auto report = [&](double share) { tick((static_cast<double>(i) + share) / static_cast<double>(scan.sheets.size())); };
+    const auto report = [&](double share) {
+      tick((static_cast<double>(i) + share) / static_cast<double>(scan.sheets.size()));
+    };
     if (!shown || !scan.load(sheet, report)) continue;
     for (Easel& easel : easels) easel.paint(scan, sheet);
   }

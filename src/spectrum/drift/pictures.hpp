@@ -15,7 +15,7 @@ struct TrackPicture {
   /// Columns on each side of the line in `along`.
   static constexpr int reach = 60;
 
-  DriftSignal line;  ///< With times from the first scan's start.
+  DriftSignal line;   ///< With times from the first scan's start.
   bool found = true;  ///< False if it is only where the line would be.
   double low_hz = 0;
   double high_hz = 0;
@@ -27,6 +27,7 @@ struct TrackPicture {
 };
 
 /// Fills in the pictures of that scan, whose lines and frequencies are set.
-void draw_tracks(Scan& scan, std::span<TrackPicture* const> pictures, const std::function<void(double)>& tick);
+void draw_tracks(Scan& scan, std::span<TrackPicture* const> pictures,
+                 const std::function<void(double)>& tick);
 
 }  // namespace gpudyno::spectrum

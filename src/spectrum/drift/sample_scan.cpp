@@ -1,5 +1,6 @@
-// Recordings of samples as scans. No transforms are summed, so a row is too short to smear a signal.
-// One that would still cross over a column in a row is found in a sheet that was de-chirped for it.
+// Recordings of samples as scans. No transforms are summed, so a row is too short to smear a
+// signal. One that would still cross over a column in a row is found in a sheet that was de-chirped
+// for it.
 #include <algorithm>
 #include <bit>
 #include <mutex>
@@ -54,9 +55,11 @@ class SampleScan final : public Scan {
              .bytes = info.stored_bytes(*info.samples),
              .seconds = axes.time(*info.samples / lane_.length)};
     columns_ = static_cast<int>(axes.bins / info.channels_read());
-    steepest_ = std::min({options.max_drift / std::abs(facts.unit_drift()), columns_ / 2.0, 1.0 * max_slope});
+    steepest_ = std::min(
+        {options.max_drift / std::abs(facts.unit_drift()), columns_ / 2.0, 1.0 * max_slope});
     cut(largest_sheet_bytes);
-    require(!sheets.empty(), formatted("is too short for two rows of length {}; lower --length", lane_.length));
+    require(!sheets.empty(),
+            formatted("is too short for two rows of length {}; lower --length", lane_.length));
   }
 
   void prepare(Device& device, std::size_t threads) override {
@@ -71,14 +74,16 @@ class SampleScan final : public Scan {
   bool load(const Sheet& sheet, const std::function<void(double)>& tick) override {
     if (!pipeline_) start();
     const std::size_t rows = sheet.shape.rows;
-    plane_ = {memory_.span().pointer<float>(), static_cast<std::size_t>(columns_), sheet.shape.rows, columns_};
+    plane_ = {memory_.span().pointer<float>(), static_cast<std::size_t>(columns_), sheet.shape.rows,
+              columns_};
     // A lower sideband's columns fall in frequency, but they rise in that of its samples.
     const double chirp = sheet.chirp * std::abs(facts.unit_drift());
     Stretch stretch{.first_sample = sheet.first,
                     .samples = rows * lane_.length,
                     .first_channel = sheet.channel,
                     .resident = {plane_.values, rows * columns_},
-                    .drift = ChirpRates({.chirp = chirp}, lane_).drift(0, 1, -static_cast<std::int64_t>(lane_.length / 2))};
+                    .drift = ChirpRates({.chirp = chirp}, lane_)
+                                 .drift(0, 1, -static_cast<std::int64_t>(lane_.length / 2))};
     stretch.drift.restarts = true;
     const auto report = [&](std::uint64_t done) {
       tick(static_cast<double>(done) / static_cast<double>(stretch.samples));
@@ -95,16 +100,19 @@ class SampleScan final : public Scan {
 
   void read(int first_row, int first_column, const Plane& into) override {
     const std::lock_guard lock(mutex_);
-    kernels_->copy(into, {plane_.row(first_row) + first_column, plane_.pitch, into.rows, into.columns});
+    kernels_->copy(into,
+                   {plane_.row(first_row) + first_column, plane_.pitch, into.rows, into.columns});
   }
 
   void overwrite(int row, int first_column, std::vector<float> values) override {
     const auto count = static_cast<int>(values.size());
-    kernels_->copy({plane_.row(row) + first_column, plane_.pitch, 1, count}, {values.data(), values.size(), 1, count});
+    kernels_->copy({plane_.row(row) + first_column, plane_.pitch, 1, count},
+                   {values.data(), values.size(), 1, count});
   }
 
   [[nodiscard]] double cost() const override {
-    return static_cast<double>(sheets.size() * lane_.length * (recording_.info().inputs() + 3)) * sheets[0].shape.rows;
+    return static_cast<double>(sheets.size() * lane_.length * (recording_.info().inputs() + 3)) *
+           sheets[0].shape.rows;
   }
 
  private:
@@ -114,10 +122,12 @@ class SampleScan final : public Scan {
     std::vector<std::uint64_t> breaks{0, *info.samples};
     for (const SampleGap& gap : info.gaps) breaks.push_back(std::min(gap.sample, *info.samples));
     for (std::size_t i = 1; i < info.tunings.size(); ++i) {
-      if (info.tunings[i].hz != info.tunings[i - 1].hz) breaks.push_back(std::min(info.tunings[i].sample, *info.samples));
+      if (info.tunings[i].hz != info.tunings[i - 1].hz)
+        breaks.push_back(std::min(info.tunings[i].sample, *info.samples));
     }
     std::ranges::sort(breaks);
-    const std::uint64_t most = std::clamp<std::uint64_t>(bytes / sizeof(float) / columns_, 4, most_sheet_rows(steepest_, columns_));
+    const std::uint64_t most = std::clamp<std::uint64_t>(bytes / sizeof(float) / columns_, 4,
+                                                         most_sheet_rows(steepest_, columns_));
     sheets.clear();
     for (std::size_t part = 1; part < breaks.size(); ++part) {
       const std::uint64_t rows = (breaks[part] - breaks[part - 1]) / lane_.length;
@@ -137,23 +147,27 @@ class SampleScan final : public Scan {
     const int furthest = 2 * static_cast<int>(std::ceil((steepest_ - 1) / 2));
     for (std::size_t channel = 0; channel < info.channels_read(); ++channel) {
       for (int chirp = -furthest; chirp <= furthest; chirp += 2) {
-        sheets.push_back({.shape = {.rows = rows,
-                                    .least_slope = std::max(chirp - 1.0, -steepest_),
-                                    .most_slope = std::min(chirp + 1.0, steepest_),
-                                    .log2_cell = log2_cell_for(8, columns_),
-                                    .terms = static_cast<double>(info.inputs())},
-                          .columns = columns_,
-                          .first = first_sample,
-                          .channel = channel,
-                          .chirp = chirp,
-                          .first_hz = first_hz + static_cast<double>(channel) * columns_ * facts.step_hz(),
-                          .dc = is_real(lane_.format) ? 0 : columns_ / 2, .start_seconds = axes.time(0)});
+        sheets.push_back(
+            {.shape = {.rows = rows,
+                       .least_slope = std::max(chirp - 1.0, -steepest_),
+                       .most_slope = std::min(chirp + 1.0, steepest_),
+                       .log2_cell = log2_cell_for(8, columns_),
+                       .terms = static_cast<double>(info.inputs())},
+             .columns = columns_,
+             .first = first_sample,
+             .channel = channel,
+             .chirp = chirp,
+             .first_hz = first_hz + static_cast<double>(channel) * columns_ * facts.step_hz(),
+             .dc = is_real(lane_.format) ? 0 : columns_ / 2,
+             .start_seconds = axes.time(0)});
       }
     }
   }
 
   void start() {
-    const std::size_t rows = std::ranges::max(sheets, {}, [](const Sheet& sheet) { return sheet.shape.rows; }).shape.rows;
+    const std::size_t rows = std::ranges::max(sheets, {}, [](const Sheet& sheet) {
+                               return sheet.shape.rows;
+                             }).shape.rows;
     memory_ = device_->allocate(rows * columns_ * sizeof(float));
     queue_ = device_->make_queue();
     kernels_ = make_drift_kernels(*device_, *queue_);

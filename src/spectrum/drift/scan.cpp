@@ -20,14 +20,16 @@ class FilterbankScan final : public Scan {
     const RecordingChoice& source = options.source;
     if (!source.format.empty() || source.rate || source.center || source.polarisation ||
         source.antenna || options.swap_iq) {
-      file_->refuse("holds spectra, and only samples take --format, --rate, --center, "
-                    "--polarisation, --antenna or --swap-iq");
+      file_->refuse(
+          "holds spectra, and only samples take --format, --rate, --center, "
+          "--polarisation, --antenna or --swap-iq");
     }
     if (options.length)
       warn(formatted("'{}' holds spectra, so --length does not apply to it", file_->name));
     if (part_.rows < 2) file_->refuse("has one row, and a drift takes two or more");
     if (part_.columns < least_searched_channels)
-      file_->refuse(formatted("has under {} channels, too few to tell a signal from the noise", least_searched_channels));
+      file_->refuse(formatted("has under {} channels, too few to tell a signal from the noise",
+                              least_searched_channels));
     facts = {.name = file_->name,
              .kind = file_->kind,
              .header = file_->header_of(part_),
@@ -56,7 +58,8 @@ class FilterbankScan final : public Scan {
       const auto [first, end] = overwritten_.equal_range(first_row + row);
       for (auto patch = first; patch != end; ++patch) {
         const auto& [start, values] = patch->second;
-        const int last = std::min(start + static_cast<int>(values.size()), first_column + into.columns);
+        const int last =
+            std::min(start + static_cast<int>(values.size()), first_column + into.columns);
         for (int column = std::max(start, first_column); column < last; ++column)
           into.row(row)[column - first_column] = values[column - start];
       }
@@ -85,14 +88,17 @@ class FilterbankScan final : public Scan {
       warn(formatted("in '{}' the search ends at {:.4g} Hz/s, which is {} channels in each row",
                      facts.name, steepest * std::abs(facts.unit_drift()), max_slope));
     }
-    // Two polarisations give at most this many terms. An offset, as in few bits, only looks like more.
+    // Two polarisations give at most this many terms. An offset, as in few bits, only looks like
+    // more.
     const double recorded = std::max(std::abs(facts.step_hz()) * facts.header.row_seconds, 1.0);
     const auto measured = static_cast<double>(file_->measure_terms(part_));
-    const TreeShape shape{.least_slope = -steepest,
-                          .most_slope = steepest,
-                          .smeared = true,
-                          .log2_cell = log2_cell_for(steepest, facts.header.coarse_width.value_or(part_.columns)),
-                          .terms = measured > 0 ? std::min(measured, 2 * recorded) : recorded, .offset = measured == 0};
+    const TreeShape shape{
+        .least_slope = -steepest,
+        .most_slope = steepest,
+        .smeared = true,
+        .log2_cell = log2_cell_for(steepest, facts.header.coarse_width.value_or(part_.columns)),
+        .terms = measured > 0 ? std::min(measured, 2 * recorded) : recorded,
+        .offset = measured == 0};
     const std::uint64_t count = ceil_div(part_.rows, most_sheet_rows(steepest, columns));
     for (std::uint64_t i = 0; i < count; ++i) {
       const std::uint64_t first = part_.rows * i / count;
@@ -118,7 +124,8 @@ int most_sheet_rows(double steepest, double columns) {
   constexpr double most_floats = 1 << 25;
   constexpr double longest_reach = 1 << 17;
   int rows = max_tree_rows;
-  while (rows * std::min(8 * rows * steepest, columns) > most_floats || rows * steepest > longest_reach)
+  while (rows * std::min(8 * rows * steepest, columns) > most_floats ||
+         rows * steepest > longest_reach)
     rows -= 1 + rows / 16;
   return rows;
 }

@@ -18,12 +18,12 @@ namespace gpudyno::spectrum {
 struct Sheet {
   TreeShape shape;
   int columns = 0;
-  std::uint64_t first = 0;    ///< Its first row in the filterbank, or its first sample.
-  std::size_t channel = 0;    ///< Of the recording.
-  int chirp = 0;              ///< The slope that was taken out within each row.
-  double first_hz = 0;        ///< Of column 0.
-  std::optional<int> dc;  ///< The column of the first coarse channel's DC.
-  double start_seconds = 0;   ///< Of row 0, from the file's start.
+  std::uint64_t first = 0;   ///< Its first row in the filterbank, or its first sample.
+  std::size_t channel = 0;   ///< Of the recording.
+  int chirp = 0;             ///< The slope that was taken out within each row.
+  double first_hz = 0;       ///< Of column 0.
+  std::optional<int> dc;     ///< The column of the first coarse channel's DC.
+  double start_seconds = 0;  ///< Of row 0, from the file's start.
 };
 
 /// What the views say of a scan.
@@ -40,9 +40,15 @@ struct ScanFacts {
   double start_seconds = 0;  ///< From the start of the first scan.
 
   [[nodiscard]] double step_hz() const { return 1e6 * header.step_mhz; }
-  [[nodiscard]] double hz_of(double channel) const { return 1e6 * header.first_mhz + channel * step_hz(); }
-  [[nodiscard]] double lowest_hz() const { return std::min(hz_of(0), hz_of(static_cast<double>(header.channels - 1))); }
-  [[nodiscard]] double highest_hz() const { return std::max(hz_of(0), hz_of(static_cast<double>(header.channels - 1))); }
+  [[nodiscard]] double hz_of(double channel) const {
+    return 1e6 * header.first_mhz + channel * step_hz();
+  }
+  [[nodiscard]] double lowest_hz() const {
+    return std::min(hz_of(0), hz_of(static_cast<double>(header.channels - 1)));
+  }
+  [[nodiscard]] double highest_hz() const {
+    return std::max(hz_of(0), hz_of(static_cast<double>(header.channels - 1)));
+  }
   /// The drift, in Hz/s, of one column per row.
   [[nodiscard]] double unit_drift() const { return step_hz() / header.row_seconds; }
 };

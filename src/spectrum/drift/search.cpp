@@ -25,13 +25,16 @@ constexpr double trials_per_path = 4;
 double path_terms(const TreeShape& shape) { return std::min(shape.terms * shape.rows, 1e6); }
 
 double snr_by_chance(const TreeShape& shape, double chance) {
-  return (noise_level(path_terms(shape), std::min(chance, 0.01)) - 1) * std::sqrt(path_terms(shape));
+  return (noise_level(path_terms(shape), std::min(chance, 0.01)) - 1) *
+         std::sqrt(path_terms(shape));
 }
 
-double trials_in(const Sheet& sheet) { return trials_per_path * sheet.columns * sheet.shape.paths(); }
+double trials_in(const Sheet& sheet) {
+  return trials_per_path * sheet.columns * sheet.shape.paths();
+}
 
-/// A path of the tree holds 60% or more of a line's SNR. Noise must seldom pass the bar all the same,
-/// since each path that does costs a hunt.
+/// A path of the tree holds 60% or more of a line's SNR. Noise must seldom pass the bar all the
+/// same, since each path that does costs a hunt.
 float tree_bar(const TreeShape& shape, double starts, double snr) {
   const double seldom = snr_by_chance(shape, std::max(2e-5, 3 / starts) / shape.paths());
   return static_cast<float>(std::min(std::max(0.6 * std::min(snr, 16.0), seldom), 0.85 * snr));
@@ -44,15 +47,19 @@ int multiple_below(std::int64_t value, int step) {
 /// Whole cells of noise that hold all that a hunt from those starts looks at, as first and end.
 std::pair<int, int> columns_around(const TreeShape& shape, int first, int end, int columns) {
   const int cell = 1 << shape.log2_cell;
-  const std::int64_t margin = shape.reach() + stack_reach(shape.smeared ? shape.steepest() : 1) + cell / 2;
+  const std::int64_t margin =
+      shape.reach() + stack_reach(shape.smeared ? shape.steepest() : 1) + cell / 2;
   return {multiple_below(std::clamp<std::int64_t>(first - margin, 0, columns - 1), cell),
-          multiple_below(std::min<std::int64_t>(std::max<std::int64_t>(end + margin, 1), columns) + cell - 1, cell)};
+          multiple_below(
+              std::min<std::int64_t>(std::max<std::int64_t>(end + margin, 1), columns) + cell - 1,
+              cell)};
 }
 
 DriftSignal signal_of(const ScanFacts& facts, const Sheet& sheet, const Catch& found) {
   const double row_seconds = facts.header.row_seconds;
   const Track& track = found.track;
-  return {.frequency_hz = sheet.first_hz + facts.step_hz() * track.at(found.first_row - (found.momentary ? 0 : 0.5)),
+  return {.frequency_hz = sheet.first_hz +
+                          facts.step_hz() * track.at(found.first_row - (found.momentary ? 0 : 0.5)),
           .time_s = sheet.start_seconds + found.first_row * row_seconds,
           .drift_hz_s = track.slope * facts.unit_drift() + 0.0,  // Never a negative zero.
           .snr = found.snr,
@@ -88,7 +95,8 @@ struct DriftSearch::SheetTile {
   int end = 0;
   std::vector<Catch> catches;
 
-  void hunt(Hunter& hunter, const TreeShape& shape, double snr, int origin, std::vector<StartRun> runs) {
+  void hunt(Hunter& hunter, const TreeShape& shape, double snr, int origin,
+            std::vector<StartRun> runs) {
     for (StartRun& run : runs) run.first -= origin;
     for (Catch& one : hunter.hunt(shape, snr, runs)) {
       one.track.start += origin;
@@ -136,8 +144,10 @@ struct DriftSearch::TileWorker {
 double default_drift_snr(const Scan& scan) {
   double trials = 0;
   for (const Sheet& sheet : scan.sheets) trials += trials_in(sheet);
-  const Sheet& shortest = *std::ranges::min_element(scan.sheets, {}, [](const Sheet& sheet) { return sheet.shape.rows; });
-  return std::max(usual_drift_snr, std::ceil(10 * snr_by_chance(shortest.shape, 0.01 / trials)) / 10);
+  const Sheet& shortest = *std::ranges::min_element(
+      scan.sheets, {}, [](const Sheet& sheet) { return sheet.shape.rows; });
+  return std::max(usual_drift_snr,
+                  std::ceil(10 * snr_by_chance(shortest.shape, 0.01 / trials)) / 10);
 }
 
 double false_drifters(const Scan& scan, double snr) {
@@ -149,11 +159,13 @@ double false_drifters(const Scan& scan, double snr) {
   return count;
 }
 
-std::pair<int, int> columns_passed(const ScanFacts& facts, const Sheet& sheet, const DriftSignal& line) {
+std::pair<int, int> columns_passed(const ScanFacts& facts, const Sheet& sheet,
+                                   const DriftSignal& line) {
   const auto column_at = [&](double seconds) {
     return (line.at(sheet.start_seconds + seconds) - sheet.first_hz) / facts.step_hz();
   };
-  const auto [low, high] = std::minmax({column_at(0), column_at(sheet.shape.rows * facts.header.row_seconds)});
+  const auto [low, high] =
+      std::minmax({column_at(0), column_at(sheet.shape.rows * facts.header.row_seconds)});
   const double aside = line.width_hz / std::abs(facts.step_hz()) + 1;
   return {static_cast<int>(std::clamp<double>(low - aside, 0, sheet.columns)),
           static_cast<int>(std::clamp<double>(high + aside + 1, 0, sheet.columns))};
@@ -161,7 +173,8 @@ std::pair<int, int> columns_passed(const ScanFacts& facts, const Sheet& sheet, c
 
 DriftSearch::DriftSearch(Device& device, std::size_t threads)
     : device_(device),
-      threads_(device.spec().is_cpu() ? threads : std::clamp<std::size_t>(threads, 2, most_gpu_hunters)),
+      threads_(device.spec().is_cpu() ? threads
+                                      : std::clamp<std::size_t>(threads, 2, most_gpu_hunters)),
       device_bytes_(device.free_bytes()),
       workers_(threads_) {
   if (!device.spec().is_cpu()) pinned_ = device.allocate_pinned(threads_ * 2 * tile_chunk_bytes);
@@ -175,7 +188,8 @@ std::size_t DriftSearch::count_workers(const Scan& scan, const TreeShape& shape,
   const std::uint64_t held = resident.pitch * resident.rows * sizeof(float);
   const std::uint64_t tile = std::uint64_t{sizeof(float)} * shape.rows * columns;
   const std::uint64_t on_host = hunters_host_bytes - (on_cpu ? held : 0);
-  std::uint64_t count = std::min(on_host, 2 * GiB) / (tile + TreeSearch::bytes_for(shape, columns, true));
+  std::uint64_t count =
+      std::min(on_host, 2 * GiB) / (tile + TreeSearch::bytes_for(shape, columns, true));
   if (!on_cpu) {
     const std::uint64_t spare = (device_bytes_ - std::min(device_bytes_, held)) / 2;
     count = std::min(count, spare / (tile + TreeSearch::bytes_for(shape, columns, false)));
@@ -189,16 +203,20 @@ void DriftSearch::screen_tile(TileWorker& worker, Scan& scan, const TreeShape& s
                               SheetTile& tile) {
   const Plane powers = worker.fetch(scan, shape.rows, tile.first, tile.end);
   const std::span<PathKey> keys = worker.keys.take<PathKey>(tile.starts.groups);
-  worker.tree->search(worker.tree->weigh(powers, shape).weighed, shape, tile.starts.first - tile.first, keys);
-  const std::vector<PathKey> found = read_back<PathKey>(worker.upload->queue(), {keys.data(), 0, keys.size_bytes()});
+  worker.tree->search(worker.tree->weigh(powers, shape).weighed, shape,
+                      tile.starts.first - tile.first, keys);
+  const std::vector<PathKey> found =
+      read_back<PathKey>(worker.upload->queue(), {keys.data(), 0, keys.size_bytes()});
 
   // Paths that might cross one signal are hunted together.
   const std::span all(found);
   for (const StartRun run : flagged_runs(all, tile.starts.first, 2 * shape.reach() + 128)) {
-    auto [first, end] = columns_around(shape, run.first, run.first + run.groups * starts_in_group, tile.end);
+    auto [first, end] =
+        columns_around(shape, run.first, run.first + run.groups * starts_in_group, tile.end);
     first = std::max(first, tile.first);
     const int columns = std::min(end, tile.end) - first;
-    worker.tree->kernels().copy(worker.hunter.powers(shape.rows, columns), powers.part(first - tile.first, columns));
+    worker.tree->kernels().copy(worker.hunter.powers(shape.rows, columns),
+                                powers.part(first - tile.first, columns));
     const auto some = all.subspan((run.first - tile.starts.first) / starts_in_group, run.groups);
     tile.hunt(worker.hunter, shape, snr, first, flagged_runs(some, run.first, shape.rows + 64));
   }
@@ -214,17 +232,22 @@ bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch&
   TreeShape shape = sheet.shape;
   const int margin = 2 * shape.reach() + stack_reach(shape.steepest()) + (2 << shape.log2_cell);
   // A GPU has the memory to make the margins a smaller share.
-  const int roomy = device_.spec().is_cpu() ? 0 : std::min(10 * margin, 4 * floats_in_tile / shape.rows);
-  const int width = std::max(std::max(floats_in_tile / shape.rows, roomy) - 2 * margin, 4 * shape.reach());
+  const int roomy =
+      device_.spec().is_cpu() ? 0 : std::min(10 * margin, 4 * floats_in_tile / shape.rows);
+  const int width =
+      std::max(std::max(floats_in_tile / shape.rows, roomy) - 2 * margin, 4 * shape.reach());
   std::vector<SheetTile> tiles;
   double starts = 0;
   for (const auto& [first, end] : wanted) {
     const auto count = static_cast<std::int64_t>(ceil_div(end - first, width));
     for (std::int64_t i = 0; i < count; ++i) {
-      SheetTile& tile = tiles.emplace_back(first + (end - first) * i / count, first + (end - first) * (i + 1) / count);
+      SheetTile& tile = tiles.emplace_back(first + (end - first) * i / count,
+                                           first + (end - first) * (i + 1) / count);
       tile.starts.first = multiple_below(tile.own_first - shape.reach(), starts_in_group);
-      tile.starts.groups = static_cast<int>(ceil_div(tile.own_end + shape.reach() - tile.starts.first, starts_in_group));
-      std::tie(tile.first, tile.end) = columns_around(shape, tile.starts.first, tile.own_end + shape.reach(), sheet.columns);
+      tile.starts.groups = static_cast<int>(
+          ceil_div(tile.own_end + shape.reach() - tile.starts.first, starts_in_group));
+      std::tie(tile.first, tile.end) =
+          columns_around(shape, tile.starts.first, tile.own_end + shape.reach(), sheet.columns);
       tile.end = std::min(tile.end, sheet.columns);
       if (tile.own_first == 0) tile.own_first = std::numeric_limits<int>::min();
       if (tile.own_end == sheet.columns) tile.own_end = std::numeric_limits<int>::max();
@@ -240,7 +263,8 @@ bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch&
   const auto prepare = [&](std::size_t place, std::uint64_t item) {
     if (!workers_[place]) {
       const std::size_t bytes = pinned_.bytes() / threads_;
-      workers_[place] = std::make_unique<TileWorker>(device_, pinned_.span().part(place * bytes, bytes));
+      workers_[place] =
+          std::make_unique<TileWorker>(device_, pinned_.span().part(place * bytes, bytes));
     }
     TileWorker& worker = *workers_[place];
     SheetTile& tile = tiles[item];
@@ -277,7 +301,8 @@ ScanFinds DriftSearch::run(Scan& scan, const ScanSearch& search) {
     });
   }
   scan.unload();
-  finds.signals = join_pieces(std::move(finds.signals), std::abs(scan.facts.step_hz()), scan.facts.header.row_seconds);
+  finds.signals = join_pieces(std::move(finds.signals), std::abs(scan.facts.step_hz()),
+                              scan.facts.header.row_seconds);
   return finds;
 }
 

@@ -51,7 +51,8 @@ class DriftSearch {
   struct SheetTile;
 
   std::size_t count_workers(const Scan& scan, const TreeShape& shape, int columns);
-  void screen_tile(TileWorker& worker, Scan& scan, const TreeShape& shape, double snr, SheetTile& tile);
+  void screen_tile(TileWorker& worker, Scan& scan, const TreeShape& shape, double snr,
+                   SheetTile& tile);
   bool search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch& search, ScanFinds& finds,
                     const std::function<void(double)>& tick);
 
@@ -63,6 +64,7 @@ class DriftSearch {
 };
 
 /// The columns of the sheet that the line passes, give or take its width, as first and end.
-std::pair<int, int> columns_passed(const ScanFacts& facts, const Sheet& sheet, const DriftSignal& line);
+std::pair<int, int> columns_passed(const ScanFacts& facts, const Sheet& sheet,
+                                   const DriftSignal& line);
 
 }  // namespace gpudyno::spectrum

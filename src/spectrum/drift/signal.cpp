@@ -41,7 +41,8 @@ bool coincide(const DriftSignal& a, const DriftSignal& b, double bin_hz) {
          std::abs(a.at(start + shared) - b.at(start + shared)) <= doubt;
 }
 
-std::vector<DriftSignal> join_pieces(std::vector<DriftSignal> pieces, double bin_hz, double row_seconds) {
+std::vector<DriftSignal> join_pieces(std::vector<DriftSignal> pieces, double bin_hz,
+                                     double row_seconds) {
   std::ranges::stable_sort(pieces, std::greater(), &DriftSignal::snr);
   std::vector<std::size_t> leaders(pieces.size());
   std::iota(leaders.begin(), leaders.end(), 0);
@@ -52,7 +53,8 @@ std::vector<DriftSignal> join_pieces(std::vector<DriftSignal> pieces, double bin
   const auto reach = [&](const DriftSignal& one) {
     return 1.5 * std::abs(one.drift_hz_s) * one.duration_s + 8 * bin_hz + 2 * one.width_hz;
   };
-  for (const DriftSignal& one : pieces) lows.emplace_back(one.at(one.middle_s()) - reach(one), lows.size());
+  for (const DriftSignal& one : pieces)
+    lows.emplace_back(one.at(one.middle_s()) - reach(one), lows.size());
   std::ranges::sort(lows);
   for (auto low = lows.begin(); low != lows.end(); ++low) {
     const double high = low->first + 2 * reach(pieces[low->second]);
@@ -62,7 +64,8 @@ std::vector<DriftSignal> join_pieces(std::vector<DriftSignal> pieces, double bin
       if (!same && !continues(pieces[strong], pieces[weak], bin_hz, row_seconds)) continue;
       if (same && 2 * shared_seconds(pieces[strong], pieces[weak]) > pieces[weak].duration_s)
         repeated[weak] = true;
-      const auto [first, second] = std::minmax({leader_of(leaders, strong), leader_of(leaders, weak)});
+      const auto [first, second] =
+          std::minmax({leader_of(leaders, strong), leader_of(leaders, weak)});
       leaders[second] = first;
     }
   }

@@ -15,7 +15,9 @@ struct DriftSignal {
   double width_hz = 0;
   std::size_t scan = 0;
 
-  [[nodiscard]] double at(double seconds) const { return frequency_hz + drift_hz_s * (seconds - time_s); }
+  [[nodiscard]] double at(double seconds) const {
+    return frequency_hz + drift_hz_s * (seconds - time_s);
+  }
   [[nodiscard]] double end_s() const { return time_s + duration_s; }
   [[nodiscard]] double middle_s() const { return time_s + duration_s / 2; }
   /// The same line, with its times counted from so much later.
@@ -31,6 +33,7 @@ bool coincide(const DriftSignal& a, const DriftSignal& b, double bin_hz);
 
 /// One line for each signal, the strongest first. A signal may have been found twice, or in pieces
 /// that follow one another: in several sheets, or along a bend.
-std::vector<DriftSignal> join_pieces(std::vector<DriftSignal> pieces, double bin_hz, double row_seconds);
+std::vector<DriftSignal> join_pieces(std::vector<DriftSignal> pieces, double bin_hz,
+                                     double row_seconds);
 
 }  // namespace gpudyno::spectrum

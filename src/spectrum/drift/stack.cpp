@@ -8,8 +8,6 @@ namespace {
 
 /// Beyond its smear, an emission so many columns wide counts as noise.
 constexpr double widest_signal = 40;
-/// A skirt so many standard deviations high in one row is taken off; a higher one is blanked.
-constexpr float highest_subtracted = 2;
 constexpr int most_sampled_rows = 64;
 
 /// Without other signals among them. Nothing if there are too few. Sorts them.
@@ -41,7 +39,7 @@ int stack_reach(double width) { return static_cast<int>(std::max(128.0, 6 * widt
 
 Stack::Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> middles, double width)
     : job_(job),
- terms_(shape.terms),
+      terms_(shape.terms),
       middles_(std::move(middles)),
       width_(width),
       half_(static_cast<int>(std::ceil(width / 2 - 0.5))),
@@ -50,7 +48,8 @@ Stack::Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> mi
   int live = 0;
   double means = 0;
   for (int row = 0; row < end_row_; ++row) {
-    noise_.push_back(job.powers.holds(nearest(row)) ? noise_at(job, row, nearest(row)) : CellNoise{});
+    noise_.push_back(job.powers.holds(nearest(row)) ? noise_at(job, row, nearest(row))
+                                                    : CellNoise{});
     means += noise_.back().level * noise_.back().scale;
     live += noise_.back().scale > 0 ? 1 : 0;
   }
@@ -84,13 +83,15 @@ std::vector<float> Stack::profile_of(int first, int end) const {
   }
   // A mean of far fewer rows than the others would be noisier than it is taken for.
   const float least = std::max(std::ranges::max(counts) / 2, 1.0F);
-  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = counts[i] >= least ? sums[i] / counts[i] : NAN;
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    sums[i] = counts[i] >= least ? sums[i] / counts[i] : NAN;
   return sums;
 }
 
 float Stack::median_between(int first, int end) const {
   const auto middle = profile_.begin() + reach_;
-  return median_of_known({middle + std::max(first, -reach_), middle + std::min(end, reach_ + 1)}, 4);
+  return median_of_known({middle + std::max(first, -reach_), middle + std::min(end, reach_ + 1)},
+                         4);
 }
 
 double Stack::terms_at(double deviation) const {
@@ -113,7 +114,8 @@ double Stack::deviation_between(int first, int end) const {
   std::vector<float> differences;
   for (int row = 0; row < end_row_; row += 1 + end_row_ / most_sampled_rows) {
     const float* weighed = job_.weighed.row(row);
-    for (int column = nearest(row) + first; column + independent_lag < nearest(row) + end; ++column) {
+    for (int column = nearest(row) + first; column + independent_lag < nearest(row) + end;
+         ++column) {
       const float difference = std::abs(value(row, column) - value(row, column + independent_lag));
       // What was taken out before has no noise.
       if (!std::isnan(difference) && weighed[column] != 0 && weighed[column + independent_lag] != 0)
@@ -122,7 +124,8 @@ double Stack::deviation_between(int first, int end) const {
   }
   // Other signals lie beyond this. Values of a few bits may have a median of 0.
   const float usual = median_of_known(differences, 32);
-  const float most = usual == 0 ? 7 : static_cast<float>(4.5 + 5 / std::sqrt(terms_at(usual))) * usual;
+  const float most =
+      usual == 0 ? 7 : static_cast<float>(4.5 + 5 / std::sqrt(terms_at(usual))) * usual;
   double squares = 0;
   double count = 0;
   for (const float difference : differences) {
@@ -139,8 +142,10 @@ double Stack::measure_deviation() const {
   const double both = (std::fmax(left, right) + std::fmin(left, right)) / 2;
   if (std::isnan(both)) return 1;
   const int near = half_ + reach_ / 4;
-  const double noisiest = std::fmax(deviation_between(-near, -half_ - 1), deviation_between(half_ + 2, near + 1));
-  const double doubt = (4 + 4 / std::sqrt(terms_)) / std::sqrt(reach_ / 2.0 * std::min(end_row_, most_sampled_rows));
+  const double noisiest =
+      std::fmax(deviation_between(-near, -half_ - 1), deviation_between(half_ + 2, near + 1));
+  const double doubt =
+      (4 + 4 / std::sqrt(terms_)) / std::sqrt(reach_ / 2.0 * std::min(end_row_, most_sampled_rows));
   return noisiest > (1.1 + doubt) * both ? noisiest : both;
 }
 
@@ -170,15 +175,19 @@ void Stack::find_level(double deviation) {
   const int length = std::max(16, 4 * half_);
   const auto flanks = [&](int gap) {
     const auto flank = [&](int direction, int from) {
-      return direction < 0 ? median_between(-from - length + 1, -from + 1) : median_between(from, from + length);
+      return direction < 0 ? median_between(-from - length + 1, -from + 1)
+                           : median_between(from, from + length);
     };
     const int from = half_ + gap;
     const float left = flank(-1, from);
     const float right = flank(1, from);
     const float higher = std::fmax(left, right);
     // On an even slope the level lies between the two, and at a step with the higher.
-    const float fall = (flank(left > right ? -1 : 1, from + length) - higher) * (0.5F + static_cast<float>(from) / static_cast<float>(length));
-    return fall > 0 ? std::fmax(higher - fall, std::isnan(left + right) ? higher : (left + right) / 2) : higher;
+    const float fall = (flank(left > right ? -1 : 1, from + length) - higher) *
+                       (0.5F + static_cast<float>(from) / static_cast<float>(length));
+    return fall > 0
+               ? std::fmax(higher - fall, std::isnan(left + right) ? higher : (left + right) / 2)
+               : higher;
   };
   floor_ = median_between(-reach_, reach_ + 1);
   if (std::isnan(floor_)) floor_ = 0;
@@ -214,9 +223,10 @@ void Stack::add_up_rows() {
     std::vector<TrackSum> rows;
     TrackSum total;
     for (int row = 0; row < end_row_; ++row) {
-      total += rows.emplace_back(sum_across(middles_[row], width, job_.powers.columns, [&](int column) {
-        return (value(row, column) - level_) / deviation_;
-      }));
+      total +=
+          rows.emplace_back(sum_across(middles_[row], width, job_.powers.columns, [&](int column) {
+            return (value(row, column) - level_) / deviation_;
+          }));
     }
     if (total.level() <= snr_) continue;
     snr_ = total.level();
@@ -305,15 +315,19 @@ double Stack::wary_snr() const {
     for (int row = 0; row < job_.powers.rows; ++row) {
       if (rows_[row].variance == 0) continue;
       flank.clear();
-      for (int offset = from; offset < from + length; ++offset) flank.push_back(value(row, nearest(row) + direction * offset));
-      const auto [mean, deviation] = mean_and_deviation(flank).value_or(std::pair(level_, deviation_));
-      const TrackSum one = sum_across(middles_[row], std::max(width_, 1.0), job_.powers.columns, [&](int column) { return value(row, column) - mean; });
+      for (int offset = from; offset < from + length; ++offset)
+        flank.push_back(value(row, nearest(row) + direction * offset));
+      const auto [mean, deviation] =
+          mean_and_deviation(flank).value_or(std::pair(level_, deviation_));
+      const TrackSum one = sum_across(middles_[row], std::max(width_, 1.0), job_.powers.columns,
+                                      [&](int column) { return value(row, column) - mean; });
       total += {one.sum / std::max(deviation, deviation_), one.variance};
       deviations += deviation;
       ++count;
     }
     const double terms = terms_at(deviations / count);
-    least = std::min(least, 2 * terms > terms_ ? total.level() : normal_level(total.level(), terms));
+    least =
+        std::min(least, 2 * terms > terms_ ? total.level() : normal_level(total.level(), terms));
   }
   return least;
 }
@@ -328,7 +342,9 @@ Track Stack::line() const {
     moment += (middles_[row] - middles_[first_row_]) * (row - middle_row);
   }
   const double slope = count > 1 ? 12 * moment / (count * (count * count - 1)) : 0;
-  return {.start = mean - slope * middle_row, .slope = std::abs(slope) < 1e-9 ? 0 : slope, .width = width_};
+  return {.start = mean - slope * middle_row,
+          .slope = std::abs(slope) < 1e-9 ? 0 : slope,
+          .width = width_};
 }
 
 std::vector<double> Stack::centred_middles() const {
@@ -352,57 +368,9 @@ std::vector<double> Stack::centred_middles() const {
   if (std::abs(line().slope + slope) * rows < half_height_width_ / 8) slope = -line().slope;
   std::vector<double> middles = middles_;
   if (!(power > 0 && std::abs(shift) + std::abs(slope) * rows / 2 < 2 * reach)) return middles;
-  for (int row = 0; row < std::ssize(middles); ++row) middles[row] += shift + slope * (row - middle_row);
+  for (int row = 0; row < std::ssize(middles); ++row)
+    middles[row] += shift + slope * (row - middle_row);
   return middles;
-}
-
-/// The last offset on that side that belongs to it: its skirt ends in the noise, or in the valley
-/// before a neighbour.
-int Stack::skirt_end(int direction, double deviation) const {
-  const auto height = [&](int offset) { return profile_[reach_ + direction * offset] - floor_; };
-  int end = half_;
-  while (end + 1 < reach_ && (std::isnan(height(end + 1)) || height(end + 1) > 2.5 * deviation)) {
-    if (end > half_ && height(end + 1) > 1.25 * height(end) + 3 * deviation) return end;
-    if (std::isnan(height(end + 1)) && std::isnan(height(end + 2))) break;
-    ++end;
-  }
-  return end + 1;
-}
-
-void Stack::take_out(bool signal) {
-  const int rows = end_row_ - first_row_;
-  if (rows < job_.powers.rows) profile_ = profile_of(first_row_, end_row_);
-  // A strong signal's own skirts raise the deviation.
-  const double deviation = signal ? std::min(deviation_, 1.0) : deviation_;
-  const int left = skirt_end(-1, deviation / std::sqrt(rows));
-  const int right = skirt_end(1, deviation / std::sqrt(rows));
-  // What is left must not have a step that would pass for a signal.
-  const auto ground = [&](int offset) {
-    const double edge = profile_[reach_ + offset];
-    return std::fmax(edge, floor_);
-  };
-  const double low = ground(-left);
-  const double rise = (ground(right) - low) / (left + right);
-
-  for (int offset = -left; offset <= right; ++offset) {
-    const auto base = static_cast<float>(low + rise * (offset + left));
-    const float height = profile_[reach_ + offset] - base;
-    const bool blanked = std::abs(offset) <= half_ + 1 || rows < 4 || !(height < highest_subtracted * deviation);
-    float weighed_height = 0;
-    for (int row = first_row_; row < end_row_ && !blanked; ++row) {
-      if (job_.weighed.holds(nearest(row) + offset))
-        weighed_height += job_.weighed.row(row)[nearest(row) + offset] / static_cast<float>(rows);
-    }
-    for (int row = first_row_; row < end_row_; ++row) {
-      const int column = nearest(row) + offset;
-      if (!job_.powers.holds(column)) continue;
-      float& weighed = job_.weighed.row(row)[column];
-      weighed = blanked || weighed == 0 ? 0 : weighed - weighed_height;
-      float& power = job_.powers.row(row)[column];
-      if (!signal || std::isnan(value(row, column))) continue;
-      power = blanked ? noise_[row].level + base / noise_[row].scale : power - height / noise_[row].scale;
-    }
-  }
 }
 
 }  // namespace gpudyno::spectrum

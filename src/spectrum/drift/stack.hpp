@@ -1,5 +1,6 @@
-// The second look of the drift search. It lines the rows up along a track, and holds what lies on the
-// track against what lies beside it, so that no edge or hump of the passband passes for a signal.
+// The second look of the drift search. It lines the rows up along a track, and holds what lies on
+// the track against what lies beside it, so that no edge or hump of the passband passes for a
+// signal.
 #pragma once
 
 #include <vector>
@@ -23,8 +24,8 @@ class Stack {
   [[nodiscard]] double snr() const { return snr_; }
   /// The same without its few strongest rows.
   [[nodiscard]] double lasting_snr() const;
-  /// The same with each row held against its own nearest columns, on the side where that gives less.
-  /// It is rough, but stays small where the noise changes steeply along the track.
+  /// The same with each row held against its own nearest columns, on the side where that gives
+  /// less. It is rough, but stays small where the noise changes steeply along the track.
   [[nodiscard]] double wary_snr() const;
   /// Whether the noise beside it would as seldom give its SNR as the usual noise gives that one. A
   /// broad emission that flickers has longer tails.

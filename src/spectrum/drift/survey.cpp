@@ -28,8 +28,8 @@ double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/// Where a filterbank does not say how wide its coarse channels are, steady spikes in the very middle
-/// of most of some equal parts do.
+/// Where a filterbank does not say how wide its coarse channels are, steady spikes in the very
+/// middle of most of some equal parts do.
 void drop_dc_spikes(ScanFacts& facts, std::vector<DriftSignal>& signals) {
   const auto channel_of = [&](const DriftSignal& one) -> std::uint64_t {
     const double channel = (one.frequency_hz - facts.hz_of(0)) / facts.step_hz();
@@ -51,7 +51,8 @@ void drop_dc_spikes(ScanFacts& facts, std::vector<DriftSignal>& signals) {
   }
   if (most == 0) return;
   const std::uint64_t width = *facts.header.coarse_width;
-  std::erase_if(signals, [&](const DriftSignal& one) { return channel_of(one) % width == width / 2; });
+  std::erase_if(signals,
+                [&](const DriftSignal& one) { return channel_of(one) % width == width / 2; });
 }
 
 class SurveyRun {
@@ -81,8 +82,9 @@ class SurveyRun {
     survey_.search_seconds = seconds_now() - asked - survey_.device_start_seconds;
     std::ranges::stable_sort(survey_.signals, std::greater(), &DriftSignal::snr);
     if (too_fast_ > 0) {
-      observer_.warn(formatted("{} faster than --max-drift, up to {:.3g} Hz/s, and left out",
-                               too_fast_ == 1 ? "1 signal is" : formatted("{} signals are", too_fast_), fastest_));
+      observer_.warn(formatted(
+          "{} faster than --max-drift, up to {:.3g} Hz/s, and left out",
+          too_fast_ == 1 ? "1 signal is" : formatted("{} signals are", too_fast_), fastest_));
     }
     if (cadence_ && !survey_.partial) find_events(search);
     if (request_.injections > 0 && !survey_.partial) inject(search);
@@ -101,21 +103,29 @@ class SurveyRun {
       if (continued.contains(std::filesystem::weakly_canonical(name, ignored))) continue;
       ScanOptions options = request_.scan;
       options.source.name = name;
-      const std::vector<std::string>& files = scans_.emplace_back(open_scan(options, observer_.warn))->facts.files;
-      for (std::size_t i = 1; i < files.size(); ++i) continued.insert(std::filesystem::weakly_canonical(files[i], ignored));
+      const std::vector<std::string>& files =
+          scans_.emplace_back(open_scan(options, observer_.warn))->facts.files;
+      for (std::size_t i = 1; i < files.size(); ++i)
+        continued.insert(std::filesystem::weakly_canonical(files[i], ignored));
     }
   }
 
   void set_times() {
-    const auto start_of = [](const auto& scan) { return scan->facts.header.observation.start_mjd.value_or(0); };
+    const auto start_of = [](const auto& scan) {
+      return scan->facts.header.observation.start_mjd.value_or(0);
+    };
     std::set<double> starts;
     for (const auto& scan : scans_) starts.insert(start_of(scan));
-    const bool dated = !starts.contains(0) && (request_.cadence.empty() || starts.size() == scans_.size());
+    const bool dated =
+        !starts.contains(0) && (request_.cadence.empty() || starts.size() == scans_.size());
     if (!dated && scans_.size() > 1)
-      observer_.warn("the scans do not each have a start time of their own, so they are taken to follow one another without a pause");
+      observer_.warn(
+          "the scans do not each have a start time of their own, so they are taken to follow one "
+          "another without a pause");
     double end = 0;
     for (const auto& scan : scans_) {
-      scan->facts.start_seconds = dated ? (start_of(scan) - start_of(scans_[0])) * seconds_per_day : end;
+      scan->facts.start_seconds =
+          dated ? (start_of(scan) - start_of(scans_[0])) * seconds_per_day : end;
       end += scan->facts.seconds;
     }
   }
@@ -128,9 +138,12 @@ class SurveyRun {
   }
 
   void check_names() {
-    require_option(scans_.size() == 1 || request_.dat.empty() || contains(request_.dat, "{name}"),
-                   "a .dat file holds one scan, so with several the name of --dat needs {name} in it");
-    outputs_ = {{request_.signals, hits_file_kind}, {request_.events, hits_file_kind}, {request_.page, page_file}};
+    require_option(
+        scans_.size() == 1 || request_.dat.empty() || contains(request_.dat, "{name}"),
+        "a .dat file holds one scan, so with several the name of --dat needs {name} in it");
+    outputs_ = {{request_.signals, hits_file_kind},
+                {request_.events, hits_file_kind},
+                {request_.page, page_file}};
     std::vector<std::string> inputs;
     for (const auto& scan : scans_) {
       outputs_.push_back({name_for_scan(request_.dat, scan->facts), dat_file_kind});
@@ -145,18 +158,24 @@ class SurveyRun {
     survey_.snr = request_.snr.value_or(survey_.snr);
     for (const auto& scan : scans_) {
       survey_.false_signals += false_drifters(*scan, survey_.snr);
-      for (const Sheet& sheet : scan->sheets) survey_.most_rows = std::max(survey_.most_rows, sheet.shape.rows);
+      for (const Sheet& sheet : scan->sheets)
+        survey_.most_rows = std::max(survey_.most_rows, sheet.shape.rows);
     }
   }
 
   [[nodiscard]] std::function<void(double)> progress_of(const char* work, std::size_t scan) const {
-    return [this, scan, label = formatted("{} {}", work, std::filesystem::path(scans_[scan]->facts.name).filename().string())](double share) {
-      observer_.progress((static_cast<double>(scan) + share) / static_cast<double>(scans_.size()), label);
+    return [this, scan,
+            label = formatted("{} {}", work,
+                              std::filesystem::path(scans_[scan]->facts.name).filename().string())](
+               double share) {
+      observer_.progress((static_cast<double>(scan) + share) / static_cast<double>(scans_.size()),
+                         label);
     };
   }
 
   /// With their scan, and times from the first one's start.
-  [[nodiscard]] std::vector<DriftSignal> placed(std::vector<DriftSignal> signals, std::size_t scan) const {
+  [[nodiscard]] std::vector<DriftSignal> placed(std::vector<DriftSignal> signals,
+                                                std::size_t scan) const {
     for (DriftSignal& one : signals) {
       one.time_s += scans_[scan]->facts.start_seconds;
       one.scan = scan;
@@ -166,14 +185,16 @@ class SurveyRun {
 
   void search_scan(DriftSearch& search, std::size_t scan) {
     ScanFacts& facts = scans_[scan]->facts;
-    ScanFinds finds = search.run(*scans_[scan], {.snr = survey_.snr, .tick = progress_of("searching", scan)});
+    ScanFinds finds =
+        search.run(*scans_[scan], {.snr = survey_.snr, .tick = progress_of("searching", scan)});
     survey_.partial = !finds.whole;
     survey_.bursts += finds.bursts;
     if (!facts.length && !facts.header.coarse_width) drop_dc_spikes(facts, finds.signals);
     for (const DriftSignal& one : placed(std::move(finds.signals), scan)) {
       everything_.push_back(one);
       const double speed = std::abs(one.drift_hz_s);
-      if (speed > request_.scan.max_drift + (std::abs(facts.step_hz()) + one.width_hz) / one.duration_s) {
+      if (speed >
+          request_.scan.max_drift + (std::abs(facts.step_hz()) + one.width_hz) / one.duration_s) {
         ++too_fast_;
         fastest_ = std::max(fastest_, speed);
       } else if (speed < request_.min_drift) {
@@ -202,7 +223,8 @@ class SurveyRun {
       if (survey_.partial) return;
       cadence_->drop_seen(events, scan, placed(std::move(finds.signals), scan));
     }
-    std::ranges::stable_sort(events, std::greater(), [](const DriftEvent& event) { return line_of(event).snr; });
+    std::ranges::stable_sort(events, std::greater(),
+                             [](const DriftEvent& event) { return line_of(event).snr; });
     survey_.events = std::move(events);
   }
 
@@ -210,11 +232,11 @@ class SurveyRun {
     Completeness& completeness = survey_.completeness.emplace();
     for (std::size_t scan = 0; scan < scans_.size() && !survey_.partial; ++scan) {
       const std::size_t first = request_.injections * scan / scans_.size();
-      survey_.partial = !inject_tones(search, *scans_[scan],
-                                      {first, request_.injections * (scan + 1) / scans_.size() - first,
-                                       request_.min_drift, request_.scan.max_drift, survey_.snr,
-                                       progress_of("planting tones in", scan)},
-                                      completeness);
+      survey_.partial = !inject_tones(
+          search, *scans_[scan],
+          {first, request_.injections * (scan + 1) / scans_.size() - first, request_.min_drift,
+           request_.scan.max_drift, survey_.snr, progress_of("planting tones in", scan)},
+          completeness);
     }
   }
 
@@ -242,7 +264,8 @@ class SurveyRun {
       std::vector<TrackPicture> pictures;
       for (std::size_t scan = 0; scan < scans_.size(); ++scan) {
         const auto seen = std::ranges::find(event, scan, &DriftSignal::scan);
-        pictures.push_back({seen != event.end() ? *seen : cadence_->expected(event, scan), seen != event.end()});
+        pictures.push_back(
+            {seen != event.end() ? *seen : cadence_->expected(event, scan), seen != event.end()});
         pictures.back().line.width_hz = event[0].width_hz;
       }
       frame(std::move(pictures));
@@ -262,15 +285,19 @@ class SurveyRun {
   /// No file appears until all of them have been written.
   void write_lists() {
     if (survey_.partial) {
-      observer_.warn(cadence_ && !survey_.events
-                         ? "interrupted: the signals are those found so far, and events need every scan"
-                         : "interrupted: the results are partial, and hold what was finished");
-      if (!survey_.events) std::erase_if(outputs_, [&](const NamedOutput& one) { return one.name == request_.events; });
+      observer_.warn(
+          cadence_ && !survey_.events
+              ? "interrupted: the signals are those found so far, and events need every scan"
+              : "interrupted: the results are partial, and hold what was finished");
+      if (!survey_.events)
+        std::erase_if(outputs_,
+                      [&](const NamedOutput& one) { return one.name == request_.events; });
       keep_earlier_outputs(outputs_, observer_.warn);
     }
     std::deque<OutputFile> files;
     if (!request_.signals.empty())
-      files.emplace_back(request_.signals).write(signals_text(request_.signals, survey_.signals, survey_.scans));
+      files.emplace_back(request_.signals)
+          .write(signals_text(request_.signals, survey_.signals, survey_.scans));
     for (std::size_t i = 0; i < scans_.size() && !request_.dat.empty(); ++i) {
       files.emplace_back(name_for_scan(request_.dat, survey_.scans[i]))
           .write(dat_text(survey_.signals, i, survey_.scans[i], request_.scan.max_drift));
@@ -278,7 +305,8 @@ class SurveyRun {
     if (!request_.events.empty() && survey_.events) {
       std::vector<DriftSignal> lines;
       std::ranges::transform(*survey_.events, std::back_inserter(lines), line_of);
-      files.emplace_back(request_.events).write(signals_text(request_.events, lines, survey_.scans));
+      files.emplace_back(request_.events)
+          .write(signals_text(request_.events, lines, survey_.scans));
     }
     for (OutputFile& file : files) file.commit();
   }

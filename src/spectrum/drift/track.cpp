@@ -37,7 +37,8 @@ double pivot_of(const Plane& weighed, const Track& track) {
 }
 
 struct Climber {
-  Climber(const Plane& on, const Track& from) : weighed(on), track(from), level(track_level(on, from)) {}
+  Climber(const Plane& on, const Track& from)
+      : weighed(on), track(from), level(track_level(on, from)) {}
 
   bool attempt(const Track& other) {
     if (std::abs(other.slope) > 2 * max_slope) return false;
@@ -105,10 +106,13 @@ void follow_from(const Plane& weighed, const Track& track, int first, int direct
   double bend = 0;
   for (; first >= 0 && first < weighed.rows; first += direction * block) {
     const int rows = std::min(block, direction > 0 ? weighed.rows - first : first + 1);
-    const auto middle = [&](int i) { return track.at(first + direction * i) + aside + bend * (i + 1); };
+    const auto middle = [&](int i) {
+      return track.at(first + direction * i) + aside + bend * (i + 1);
+    };
     const auto level = [&](double shift) {
       TrackSum total;
-      for (int i = 0; i < rows; ++i) total += row_sum(weighed, first + direction * i, middle(i) + shift, width);
+      for (int i = 0; i < rows; ++i)
+        total += row_sum(weighed, first + direction * i, middle(i) + shift, width);
       return total.level();
     };
     double shift = 0;
@@ -136,12 +140,14 @@ std::vector<double> Track::middles(int rows) const {
 
 Track fit_track(const Plane& weighed, const TreeShape& shape, const TreePath& path) {
   const double slope = path.step * (path.shear + path.move / (path.padded_rows - 1.0));
-  Track start{.start = path.start + (path.width - 1) / 2.0, .slope = slope, .smeared = shape.smeared};
+  Track start{
+      .start = path.start + (path.width - 1) / 2.0, .slope = slope, .smeared = shape.smeared};
   const double widest = std::max({shape.rows / 2.0, std::abs(slope), 2.0});
   Climber wide(weighed, start);
   wide.climb(widest);
   wide.prefer_steady();
-  if (!shape.smeared || std::max(std::abs(slope), std::abs(wide.track.slope)) < 1.2) return wide.track;
+  if (!shape.smeared || std::max(std::abs(slope), std::abs(wide.track.slope)) < 1.2)
+    return wide.track;
 
   // A steep signal may still be narrow: a pulse in each row, or a simulation.
   start.smeared = false;

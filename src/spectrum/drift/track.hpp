@@ -18,7 +18,9 @@ struct Track {
 
   [[nodiscard]] double at(double row) const { return start + slope * row; }
   [[nodiscard]] std::vector<double> middles(int rows) const;
-  [[nodiscard]] double breadth() const { return smeared ? std::max(width, std::abs(slope)) : width; }
+  [[nodiscard]] double breadth() const {
+    return smeared ? std::max(width, std::abs(slope)) : width;
+  }
 };
 
 /// Values along a track, each weighed by the share of its column that the track covers.

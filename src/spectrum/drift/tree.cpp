@@ -1,5 +1,5 @@
-// Octave 0 follows every slope one column wide. For signals that are smeared, octave n follows slopes
-// from 2^(n-1) to three times that, on columns that are 2^n wide and overlap by half.
+// Octave 0 follows every slope one column wide. For signals that are smeared, octave n follows
+// slopes from 2^(n-1) to three times that, on columns that are 2^n wide and overlap by half.
 #include "spectrum/drift/tree.hpp"
 
 #include <algorithm>
@@ -39,7 +39,9 @@ int starts_at_once(const TreeShape& shape, bool on_cpu) {
 /// Of one of the two arrays through which the passes go.
 std::size_t sums_floats(int rows, int starts) {
   const int whole = rows > 256 ? 256 : full_radix;
-  return rows <= full_radix ? 0 : ceil_div(rows, whole) * whole * static_cast<std::size_t>(starts + rows);
+  return rows <= full_radix
+             ? 0
+             : ceil_div(rows, whole) * whole * static_cast<std::size_t>(starts + rows);
 }
 
 }  // namespace
@@ -106,7 +108,8 @@ std::size_t TreeSearch::bytes_for(const TreeShape& shape, int columns, bool on_c
   const int starts = std::min(starts_at_once(shape, on_cpu), columns + 2 * shape.reach());
   const std::size_t rows = shape.rows;
   const std::size_t widened = shape.smeared ? rows * (starts + 3 * rows + 8) : 0;
-  return ((rows + 1) * columns * 17 / 16 + widened + 2 * sums_floats(shape.rows, starts)) * sizeof(float);
+  return ((rows + 1) * columns * 17 / 16 + widened + 2 * sums_floats(shape.rows, starts)) *
+         sizeof(float);
 }
 
 WeighJob TreeSearch::weigh(const Plane& powers, const TreeShape& shape) {
@@ -114,14 +117,17 @@ WeighJob TreeSearch::weigh(const Plane& powers, const TreeShape& shape) {
   const std::size_t cells = ceil_div(powers.columns, 1 << shape.log2_cell);
   const int trends = (powers.columns - 1) / trend_step + 2;
   float* const levels = trends_.take<float>(powers.columns + trends).data();
-  const WeighJob job{.powers = powers,
-                     .weighed = {weighed_.take<float>(rows * powers.columns).data(),
-                                 static_cast<std::size_t>(powers.columns), powers.rows, powers.columns},
-                     .cells = cells_.take<CellNoise>(rows * cells).data(),
-                     .cells_in_row = static_cast<int>(cells),
-                     .log2_cell = shape.log2_cell,
-                     .per_difference = static_cast<float>(deviation_per_difference(shape.terms)),
- .column_levels = levels, .trends = levels + powers.columns, .trends_in_row = trends};
+  const WeighJob job{
+      .powers = powers,
+      .weighed = {weighed_.take<float>(rows * powers.columns).data(),
+                  static_cast<std::size_t>(powers.columns), powers.rows, powers.columns},
+      .cells = cells_.take<CellNoise>(rows * cells).data(),
+      .cells_in_row = static_cast<int>(cells),
+      .log2_cell = shape.log2_cell,
+      .per_difference = static_cast<float>(deviation_per_difference(shape.terms)),
+      .column_levels = levels,
+      .trends = levels + powers.columns,
+      .trends_in_row = trends};
   kernels_->weigh(job);
   return job;
 }

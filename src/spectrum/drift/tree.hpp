@@ -13,7 +13,8 @@ namespace gpudyno::spectrum {
 inline constexpr int max_tree_rows = 2048;
 inline constexpr int max_slope = 2048;
 
-/// The standard deviation of a sum of so many powers of noise, over the mean difference of two sums.
+/// The standard deviation of a sum of so many powers of noise, over the mean difference of two
+/// sums.
 double deviation_per_difference(double terms);
 
 std::unique_ptr<DriftKernels> make_drift_kernels(const Device& device, Queue& queue);
@@ -28,7 +29,8 @@ struct TreeShape {
   int log2_cell = 8;
   double terms = 1;  ///< Powers of noise in each value.
   float bar = 6;
-  bool offset = false;  ///< Values are no plain sums of powers, so their level says nothing of their noise.
+  bool offset =
+      false;  ///< Values are no plain sums of powers, so their level says nothing of their noise.
 
   /// The rows of the whole tree, of which the last may be missing.
   [[nodiscard]] int padded_rows() const;

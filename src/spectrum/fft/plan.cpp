@@ -102,7 +102,8 @@ void Plan::finish_row(const Output& output, Stream stream) {
                                         " of its " + std::to_string(options().integrate) +
                                         " transforms");
   }
-  state_->engine->finish(state_->engine->open_row(), checked_output(state_->setup, output, 1), stream);
+  state_->engine->finish(state_->engine->open_row(), checked_output(state_->setup, output, 1),
+                         stream);
   state_->in_open_row = 0;
 }
 

@@ -91,7 +91,9 @@ double noise_level(double terms, double chance) {
   return boost::math::gamma_q_inv(terms, chance) / terms;
 }
 
-double noise_chance(double terms, double level) { return boost::math::gamma_q(terms, terms * level); }
+double noise_chance(double terms, double level) {
+  return boost::math::gamma_q(terms, terms * level);
+}
 
 double default_threshold(std::size_t integrate) {
   constexpr double single = 22;

@@ -49,7 +49,8 @@ void transpose_bits(std::array<std::uint64_t, 8>& words) {
 
 /// A block holds a plane for each bit of an element, with eight elements to a byte. It must be
 /// followed by seven bytes that can be read.
-void unshuffle_block(const char* planes, std::size_t elements, std::size_t element_bytes, char* to) {
+void unshuffle_block(const char* planes, std::size_t elements, std::size_t element_bytes,
+                     char* to) {
   const std::size_t plane_bytes = elements / 8;
   for (std::size_t first = 0; first < plane_bytes; first += 8) {
     const std::size_t groups = std::min<std::size_t>(8, plane_bytes - first);
@@ -113,7 +114,8 @@ bool Bitshuffle::decode(std::string_view chunk, std::size_t offset, std::span<ch
     block_bytes = unsigned_from(chunk.substr(8, 4), true);
     chunk.remove_prefix(chunk_header_bytes);
   }
-  if (end > total || total > GiB || block_bytes == 0 || block_bytes % group_bytes != 0) return false;
+  if (end > total || total > GiB || block_bytes == 0 || block_bytes % group_bytes != 0)
+    return false;
   const auto keep = [&](const char* bytes, std::size_t start, std::size_t count) {
     const std::size_t first = std::max(start, offset);
     std::memcpy(into.data() + first - offset, bytes + first - start,

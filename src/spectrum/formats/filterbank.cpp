@@ -90,7 +90,8 @@ Rectangle Filterbank::coarse_channel(std::optional<std::uint64_t> number) const 
   if (!number) return {0, rows, 0, header.channels};
   const std::uint64_t width = header.coarse_width.value_or(header.channels);
   if (*number >= header.channels / width)
-    refuse(formatted("has no coarse channel {}: it has {}, counted from 0", *number, header.channels / width));
+    refuse(formatted("has no coarse channel {}: it has {}, counted from 0", *number,
+                     header.channels / width));
   return {0, rows, *number * width, width};
 }
 
@@ -99,7 +100,8 @@ FilterbankHeader Filterbank::header_of(const Rectangle& part) const {
   made.channels = part.columns;
   made.first_mhz += static_cast<double>(part.first_column) * header.step_mhz;
   if (made.observation.start_mjd)
-    *made.observation.start_mjd += static_cast<double>(part.first_row) * header.row_seconds / seconds_per_day;
+    *made.observation.start_mjd +=
+        static_cast<double>(part.first_row) * header.row_seconds / seconds_per_day;
   return made;
 }
 
@@ -110,8 +112,8 @@ std::size_t Filterbank::measure_terms(const Rectangle& part) {
   std::vector<float> contrasts;
   for (std::size_t i = 0; i < count; ++i) {
     read_power({part.first_row + i * part.rows / count, 1,
-                     part.first_column + (part.columns - columns) * i / count, columns},
-                    row.data(), columns);
+                part.first_column + (part.columns - columns) * i / count, columns},
+               row.data(), columns);
     for (std::size_t k = 0; k + 2 < columns; ++k) {
       if (row[k] < 0) return 0;
       const float contrast = std::abs(row[k] - row[k + 2]) / (row[k] + row[k + 2]);

@@ -48,8 +48,8 @@ class Filterbank {
   /// All rows of that coarse channel, or with none of the whole band.
   [[nodiscard]] Rectangle coarse_channel(std::optional<std::uint64_t> number) const;
   [[nodiscard]] FilterbankHeader header_of(const Rectangle& part) const;
-  /// How many powers were summed into each value, by how much neighbours differ. 0 if the values are
-  /// not such sums.
+  /// How many powers were summed into each value, by how much neighbours differ. 0 if the values
+  /// are not such sums.
   std::size_t measure_terms(const Rectangle& part);
   [[noreturn]] void refuse(const std::string& predicate) const;
   /// Of the fields that both formats share.

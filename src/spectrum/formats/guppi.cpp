@@ -114,7 +114,8 @@ void GuppiStem::add_blocks(const std::string& name, const Container& container) 
     offset += header.size() + layout_.block_bytes;
     // Some writers pad the data as well as the header.
     const std::string padding = file.peek(offset, header.direct_io() ? -offset % 512 : 0);
-    if (padding.find_first_not_of(std::string_view(" \0", 2)) == std::string::npos) offset += padding.size();
+    if (padding.find_first_not_of(std::string_view(" \0", 2)) == std::string::npos)
+      offset += padding.size();
   }
 }
 
@@ -148,15 +149,17 @@ void GuppiStem::number_blocks(const Container& container, std::uint64_t packets)
     const std::uint64_t before = blocks_[i - 1].packet.value_or(0);
     const std::uint64_t now = blocks_[i].packet.value_or(0);
     if (counted && (now <= before || packets == 0 || (now - before) % packets != 0)) {
-      container.refuse(formatted("has a PKTIDX that goes from {} to {} at block {}, where it must "
-                                 "rise by a whole number of blocks",
-                                 before, now, i));
+      container.refuse(
+          formatted("has a PKTIDX that goes from {} to {} at block {}, where it must "
+                    "rise by a whole number of blocks",
+                    before, now, i));
     }
     const std::uint64_t rise = counted ? (now - before) / packets : 1;
     if (rise > most - blocks_[i - 1].number) {
-      container.refuse(formatted("has a PKTIDX that leaps from {} to {} at block {}, as if over {} "
-                                 "blocks were missing for each that is there",
-                                 before, now, i, most_missing_per_block));
+      container.refuse(
+          formatted("has a PKTIDX that leaps from {} to {} at block {}, as if over {} "
+                    "blocks were missing for each that is there",
+                    before, now, i, most_missing_per_block));
     }
     blocks_[i].number = blocks_[i - 1].number + rise;
   }

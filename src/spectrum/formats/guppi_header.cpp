@@ -33,7 +33,8 @@ std::string_view without_blanks(std::string_view text) {
 /// Without its quotes or its comment.
 std::string card_value(std::string_view card) {
   const std::string_view value = without_blanks(card.substr(9));
-  if (!value.starts_with('\'')) return std::string(without_blanks(value.substr(0, value.find('/'))));
+  if (!value.starts_with('\''))
+    return std::string(without_blanks(value.substr(0, value.find('/'))));
   std::string text;
   for (std::size_t i = 1; i < value.size(); ++i) {
     if (value[i] == '\'' && value.substr(++i, 1) != "'") break;
@@ -58,9 +59,9 @@ std::optional<double> from_sexagesimal(std::string_view text) {
 
 std::int32_t sigproc_telescope(const std::string& name) {
   static const std::map<std::string, std::int32_t> numbers{
-      {"arecibo", 1}, {"ooty", 2},       {"nancay", 3}, {"parkes", 4}, {"jodrell", 5}, {"gbt", 6},
-      {"gmrt", 7},    {"effelsberg", 8}, {"ata", 9},    {"srt", 10},   {"lofar", 11},  {"vla", 12},
-      {"meerkat", 64}};
+      {"arecibo", 1}, {"ooty", 2}, {"nancay", 3},     {"parkes", 4}, {"jodrell", 5},
+      {"gbt", 6},     {"gmrt", 7}, {"effelsberg", 8}, {"ata", 9},    {"srt", 10},
+      {"lofar", 11},  {"vla", 12}, {"meerkat", 64}};
   const auto found = numbers.find(lower_case(name));
   return found == numbers.end() ? 0 : found->second;
 }
@@ -148,15 +149,17 @@ double GuppiHeader::channel_hz(std::uint64_t channels) const {
   if (!(std::abs(hz) >= 1e-6)) refuse("has channels of no width, by its OBSBW or CHAN_BW");
   const auto near = [](double ratio) { return std::abs(ratio - 1) < 0.01; };
   if (period && !near(std::abs(hz) * *period)) {
-    refuse(formatted("contradicts itself: its {} channels are {:.9g} Hz wide by {}, and {:.9g} Hz "
-                     "by TBIN",
-                     channels, std::abs(hz), band ? "OBSBW" : "CHAN_BW", 1 / *period));
+    refuse(
+        formatted("contradicts itself: its {} channels are {:.9g} Hz wide by {}, and {:.9g} Hz "
+                  "by TBIN",
+                  channels, std::abs(hz), band ? "OBSBW" : "CHAN_BW", 1 / *period));
   }
   // Files that were cut down often keep their old CHAN_BW, which the other two then outvote.
   if (single && (*single * hz < 0 || (!period && !near(1e6 * *single / hz)))) {
-    refuse(formatted("contradicts itself: CHAN_BW is {:.9g} MHz, and OBSBW over its {} channels "
-                     "{:.9g} MHz",
-                     *single, channels, hz / 1e6));
+    refuse(
+        formatted("contradicts itself: CHAN_BW is {:.9g} MHz, and OBSBW over its {} channels "
+                  "{:.9g} MHz",
+                  *single, channels, hz / 1e6));
   }
   return hz;
 }
@@ -179,10 +182,10 @@ GuppiLayout GuppiHeader::layout() const {
                      made.channels, made.antennas));
   }
   if (8 * made.block_bytes % (made.frame_bits() * made.channels) != 0) {
-    refuse(formatted("contradicts itself: BLOCSIZE = {} holds no whole number of times for "
-                     "OBSNCHAN = {}, {} and NBITS = {}",
-                     made.block_bytes, made.channels, count_of(made.polarisations, "polarisation"),
-                     made.bits));
+    refuse(formatted(
+        "contradicts itself: BLOCSIZE = {} holds no whole number of times for "
+        "OBSNCHAN = {}, {} and NBITS = {}",
+        made.block_bytes, made.channels, count_of(made.polarisations, "polarisation"), made.bits));
   }
   made.channels /= made.antennas;
   if (made.channels > most_coarse_channels)
@@ -202,13 +205,12 @@ Observation GuppiHeader::observation() const {
     const double degrees = leading_number<double>(text(key)).value_or(0);
     return std::abs(degrees) <= 720 ? degrees : 0;
   };
-  Observation made{
-      .source = text("SRC_NAME"),
-      .ra_hours = from_sexagesimal(text("RA_STR")).value_or(angle("RA") / 15),
-      .dec_degrees = from_sexagesimal(text("DEC_STR")).value_or(angle("DEC")),
-      .azimuth = angle("AZ"),
-      .zenith_angle = angle("ZA"),
-      .telescope_id = sigproc_telescope(text("TELESCOP"))};
+  Observation made{.source = text("SRC_NAME"),
+                   .ra_hours = from_sexagesimal(text("RA_STR")).value_or(angle("RA") / 15),
+                   .dec_degrees = from_sexagesimal(text("DEC_STR")).value_or(angle("DEC")),
+                   .azimuth = angle("AZ"),
+                   .zenith_angle = angle("ZA"),
+                   .telescope_id = sigproc_telescope(text("TELESCOP"))};
   if (const std::optional<double> day = number("STT_IMJD")) {
     made.start_mjd =
         *day + (number("STT_SMJD").value_or(0) + number("STT_OFFS").value_or(0)) / seconds_per_day;

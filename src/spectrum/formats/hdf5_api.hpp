@@ -28,7 +28,8 @@ struct Hdf5Api {
   SharedLibrary library;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are a declarator and a type
-#define GPUDYNO_HDF5(name, ...) std::add_pointer_t<__VA_ARGS__> name = library.get<__VA_ARGS__>(#name)
+#define GPUDYNO_HDF5(name, ...) \
+  std::add_pointer_t<__VA_ARGS__> name = library.get<__VA_ARGS__>(#name)
   GPUDYNO_HDF5(H5Idec_ref, int(Hid));
   GPUDYNO_HDF5(H5allocate_memory, void*(std::size_t, bool));
   GPUDYNO_HDF5(H5free_memory, int(void*));

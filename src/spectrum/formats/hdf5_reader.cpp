@@ -159,8 +159,9 @@ class Hdf5File final : public Filterbank {
       }
       others = true;
       if (hdf5_.H5Zfilter_avail(filter) <= 0) {
-        refuse(formatted("is packed with the unknown filter {} ('{}'); bitshuffle and gzip are known",
-                         filter, label.data()));
+        refuse(
+            formatted("is packed with the unknown filter {} ('{}'); bitshuffle and gzip are known",
+                      filter, label.data()));
       }
     }
     return others;
@@ -182,7 +183,8 @@ class Hdf5File final : public Filterbank {
     const double bytes = static_cast<double>(rows) * static_cast<double>(shape_[1] * shape_[2]) *
                          static_cast<double>(stored_bits) / 8;
     if (bytes > most_compression * static_cast<double>(bytes_->size().value_or(0)))
-      refuse(formatted("is too small for the {} rows of {} channels that it claims", rows, shape_[2]));
+      refuse(
+          formatted("is too small for the {} rows of {} channels that it claims", rows, shape_[2]));
 
     const bool floats = hdf5_.H5Tequal(type, hdf5_.float_type) > 0;
     chunk_ = shape_;
@@ -196,8 +198,8 @@ class Hdf5File final : public Filterbank {
     for (const std::uint64_t extent : chunk_) chunk_bytes *= static_cast<double>(extent);
     if (chunk_bytes == 0 || chunk_bytes > largest_hdf5_chunk)
       refuse(formatted("has chunks that are empty or over {}", format_bytes(largest_hdf5_chunk)));
-    const std::uint64_t chunks = ceil_div(rows, chunk_[0]) * ceil_div(shape_[1], chunk_[1]) *
-                                 ceil_div(shape_[2], chunk_[2]);
+    const std::uint64_t chunks =
+        ceil_div(rows, chunk_[0]) * ceil_div(shape_[1], chunk_[1]) * ceil_div(shape_[2], chunk_[2]);
     direct_ = floats && !other_filters && chunks <= most_located_chunks &&
               (!bitshuffle_ || chunk_[0] * chunk_[1] == 1);
   }
@@ -238,7 +240,8 @@ class Hdf5File final : public Filterbank {
       sound = sound && offset + bytes.size() <= chunk.bytes &&
               bytes_->read(chunk.address + offset, bytes) == bytes.size();
     }
-    if (!sound) refuse(formatted("has damaged data in row {}, from channel {}", first[0], corner[2]));
+    if (!sound)
+      refuse(formatted("has damaged data in row {}, from channel {}", first[0], corner[2]));
   }
 
   void read_through_library(const Rectangle& part, std::uint64_t product, float* into,

@@ -90,7 +90,7 @@ void Recording::check_last_sample() {
 }
 
 std::size_t Recording::read(std::uint64_t first, std::size_t count, void* into,
- std::size_t channel) {
+                            std::size_t channel) {
   const std::size_t frame = frame_bytes();
   const std::uint64_t end = info_.samples.value_or(Extent::to_the_end / frame);
   if (first >= end) return 0;
@@ -135,6 +135,7 @@ std::size_t Recording::read_converted(std::uint64_t first, std::size_t count, fl
 }
 
 void Recording::abandon() {
- if (!seekable()) container_->bytes->abandon(); }
+  if (!seekable()) container_->bytes->abandon();
+}
 
 }  // namespace gpudyno::spectrum

@@ -19,12 +19,12 @@ constexpr std::size_t longest_sigproc_string = 4096;
 
 /// Values carry no type. Each letter is that of Python's struct module.
 const std::map<std::string, char> sigproc_types{
-    {"machine_id", 'i'}, {"telescope_id", 'i'}, {"data_type", 'i'},   {"nchans", 'i'},
-    {"nbits", 'i'},      {"nifs", 'i'},         {"nbeams", 'i'},      {"ibeam", 'i'},
-    {"nsamples", 'i'},   {"barycentric", 'i'},  {"nbins", 'i'},       {"pulsarcentric", 'i'},
-    {"npuls", 'q'},      {"signed", 'b'},       {"fch1", 'd'},        {"foff", 'd'},
-    {"tstart", 'd'},     {"tsamp", 'd'},        {"src_raj", 'd'},     {"src_dej", 'd'},
-    {"az_start", 'd'},   {"za_start", 'd'},     {"refdm", 'd'},       {"period", 'd'},
+    {"machine_id", 'i'},  {"telescope_id", 'i'}, {"data_type", 'i'}, {"nchans", 'i'},
+    {"nbits", 'i'},       {"nifs", 'i'},         {"nbeams", 'i'},    {"ibeam", 'i'},
+    {"nsamples", 'i'},    {"barycentric", 'i'},  {"nbins", 'i'},     {"pulsarcentric", 'i'},
+    {"npuls", 'q'},       {"signed", 'b'},       {"fch1", 'd'},      {"foff", 'd'},
+    {"tstart", 'd'},      {"tsamp", 'd'},        {"src_raj", 'd'},   {"src_dej", 'd'},
+    {"az_start", 'd'},    {"za_start", 'd'},     {"refdm", 'd'},     {"period", 'd'},
     {"source_name", 's'}, {"rawdatafile", 's'}};
 
 /// From ddmmss.s to degrees, or from hhmmss.s to hours.
@@ -53,11 +53,12 @@ class SigprocFile final : public Filterbank {
   }
 
   void read(const Rectangle& part, std::uint64_t product, float* into, std::size_t pitch) override {
-    const bool unbroken = header.ifs == 1 && part.columns == header.channels && pitch == part.columns;
+    const bool unbroken =
+        header.ifs == 1 && part.columns == header.channels && pitch == part.columns;
     for (std::size_t row = 0; row < (unbroken ? 1 : part.rows); ++row) {
-      read_values(((part.first_row + row) * header.ifs + product) * header.channels +
-                      part.first_column,
-                  unbroken ? part.rows * part.columns : part.columns, into + row * pitch);
+      read_values(
+          ((part.first_row + row) * header.ifs + product) * header.channels + part.first_column,
+          unbroken ? part.rows * part.columns : part.columns, into + row * pitch);
     }
   }
 
@@ -134,15 +135,17 @@ class SigprocFile final : public Filterbank {
     const std::uint64_t bytes = bytes_->size().value_or(0) - start_;
     rows = 8 * bytes / row_bits;
     if (rows == 0) {
-      refuse(formatted("holds no whole row: by nchans, nifs and nbits one takes {} bytes, and {} "
-                       "follow the header",
-                       ceil_div(row_bits, 8), bytes));
+      refuse(
+          formatted("holds no whole row: by nchans, nifs and nbits one takes {} bytes, and {} "
+                    "follow the header",
+                    ceil_div(row_bits, 8), bytes));
     }
     if (8 * bytes % row_bits >= 8) {
       warn(formatted("'{}' ends inside row {}, which is left out", name, rows));
     } else if (numbers_["nsamples"] > 0 && numbers_["nsamples"] != static_cast<double>(rows)) {
       // Programs that cut a file short seldom mend this, so all readers go by the size.
-      warn(formatted("'{}' has nsamples = {}, but holds {} rows", name, numbers_["nsamples"], rows));
+      warn(
+          formatted("'{}' has nsamples = {}, but holds {} rows", name, numbers_["nsamples"], rows));
     }
   }
 

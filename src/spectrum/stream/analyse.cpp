@@ -49,7 +49,8 @@ std::vector<NamedOutput> outputs_of(const Request& request, const std::vector<Op
                                  {request.pulses, hits_file_kind},
                                  {request.page, page_file}};
   for (const Options& lane : lanes)
-    names.push_back({name_for_length(request.spectra, lane.length), spectra_file_kind(request.spectra)});
+    names.push_back(
+        {name_for_length(request.spectra, lane.length), spectra_file_kind(request.spectra)});
   std::erase_if(names, [](const NamedOutput& one) { return one.name.empty(); });
   return names;
 }
@@ -119,7 +120,8 @@ void announce_partial(bool any_row, const std::vector<NamedOutput>& outputs, con
   keep_earlier_outputs(outputs, warn);
 }
 
-Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisObserver& observer, SteadyClock::time_point started) {
+Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisObserver& observer,
+                            SteadyClock::time_point started) {
   request.sweep.detector = request.detector.value_or(Detector::local);
   request.searches = wants_search_of_band(request);
   FilterbankRun run(request, file, observer.warn);
@@ -147,7 +149,8 @@ Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisOb
   return outcome;
 }
 
-Analysis analyse_samples(Request& request, const AnalysisObserver& observer, SteadyClock::time_point started) {
+Analysis analyse_samples(Request& request, const AnalysisObserver& observer,
+                         SteadyClock::time_point started) {
   Mailbox mailbox;
   Recording recording(request.source, [&](const std::string& message) { mailbox.post(message); });
   mailbox.deliver(observer.warn);
@@ -201,7 +204,9 @@ Analysis analyse_samples(Request& request, const AnalysisObserver& observer, Ste
   outcome.partial =
       interrupted() && (outcome.samples < job.most_samples || (sweep && sweep->cut_short()));
   if (outcome.partial) {
-    const auto has_row = [&](const Options& lane) { return rows_of_lane(lane, outcome.samples) > 0; };
+    const auto has_row = [&](const Options& lane) {
+      return rows_of_lane(lane, outcome.samples) > 0;
+    };
     announce_partial(sweep ? sweep->rows() > 0 : std::ranges::any_of(job.lanes, has_row), outputs,
                      observer.warn);
   } else {
@@ -222,7 +227,7 @@ Analysis analyse(Request request, const AnalysisObserver& observer) {
   const std::unique_ptr<Filterbank> filterbank =
       open_filterbank(request.source.name, request.source.coarse_width, observer.warn);
   return filterbank ? analyse_filterbank(request, *filterbank, observer, started)
-                                : analyse_samples(request, observer, started);
+                    : analyse_samples(request, observer, started);
 }
 
 }  // namespace gpudyno::spectrum

@@ -19,9 +19,10 @@ struct Request {
   std::string device;           ///< Empty: the one that will finish first.
   std::optional<double> start;  ///< In seconds.
   std::optional<double> duration;
-  std::vector<std::size_t> lengths;  ///< Empty: 1024.
+  std::vector<std::size_t> lengths;          ///< Empty: 1024.
   std::vector<std::size_t> integrations{1};  ///< One for all lengths, or one for each.
-  /// Its device, format, length, integration, rate and exclusions come from the rest of the request.
+  /// Its device, format, length, integration, rate and exclusions come from the rest of the
+  /// request.
   Options options;
   std::optional<double> overlap_share;  ///< Of each length, in place of the options' overlap.
   std::vector<Band> exclude;

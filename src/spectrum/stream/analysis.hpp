@@ -64,11 +64,11 @@ struct Analysis {
   RecordingInfo info;
   std::string device;
   std::string device_name;
-  Options options;                      ///< Of the first length, with the threshold filled in.
-  std::optional<double> overlap_share;  ///< Of each length, if it was given so.
-  SweepOptions sweep;                   ///< Without its lanes.
+  Options options;                        ///< Of the first length, with the threshold filled in.
+  std::optional<double> overlap_share;    ///< Of each length, if it was given so.
+  SweepOptions sweep;                     ///< Without its lanes.
   std::vector<std::size_t> integrations;  ///< Of each length.
-  std::string coarse_origin;  ///< Of a filterbank, as it has it.
+  std::string coarse_origin;              ///< Of a filterbank, as it has it.
   bool searched = true;
   bool with_signals = false;
   bool partial = false;  ///< It was interrupted before the recording's end.

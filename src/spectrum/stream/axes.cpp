@@ -31,7 +31,8 @@ Axes::Axes(const FilterbankHeader& header, std::uint64_t first_row)
       first_sample(first_row),
       row_step(1),
       rate(1 / header.row_seconds),
-      band({1e6 * header.first_mhz, 1e6 * header.step_mhz, header.coarse_width <= max_length && header.coarse_width}) {}
+      band({1e6 * header.first_mhz, 1e6 * header.step_mhz,
+            header.coarse_width <= max_length && header.coarse_width}) {}
 
 FilterbankHeader Axes::header(Observation observation) const {
   if (observation.start_mjd) *observation.start_mjd += time(0) / seconds_per_day;

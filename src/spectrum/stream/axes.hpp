@@ -25,7 +25,8 @@ struct BandAxis {
 };
 
 struct Axes {
-  Axes(const RecordingInfo& info, const Options& options, std::uint64_t start, bool in_band = false);
+  Axes(const RecordingInfo& info, const Options& options, std::uint64_t start,
+       bool in_band = false);
   /// A row counts as one sample.
   Axes(const FilterbankHeader& header, std::uint64_t first_row);
 
@@ -47,7 +48,9 @@ struct Axes {
     return static_cast<double>(row_step) / rate.value_or(1);
   }
   /// Without a rate, in cycles a sample.
-  [[nodiscard]] double bin_width() const { return band ? std::abs(band->step_hz) : rate.value_or(1) / static_cast<double>(length); }
+  [[nodiscard]] double bin_width() const {
+    return band ? std::abs(band->step_hz) : rate.value_or(1) / static_cast<double>(length);
+  }
   /// After so many bins, frequencies repeat.
   [[nodiscard]] std::size_t period() const { return band ? bins : length; }
   /// The frequency of bin 0, or the lowest of a band.

@@ -50,8 +50,7 @@ Blocks::Blocks(std::vector<BlockLane> lanes, std::size_t wanted, bool with_spect
     points_per_sample += static_cast<double>(lane.points) / step;
   }
   const auto room = static_cast<double>(std::min(block_output_bytes, band_output_bytes / channels));
-  const double most =
-      1 / std::max(output_per_sample / room, points_per_sample / block_points);
+  const double most = 1 / std::max(output_per_sample / room, points_per_sample / block_points);
   size_ = std::max(shortest.step, std::min(size_, static_cast<std::size_t>(most)));
   // With rows that do not overlap, no sample is then read twice.
   if (size_ >= longest.step) size_ = round_down(size_, longest.step);

@@ -79,8 +79,9 @@ FilterbankRun::FilterbankRun(Request& request, Filterbank& file, const Warn& war
   if (!request.searches) return;
   lane_.axes.terms = file.measure_terms(part_);
   if (lane_.axes.terms > 0) return;
-  const char* const cause = "holds values that are no sums of powers, so only `gpudyno drift` can "
-                            "search it";
+  const char* const cause =
+      "holds values that are no sums of powers, so only `gpudyno drift` can "
+      "search it";
   if (!request.spikes.empty() || !request.signals.empty()) file.refuse(cause);
   warn(formatted("'{}' {}", file.name, cause));
   request.searches = false;
@@ -98,7 +99,9 @@ std::uint64_t FilterbankRun::run(Sinks& sinks, std::size_t threads,
   std::vector<Steps> steps(values.size());
 
   const auto prepare = [&](std::size_t /*worker*/, std::uint64_t item) {
-    const auto edge = [&](std::size_t place) { return part_.columns / unit * place / across * unit; };
+    const auto edge = [&](std::size_t place) {
+      return part_.columns / unit * place / across * unit;
+    };
     const std::size_t first_bin = edge(item % across);
     const std::size_t layer = item / across % layers;
     const std::uint64_t first = item / across / layers * rows;

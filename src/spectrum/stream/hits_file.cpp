@@ -42,7 +42,8 @@ HitsFile::HitsFile(const std::string& name, std::size_t lanes, HitColumns column
     : file_(name), format_(name), columns_(columns), later_lanes_(lanes - 1) {
   const Axes axes(RecordingInfo(), {}, 0);
   file_.write(format_.header([&](const auto& field) {
-    columns.signal ? for_each_column(columns, axes, Signal{}, field) : for_each_column(columns, axes, Hit{}, field);
+    columns.signal ? for_each_column(columns, axes, Signal{}, field)
+                   : for_each_column(columns, axes, Hit{}, field);
   }));
 }
 

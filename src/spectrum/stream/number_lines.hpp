@@ -50,7 +50,8 @@ class NumberLines {
     if constexpr (std::is_integral_v<T>) {
       text.append(digits.data(), std::to_chars(digits.data(), end, value).ptr);
     } else {
-      text.append(digits.data(), std::to_chars(digits.data(), end, value, std::chars_format::fixed).ptr);
+      text.append(digits.data(),
+                  std::to_chars(digits.data(), end, value, std::chars_format::fixed).ptr);
     }
   }
 

@@ -28,13 +28,15 @@ std::string file_identity(const std::string& name, int standard_stream) {
 
 }  // namespace
 
-const FileKind hits_file_kind{"a list of hits", [](std::string_view head) {
-                                return head.starts_with("length,chirp,") ||
-                                       head.starts_with("lengthchirp") ||
-                                       head.starts_with("length,row,bin,snr") ||
-                                       head.starts_with("lengthrowbinsnr") ||
-                                       head.starts_with(R"({"length":)") || head.starts_with("frequency_hz,time_s,drift_hz_s,snr") || head.starts_with("frequency_hztime_sdrift_hz_ssnr") || (head.starts_with(R"({"frequency_hz":)") && contains(head, R"("width_hz":)"));
-                              }};
+const FileKind hits_file_kind{
+    "a list of hits", [](std::string_view head) {
+      return head.starts_with("length,chirp,") || head.starts_with("lengthchirp") ||
+             head.starts_with("length,row,bin,snr") || head.starts_with("lengthrowbinsnr") ||
+             head.starts_with(R"({"length":)") ||
+             head.starts_with("frequency_hz,time_s,drift_hz_s,snr") ||
+             head.starts_with("frequency_hztime_sdrift_hz_ssnr") ||
+             (head.starts_with(R"({"frequency_hz":)") && contains(head, R"("width_hz":)"));
+    }};
 
 std::string name_for_length(std::string name, std::size_t length) {
   constexpr std::string_view marker = "{length}";

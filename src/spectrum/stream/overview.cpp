@@ -25,7 +25,10 @@ void add_each(double* sums, const T* terms, std::size_t count) {
 
 Overview::Overview(const Axes& axes, const Options& options)
     : bins_(axes.bins),
-      lowest_frequency_(axes.band ? 0 : (bins_ - axes.negative_bins + (options.shift && bins_ == axes.length ? bins_ / 2 : 0)) % bins_),
+      lowest_frequency_(axes.band ? 0
+                                  : (bins_ - axes.negative_bins +
+                                     (options.shift && bins_ == axes.length ? bins_ / 2 : 0)) %
+                                        bins_),
       falling_(axes.band && axes.band->step_hz < 0),
       decibels_(options.decibels),
       bins_per_column_(ceil_div(bins_, most_columns)),
@@ -54,9 +57,11 @@ std::vector<float> Overview::to_columns(std::span<const float> bins, std::size_t
   std::vector<float> columns(columns_);
   for (std::size_t i = 0; i < bins.size();) {
     const std::size_t bin = first_bin + i * group;
-    const std::size_t place = falling_ ? bins_ - 1 - bin : (bin + bins_ - lowest_frequency_) % bins_;
+    const std::size_t place =
+        falling_ ? bins_ - 1 - bin : (bin + bins_ - lowest_frequency_) % bins_;
     const std::size_t within = place % bins_per_column_;
-    const std::size_t run = falling_ ? within + 1 : std::min(bins_per_column_ - within, bins_ - place);
+    const std::size_t run =
+        falling_ ? within + 1 : std::min(bins_per_column_ - within, bins_ - place);
     float& column = columns[place / bins_per_column_];
     for (const std::size_t end = std::min(bins.size(), i + ceil_div(run, group)); i < end; ++i)
       column = std::max(column, bins[i]);
@@ -102,7 +107,10 @@ Picture Overview::picture() const {
   const auto count = static_cast<double>(std::max<std::uint64_t>(summed_rows_, 1) * bins_per_sum_);
   std::ranges::transform(sums_, mean.begin(), [&](double sum) { return sum / count; });
   const std::span lines = std::span(cells_).first(ceil_div(rows_, rows_per_line_) * columns_);
-  return {bins_per_column_, rows_per_line_, {lines.begin(), lines.end()}, to_columns(mean, 0, bins_per_sum_)};
+  return {bins_per_column_,
+          rows_per_line_,
+          {lines.begin(), lines.end()},
+          to_columns(mean, 0, bins_per_sum_)};
 }
 
 }  // namespace gpudyno::spectrum

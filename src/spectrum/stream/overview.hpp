@@ -26,7 +26,8 @@ class Overview {
 
  private:
   std::uint64_t make_room(std::uint64_t last_row);
-  [[nodiscard]] std::vector<float> to_columns(std::span<const float> bins, std::size_t first_bin, std::size_t group = 1) const;
+  [[nodiscard]] std::vector<float> to_columns(std::span<const float> bins, std::size_t first_bin,
+                                              std::size_t group = 1) const;
 
   std::size_t bins_;
   std::size_t lowest_frequency_;  // Its place in a row.

@@ -7,9 +7,7 @@
 #include <utility>
 
 #include "core/interrupt.hpp"
-#include "device/staging/uncached_copy.hpp"
-#include "device/staging/upload_lane.hpp"
-#include "spectrum/stream/blocks.hpp"
+#include "spectrum/stream/block_reader.hpp"
 #include "spectrum/stream/open_rows.hpp"
 #include "spectrum/stream/ring.hpp"
 #include "spectrum/stream/stream_context.hpp"
@@ -36,9 +34,7 @@ struct BlockSlot {
 
 struct BlockWorker {
   StreamContext* context = nullptr;
-  Buffer samples;  // In the device's memory.
-  std::optional<UploadLane> upload;
-  std::vector<char> cached;
+  BlockMemory memory;
 };
 
 /// Some transforms of a row that is summed piece by piece.
@@ -81,6 +77,7 @@ class BlockPipeline::State {
   std::uint64_t run(const Consumer& consumer, const Stretch& stretch) {
     consumer_ = &consumer;
     stretch_ = stretch;
+    reader_.emplace(recording_, blocks_, stretch_, consumer);
     if (open_rows_) open_rows_->restart();
     std::uint64_t done = 0;
     const auto deliver = [&](std::uint64_t item) {
@@ -141,7 +138,8 @@ class BlockPipeline::State {
     const std::size_t useful =
         on_gpu_ ? std::clamp<std::size_t>(job_.threads, 2, most_copiers) : job_.threads;
     const std::size_t blocks = std::min(ceil_div(job_.most_samples, blocks_.size()), useful);
-    return std::max<std::size_t>(1, std::min({useful, job_.memory / bytes, blocks * job_.channels}));
+    return std::max<std::size_t>(1,
+                                 std::min({useful, job_.memory / bytes, blocks * job_.channels}));
   }
 
   void allocate(std::size_t workers) {
@@ -153,7 +151,8 @@ class BlockPipeline::State {
     // Spare slots keep one slow block from stalling the others. Pinning is slow, and slower in
     // small pieces.
     slots_.resize(slot_bytes() < MiB ? 2 * workers : workers + ceil_div(workers, 4));
-    const std::size_t lane_bytes = on_gpu_ ? 2 * std::min(upload_chunk, padded(blocks_.capacity() * time_bytes_)) : 0;
+    const std::size_t lane_bytes =
+        on_gpu_ ? 2 * std::min(upload_chunk, padded(blocks_.capacity() * time_bytes_)) : 0;
     host_memory_ = device_.allocate_pinned(slots_.size() * slot_bytes() + workers * lane_bytes + 1);
     std::size_t used = 0;
     const auto take = [&](std::size_t bytes) {
@@ -169,12 +168,14 @@ class BlockPipeline::State {
     }
 
     const std::size_t contexts =
-        on_gpu_ ? std::min<std::size_t>(workers, lanes_.size() <= 4 ? most_gpu_contexts : 1) : workers;
+        on_gpu_ ? std::min<std::size_t>(workers, lanes_.size() <= 4 ? most_gpu_contexts : 1)
+                : workers;
     while (contexts_.size() < contexts) contexts_.emplace_back(device_, lanes_);
     for (std::size_t i = 0; i < workers; ++i) {
-      BlockWorker& worker = workers_.emplace_back(&contexts_[i % contexts],
-                                                  device_.allocate(blocks_.capacity() * time_bytes_));
-      if (on_gpu_) worker.upload.emplace(device_, take(lane_bytes));
+      BlockWorker& worker =
+          workers_.emplace_back(&contexts_[i % contexts],
+                                BlockMemory{device_.allocate(blocks_.capacity() * time_bytes_)});
+      if (on_gpu_) worker.memory.upload.emplace(device_, take(lane_bytes));
     }
   }
 
@@ -191,72 +192,16 @@ class BlockPipeline::State {
       const Handle<BlockSlot*> turn(&slot, [this](BlockSlot* mine) {
         if (open_rows_) open_rows_->turns.pass(mine->channel, mine->block);
       });
-      read(workers_[worker], slot);
+      slot.samples = reader_->read(slot.block, slot.channel, workers_[worker].memory, slot.steps);
       if (slot.samples > 0) made = compute(workers_[worker], slot);
     }
     for (const RowBatch& rows : made) consumer_->rows(rows, slot.steps);
   }
 
-  /// A pipe gives nothing twice, so what a block reads beyond its own is carried over to the next.
-  std::size_t read_piece(BlockSlot& slot, std::size_t offset, std::size_t count, char* into) {
-    const std::uint64_t first = stretch_.first_sample + slot.block * blocks_.size() + offset;
-    std::size_t got = 0;
-    if (offset * time_bytes_ < carried_.size())
-      got = carried_.copy(into, count * time_bytes_, offset * time_bytes_) / time_bytes_;
-    if (got < count) {
-      got += recording_.read(first + got, count - got, into + got * time_bytes_,
-                             stretch_.first_channel + slot.channel);
-    }
-    const std::size_t own = std::min(got, blocks_.size() - std::min(blocks_.size(), offset));
-    if (own > 0 && consumer_->samples) consumer_->samples(first, {into, own}, slot.steps);
-    if (!recording_.seekable()) to_carry_.append(into + own * time_bytes_, into + got * time_bytes_);
-    return got;
-  }
-
-  /// The system's copy would leave the chunk in this core's cache, from where the GPU fetches it
-  /// slowly. So that copy goes to a small buffer, and one of ours on to memory.
-  std::size_t read_chunk(BlockWorker& worker, BlockSlot& slot, std::size_t count) {
-    worker.cached.resize(std::max(256 * KiB, time_bytes_));
-    for (std::size_t done = 0; done < count;) {
-      const std::size_t wanted = std::min(count - done, worker.cached.size() / time_bytes_);
-      const std::size_t got = read_piece(slot, slot.samples + done, wanted, worker.cached.data());
-      uncached_copy(worker.upload->chunk().pointer<char>() + done * time_bytes_, worker.cached.data(), got * time_bytes_);
-      done += got;
-      if (got < wanted) return done;
-    }
-    return count;
-  }
-
-  void read(BlockWorker& worker, BlockSlot& slot) {
-    Handle<BlockSlot*> turn;
-    if (!recording_.seekable()) {
-      pipe_turns_.await(0, slot.block);
-      turn = {&slot, [this](BlockSlot* mine) {
-                carried_ = std::exchange(to_carry_, {});
-                pipe_turns_.pass(0, mine->block);
-              }};
-    }
-    const std::uint64_t first = std::min(stretch_.samples, slot.block * blocks_.size());
-    const std::size_t wanted = std::min(blocks_.samples_read(slot.block), stretch_.samples - first);
-    if (!on_gpu_) {
-      slot.samples = read_piece(slot, 0, wanted, worker.samples.span().pointer<char>());
-      return;
-    }
-    for (slot.samples = 0; slot.samples < wanted;) {
-      const std::size_t count = std::min(wanted - slot.samples, worker.upload->chunk().bytes / time_bytes_);
-      const std::size_t got = read_chunk(worker, slot, count);
-      if (got > 0)
-        worker.upload->send(worker.samples.span().part(slot.samples * time_bytes_, got * time_bytes_));
-      slot.samples += got;
-      if (got < count) break;
-    }
-    worker.upload->queue().finish();
-  }
-
   const std::byte* arranged(BlockWorker& worker, std::size_t lane, std::size_t offset,
                             std::size_t transforms) const {
     return worker.context->arrange(
-        lane, worker.samples.span().pointer<std::byte>() + offset * time_bytes_, transforms);
+        lane, worker.memory.samples.span().pointer<std::byte>() + offset * time_bytes_, transforms);
   }
 
   [[nodiscard]] std::vector<RowPiece> pieces_of(const BlockSlot& slot) const {
@@ -286,7 +231,8 @@ class BlockPipeline::State {
       const Share share = blocks_.share(blocks_.lanes()[i], slot.block, slot.samples);
       if (blocks_.lanes()[i].piecewise || share.units == 0) continue;
       const Setup& setup = lanes_[i].setup;
-      const std::byte* samples = arranged(worker, i, share.offset, share.units * lanes_[i].integrate);
+      const std::byte* samples =
+          arranged(worker, i, share.offset, share.units * lanes_[i].integrate);
       Engine& engine = worker.context->engine(i);
       if (stretch_.resident.empty()) {
         const Output output = setup.slice(slot.outputs[i], 0, share.units);
@@ -352,9 +298,7 @@ class BlockPipeline::State {
 
   const Consumer* consumer_ = nullptr;
   Stretch stretch_;
-  Turns pipe_turns_{1};
-  std::string carried_;
-  std::string to_carry_;
+  std::optional<BlockReader> reader_;
 };
 
 BlockPipeline::BlockPipeline(Recording& recording, Device& device, StreamJob job)

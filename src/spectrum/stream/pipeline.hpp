@@ -1,5 +1,5 @@
-// Streams a recording through the transforms. Each worker reads a block of one channel, uploads it and computes
-// it, so with several at work the disk, the link and the device are all busy at once.
+// Streams a recording through the transforms. Each worker reads a block of one channel, uploads it
+// and computes it, so with several at work the disk, the link and the device are all busy at once.
 #pragma once
 
 #include <cstdint>

@@ -9,7 +9,8 @@
 namespace gpudyno::spectrum {
 namespace {
 
-TrackerOptions tracker_options(const Axes& axes, const Options& lane, const SweepOptions& sweep, const Smear& smear) {
+TrackerOptions tracker_options(const Axes& axes, const Options& lane, const SweepOptions& sweep,
+                               const Smear& smear) {
   const double row_span = smear.hit_seconds / smear.row_seconds;
   const double lobe = main_lobe(lane.window);
   // Rates are told apart once they move a tone by its own width within a row.

@@ -65,7 +65,8 @@ void Sinks::take_for_search(const RowBatch& rows, Steps& steps) {
   const Axes& axes = lane.search.axes;
   if (lane.overview) lane.overview->add(rows);
   if (axes.band) {
-    const bool last = rows.first_bin + std::max(rows.bins(), axes.band->coarse ? axes.length : 0) == axes.bins;
+    const bool last =
+        rows.first_bin + std::max(rows.bins(), axes.band->coarse ? axes.length : 0) == axes.bins;
     steps.emplace_back([this, place = rows.lane, last,
                         batch = lane.band_search ? lane.band_search->search(rows)
                                                  : hits_in_slots(rows, axes.length)] {

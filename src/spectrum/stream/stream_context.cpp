@@ -75,7 +75,8 @@ const std::byte* StreamContext::arrange(std::size_t lane, const std::byte* times
     if (bytes == 8) arrange_on_cpu<std::uint64_t>(shape, times, transforms, to.data());
     return to.data();
   }
-  if (!arrange_) arrange_ = device_.load({.cuda_image = embedded::arrange_image()})->kernel("arrange");
+  if (!arrange_)
+    arrange_ = device_.load({.cuda_image = embedded::arrange_image()})->kernel("arrange");
   constexpr std::size_t threads = 256;
   const auto word = [](std::size_t value) { return static_cast<unsigned>(value); };
   queue_->launch(*arrange_, Geometry::linear(ceil_div(transforms * length, threads), threads),

@@ -35,9 +35,9 @@ HitBatch hits_in_slots(const RowBatch& rows, std::size_t coarse_length) {
       continue;
     }
     for (const Spike& spike : row) {
-      const std::size_t bin = coarse_length == 0
-                                  ? spike.bin
-                                  : rows.first_bin + (spike.bin + coarse_length / 2) % coarse_length;
+      const std::size_t bin =
+          coarse_length == 0 ? spike.bin
+                             : rows.first_bin + (spike.bin + coarse_length / 2) % coarse_length;
       if (spike.found())
         batch.hits.push_back({rows.first + i, static_cast<std::uint32_t>(bin), spike.power});
     }

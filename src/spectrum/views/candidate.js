@@ -1,5 +1,6 @@
 // One signal's waterfall in each of its scans, one above the other, and its de-drifted spectra.
-const ramp = [[13, 8, 46], [64, 22, 110], [150, 42, 108], [228, 92, 60], [250, 190, 48], [252, 255, 200]];
+const ramp =
+    [[13, 8, 46], [64, 22, 110], [150, 42, 108], [228, 92, 60], [250, 190, 48], [252, 255, 200]];
 
 function imageOf({cells, columns}) {
   const canvas = page.element('canvas', {width: columns, height: cells.length / columns});
@@ -46,14 +47,17 @@ const painter = {
 };
 
 const aside = Math.max(data.aside, (data.high - data.low) / 30);
-const rails = data.scans.flatMap((scan, index) => [-aside, aside].map((offset) => ({
-  data: scan.track.map(([hertz, seconds]) => ({x: hertz + offset, y: height(index, seconds)})),
-  showLine: true,
-  pointRadius: 0,
-  borderWidth: 1,
-  borderDash: [5, 5],
-  borderColor: scan.found ? '#7fe9ff' : '#fff8',
-})));
+const rails = data.scans.flatMap(
+    (scan, index) => [-aside, aside].map(
+        (offset) => ({
+          data: scan.track.map(
+              ([hertz, seconds]) => ({x: hertz + offset, y: height(index, seconds)})),
+          showLine: true,
+          pointRadius: 0,
+          borderWidth: 1,
+          borderDash: [5, 5],
+          borderColor: scan.found ? '#7fe9ff' : '#fff8',
+        })));
 
 const marks = data.scans.length > 1 ? data.scans.map((_, index) => index) : [0, 0.25, 0.5, 0.75, 1];
 function secondsAt(value) {
@@ -94,12 +98,14 @@ const spectra = page.plot({
   title: 'With the drift taken out',
   x: {label: 'From the track', unit: 'Hz', bounds: 'ticks'},
   y: {label: 'Standard deviations'},
-  series: data.scans.map((scan) => ({
-    name: data.scans.length > 1 ? scan.label.slice(0, 24) : '',
-    look: 'bare',
-    points: scan.along.map((y, i) => ({x: (i - (scan.along.length - 1) / 2) * scan.alongStep, y}))
+  series: data.scans.map(
+      (scan) => ({
+        name: data.scans.length > 1 ? scan.label.slice(0, 24) : '',
+        look: 'bare',
+        points:
+            scan.along.map((y, i) => ({x: (i - (scan.along.length - 1) / 2) * scan.alongStep, y}))
                 .filter(({y}) => y !== null),
-  })),
+      })),
 });
 for (const figure of [waterfalls, spectra]) {
   figure.querySelector('.canvas').style.height = `${Math.max(320, 60 + 85 * data.scans.length)}px`;

@@ -59,12 +59,12 @@ Json hits_json(const Analysis& outcome, const LaneResult& search) {
     const double seconds = (static_cast<double>(hit.row) + 0.5) * axes.row_seconds();
     const double drifted =
         outcome.sweep.detector == Detector::seti ? hit.chirp * seconds / axes.bin_width() : 0;
-    const double bin = axes.band ? (axes.frequency(0, hit.bin) - axes.center(0)) / axes.bin_width() : hit.bin + drifted;
-    hits.push_back(
-        {{"row", hit.row},
-         {"bin", hit.bin},
-         {"place", std::lround(place_on_waterfall(outcome, axes, bin, seconds))},
-         {"power", hundredths(hit.power)}});
+    const double bin = axes.band ? (axes.frequency(0, hit.bin) - axes.center(0)) / axes.bin_width()
+                                 : hit.bin + drifted;
+    hits.push_back({{"row", hit.row},
+                    {"bin", hit.bin},
+                    {"place", std::lround(place_on_waterfall(outcome, axes, bin, seconds))},
+                    {"power", hundredths(hit.power)}});
   }
   return hits;
 }

@@ -55,7 +55,8 @@ std::string render_hits(const std::vector<Row>& rows, std::string_view kind, std
 }
 
 std::string describe_speed(const Analysis& outcome) {
-  std::string text = describe_pace(outcome.bytes, outcome.seconds, outcome.device, outcome.device_name, outcome.device_start_seconds);
+  std::string text = describe_pace(outcome.bytes, outcome.seconds, outcome.device,
+                                   outcome.device_name, outcome.device_start_seconds);
   if (outcome.search_seconds)
     text += formatted("; the search took {}", format_seconds(*outcome.search_seconds));
   return text + ".";
@@ -67,7 +68,8 @@ std::string describe_band(const Analysis& outcome) {
   std::string text = info.kind;
   if (info.coarse) text += formatted(", {}-bit", info.coarse->bits);
   if (!info.observation.source.empty()) text += ", source " + info.observation.source;
-  text += formatted(": {} from {} to {}", format_seconds(static_cast<double>(outcome.samples) / *info.rate),
+  text += formatted(": {} from {} to {}",
+                    format_seconds(static_cast<double>(outcome.samples) / *info.rate),
                     exact_hertz(axes.center(0)),
                     exact_hertz(std::max(axes.frequency(0, 0), axes.frequency(0, axes.bins - 1))));
   if (outcome.partial) text += ", before it was interrupted";
@@ -76,11 +78,13 @@ std::string describe_band(const Analysis& outcome) {
   if (!info.coarse) return text + " " + outcome.coarse_origin;
   if (info.inputs() == 1) return text;
   text += ", summed over " + count_of(info.coarse->polarisations, "polarisation");
-  return info.coarse->antennas > 1 ? text + " of " + count_of(info.coarse->antennas, "antenna") : text;
+  return info.coarse->antennas > 1 ? text + " of " + count_of(info.coarse->antennas, "antenna")
+                                   : text;
 }
 
 bool integrates_alike(const Analysis& outcome) {
-  return std::ranges::adjacent_find(outcome.integrations, std::not_equal_to()) == outcome.integrations.end();
+  return std::ranges::adjacent_find(outcome.integrations, std::not_equal_to()) ==
+         outcome.integrations.end();
 }
 
 }  // namespace
@@ -111,7 +115,8 @@ std::string describe_search(const Analysis& outcome) {
   } else if (options.overlap > 0) {
     text += formatted(", overlap {}", options.overlap);
   }
-  if (options.integrate > 1 && integrates_alike(outcome)) text += formatted(", {} transforms a row", options.integrate);
+  if (options.integrate > 1 && integrates_alike(outcome))
+    text += formatted(", {} transforms a row", options.integrate);
   const SweepOptions& sweep = outcome.sweep;
   if (sweep.whiten) text += ", whitened";
   if (sweep.chirp != 0) text += formatted(", chirp {:.9g} Hz/s", sweep.chirp);
@@ -127,7 +132,9 @@ std::vector<Row> length_rows(const Analysis& outcome) {
   Columns table(outcome.searches);
   table.add("length", [](const LaneResult& one) { return std::to_string(one.axes.length); });
   if (!integrates_alike(outcome)) {
-    table.add("integrated", [&](const LaneResult& one) { return with_commas(outcome.integrations[&one - outcome.searches.data()]); });
+    table.add("integrated", [&](const LaneResult& one) {
+      return with_commas(outcome.integrations[&one - outcome.searches.data()]);
+    });
   }
   if (outcome.searches[0].axes.band)
     table.add("channels", [](const LaneResult& one) { return with_commas(one.axes.bins); });
@@ -136,7 +143,8 @@ std::vector<Row> length_rows(const Analysis& outcome) {
     table.add("rates", [](const LaneResult& one) { return with_commas(one.rates); });
   if (outcome.with_signals)
     table.add("signals", [](const LaneResult& one) { return with_commas(one.signals); });
-  if (outcome.searched) table.add("spikes", [](const LaneResult& one) { return with_commas(one.spikes); });
+  if (outcome.searched)
+    table.add("spikes", [](const LaneResult& one) { return with_commas(one.spikes); });
   if (outcome.sweep.pulses) {
     if (outcome.sweep.chirp_range > 0 && outcome.sweep.detector == Detector::local)
       table.add("pulse rates", [](const LaneResult& one) { return with_commas(one.pulse_rates); });

@@ -27,7 +27,8 @@ std::string resolved(double value, double step) {
 
 std::string by_chance(double count) {
   if (count < 1e-6) return "noise alone would give under a millionth";
-  return count < 10 ? formatted("noise alone would give {:.2g}", count) : formatted("noise alone would give at most {:.0f}", count);
+  return count < 10 ? formatted("noise alone would give {:.2g}", count)
+                    : formatted("noise alone would give at most {:.0f}", count);
 }
 
 std::string all_right(const std::vector<Row>& rows) {
@@ -37,9 +38,12 @@ std::string all_right(const std::vector<Row>& rows) {
 
 std::string describe_pace(std::uint64_t bytes, double seconds, const std::string& device,
                           const std::string& device_name, double start_seconds) {
-  const std::string text = formatted("{} in {} ({}) on {}, {}", format_bytes(bytes), format_seconds(seconds),
-                                     format_bandwidth(static_cast<double>(bytes) / seconds), device, device_name);
-  return device == "cpu" ? text : formatted("{}; starting it took {}", text, format_seconds(start_seconds));
+  const std::string text =
+      formatted("{} in {} ({}) on {}, {}", format_bytes(bytes), format_seconds(seconds),
+                format_bandwidth(static_cast<double>(bytes) / seconds), device, device_name);
+  return device == "cpu"
+             ? text
+             : formatted("{}; starting it took {}", text, format_seconds(start_seconds));
 }
 
 }  // namespace gpudyno::spectrum

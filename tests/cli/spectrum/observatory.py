@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 BIN, ROW, TOP = 2.7939677238464355, 18.253611008, 8420e6
-TYPES = dict.fromkeys("machine_id telescope_id data_type nchans nbits nifs nbeams ibeam".split(), "<i")
+TYPES = dict.fromkeys(
+    ["machine_id", "telescope_id", "data_type", "nchans", "nbits", "nifs", "nbeams", "ibeam"], "<i"
+)
 TYPES |= {"barycentric": "<i", "nsamples": "<i", "npuls": "<q", "signed": "<b"}
 
 
@@ -17,10 +19,15 @@ def word(text):
 def filterbank(rows, **keys):
     """`rows` are (time, channel) or (time, IF, channel) and stored as their type is."""
     header = {"source_name": "SKY", "data_type": 1, "nchans": rows.shape[-1], "nbits": 32}
-    header |= {"nifs": rows.shape[1] if rows.ndim == 3 else 1, "fch1": TOP / 1e6, "foff": -BIN / 1e6}
+    header |= {
+        "nifs": rows.shape[1] if rows.ndim == 3 else 1,
+        "fch1": TOP / 1e6,
+        "foff": -BIN / 1e6,
+    }
     header |= {"tstart": 60000.25, "tsamp": ROW, "src_raj": 171003.98, "src_dej": -1058.8} | keys
     pairs = [
-        word(key) + (word(value) if isinstance(value, str) else struct.pack(TYPES.get(key, "<d"), value))
+        word(key)
+        + (word(value) if isinstance(value, str) else struct.pack(TYPES.get(key, "<d"), value))
         for key, value in header.items()
         if value is not None
     ]
@@ -41,7 +48,9 @@ def read_filterbank(path):
 
     assert text() == "HEADER_START"
     while (key := text()) != "HEADER_END":
-        header[key] = text() if key in ("source_name", "rawdatafile") else take(TYPES.get(key, "<d"))
+        header[key] = (
+            text() if key in ("source_name", "rawdatafile") else take(TYPES.get(key, "<d"))
+        )
     rows = np.frombuffer(contents, "<f4", offset=at).reshape(-1, header["nifs"], header["nchans"])
     return header, rows[:, 0] if header["nifs"] == 1 else rows
 
@@ -77,10 +86,19 @@ def guppi_blocks(samples, times=1024, width=1e4, bits=8, overlap=0, antennas=1, 
         block = samples[:, first : first + times]
         data = packed(block.swapaxes(0, 1) if "SIMPLE" in cards.get("PKTFMT", "") else block, bits)
         header = {"TELESCOP": "'GBT     '", "SRC_NAME": "'SKY     '", "OBSFREQ": 1420.0}
-        header |= {"OBSBW": channels // antennas * width / 1e6, "TBIN": 1 / abs(width), "NBITS": bits}
+        header |= {
+            "OBSBW": channels // antennas * width / 1e6,
+            "TBIN": 1 / abs(width),
+            "NBITS": bits,
+        }
         header |= {"OBSNCHAN": channels, "NPOL": polarisations**2, "BLOCSIZE": len(data)}
         header |= {"OVERLAP": overlap, "NANTS": antennas, "PKTIDX": 40 * number, "DIRECTIO": 1}
-        header |= {"STT_IMJD": 60000, "STT_SMJD": 43200, "RA_STR": "'05:30:00.0'", "DEC_STR": "'-00:30:00'"}
+        header |= {
+            "STT_IMJD": 60000,
+            "STT_SMJD": 43200,
+            "RA_STR": "'05:30:00.0'",
+            "DEC_STR": "'-00:30:00'",
+        }
         header |= cards
         lines = [f"{key:8}= {value}" for key, value in header.items() if value is not None]
         text = "".join(line.ljust(80) for line in [*lines, "END"]).encode()
@@ -113,7 +131,9 @@ class Sky:
         height = snr / np.sqrt(self.terms * count) / places.shape[1]
         for row in np.arange(count)[rows]:
             if skirts:
-                self.powers[row] += height * (np.sinc(np.arange(channels) - places[row, :, None]) ** 2).sum(0)
+                self.powers[row] += height * (
+                    np.sinc(np.arange(channels) - places[row, :, None]) ** 2
+                ).sum(0)
                 continue
             at = np.rint(places[row]).astype(int)
             np.add.at(self.powers[row], at[(at >= 0) & (at < channels)], height)
@@ -134,5 +154,7 @@ def is_line(signal, line, hertz=2 * BIN, drift=0.02):
 
 
 def assert_lines(signals, lines, **tolerances):
-    missing = [line for line in lines if not any(is_line(one, line, **tolerances) for one in signals)]
+    missing = [
+        line for line in lines if not any(is_line(one, line, **tolerances) for one in signals)
+    ]
     assert (missing, len(signals)) == ([], len(lines)), signals

@@ -2,7 +2,17 @@
 
 import numpy as np
 import pytest
-from observatory import BIN, ROW, TOP, Sky, assert_lines, filterbank, guppi_blocks, is_line, voltages
+from observatory import (
+    BIN,
+    ROW,
+    TOP,
+    Sky,
+    assert_lines,
+    filterbank,
+    guppi_blocks,
+    is_line,
+    voltages,
+)
 
 
 def found(drift, sky, *options, **keys):
@@ -107,7 +117,8 @@ def test_a_wide_signal_is_one_line_with_its_width(drift):
     middles = 4000 + 0.2 * ROW / BIN * (np.arange(16)[:, None] + 0.5)
     sky.powers += 2 * np.exp(-(((np.arange(8192) - middles) / 8.6) ** 2))
     (signal,) = found(drift, sky)
-    assert is_line(signal, (TOP - 4000 * BIN, -0.2)) and 30 < signal["width_hz"] < 50
+    assert is_line(signal, (TOP - 4000 * BIN, -0.2))
+    assert 30 < signal["width_hz"] < 50
 
 
 def test_signals_that_enter_or_leave_the_band(drift, on_device):
@@ -119,10 +130,11 @@ def test_limits_of_drift_leave_out_and_say_so(drift):
     sky = Sky().add(1000, 0, 500).add(3000, 0.3, 60).add(6000, 1.2, 3000)
     assert_lines(found(drift, sky, "--min-drift", 1e-4, "--max-drift", 1), sky.lines[1:2])
     said = " ".join(drift.last.stderr.split())
-    assert "1 signal under --min-drift" in said and "1 signal is faster than --max-drift" in said
+    assert "1 signal under --min-drift" in said
+    assert "1 signal is faster than --max-drift" in said
 
 
-@pytest.mark.parametrize("terms, rows", [(102, 16), (1, 16), (1, 4), (2, 200)])
+@pytest.mark.parametrize(("terms", "rows"), [(102, 16), (1, 16), (1, 4), (2, 200)])
 def test_noise_alone_gives_nothing(drift, on_device, terms, rows):
     sky = Sky(2**19 // rows, rows, terms)
     assert found(drift, sky, *on_device, tsamp=max(terms / 2, 1) / BIN) == []
@@ -181,20 +193,30 @@ def chirp(times, rate, hertz, rate_of_drift, snr, length, terms):
 def test_raw_loses_nothing_at_any_drift(drift, on_device, sideband):
     """Bins of 1 Hz, so that 4 Hz/s crosses four in each transform."""
     samples, lines = voltages(3, 2048 * 100) + 9, []
-    for channel, hertz, rate in [(0, 500, -3.9), (0, -700, 0.4), (1, -300, 1.0), (2, -600, 2.7), (2, 400, 0)]:
+    for channel, hertz, rate in [
+        (0, 500, -3.9),
+        (0, -700, 0.4),
+        (1, -300, 1.0),
+        (2, -600, 2.7),
+        (2, 400, 0),
+    ]:
         tone = chirp(samples.shape[1], 2048, hertz, rate, 30, 2048, 2)
         samples[channel] += 128 / 6 * 2**0.5 * tone[:, None]
         lines.append((1420e6 + sideband * (2048 * (channel - 1) + hertz), sideband * rate))
     blocks = guppi_blocks(samples, 4096, sideband * 2048)
     del blocks[20]
-    signals = drift.signals(drift.save("a.0000.raw", b"".join(blocks)), "--length", 2048, *on_device)
+    signals = drift.signals(
+        drift.save("a.0000.raw", b"".join(blocks)), "--length", 2048, *on_device
+    )
     assert_lines(signals, lines, hertz=1)
     assert all(19 < one["snr"] < 33 for one in signals), signals
 
 
 def test_a_strong_tone_is_one_line_at_every_rate_of_dechirping(drift, on_device):
     samples = np.random.default_rng(1).normal(0, 0.5**0.5, (1024 * 64, 2)).view(complex)[:, 0]
-    samples += chirp(len(samples), 1024, 100, 2.9, 1e4, 1024, 1) + chirp(len(samples), 1024, -300, 0, 1e4, 1024, 1)
+    samples += chirp(len(samples), 1024, 100, 2.9, 1e4, 1024, 1) + chirp(
+        len(samples), 1024, -300, 0, 1e4, 1024, 1
+    )
     options = ["--rate", 1024, "--center", "100M", "--length", 1024, *on_device]
     signals = drift.signals(drift.save("a.cf32", samples.astype("c8")), *options)
     assert_lines(signals, [(100e6 + 100, 2.9), (100e6 - 300, 0)], hertz=1)

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -38,7 +39,9 @@ def test_an_event_is_in_every_a_scan_and_in_no_other(drift, on_device):
 
     names = save_cadence(drift, plant)
     events = drift.signals(*names, "--cadence", "abacad", *on_device, option="--events")
-    assert_lines(events, [(TOP - 3000 * BIN, 0.12), (TOP - 7500 * BIN, 2.0), (TOP - 3500 * BIN, 0)], hertz=8)
+    assert_lines(
+        events, [(TOP - 3000 * BIN, 0.12), (TOP - 7500 * BIN, 2.0), (TOP - 3500 * BIN, 0)], hertz=8
+    )
     assert "warning" not in drift.last.stderr
     assert drift.signals(*names, "--cadence", "BABACA", option="--events") == []
     drift(*names, "--cadence", "AABBCC")
@@ -51,35 +54,51 @@ def test_times_count_from_the_first_file_and_a_stem_is_one_scan(drift):
     assert [one["time_s"] for one in signals] == pytest.approx([0, 320], abs=1e-3)
     blocks = guppi_blocks(voltages(2, 8192))
     parts = [drift.save(f"a.000{i}.raw", b"".join(blocks[4 * i : 4 * i + 4])) for i in (0, 1)]
-    assert "16 rows" in drift(*parts).stdout and "scans" not in drift.last.stdout
+    assert "16 rows" in drift(*parts).stdout
+    assert "scans" not in drift.last.stdout
 
 
 def recovered(text):
     rows = re.findall(r"^ +\S+ to \S+((?: +\d+ of \d+){4})$", text, re.M)
-    return np.array([[int(a) / int(b) for a, b in re.findall(r"(\d+) of (\d+)", row)] for row in rows])
+    return np.array(
+        [[int(a) / int(b) for a, b in re.findall(r"(\d+) of (\d+)", row)] for row in rows]
+    )
 
 
 def test_injections_show_what_smearing_costs_and_leave_the_list_alone(drift, on_device):
     sky = Sky(16384).add(5000, 0.1, 30)
-    assert_lines(drift.signals(drift.save("a.fil", sky.file()), "--inject", 48, *on_device), sky.lines)
+    assert_lines(
+        drift.signals(drift.save("a.fil", sky.file()), "--inject", 48, *on_device), sky.lines
+    )
     shares = recovered(drift.last.stderr)
-    assert shares.shape == (4, 4) and (shares[:, 3] == 1).all() and (shares[1:, :2] == 0).all()
+    assert shares.shape == (4, 4)
+    assert (shares[:, 3] == 1).all()
+    assert (shares[1:, :2] == 0).all()
     assert "of 48 planted tones" in drift.last.stderr
     raw = drift.save("a.0000.raw", b"".join(guppi_blocks(voltages(4, 4096 * 40), 4096, 4096 * BIN)))
     shares = recovered(drift(raw, "--length", 4096, "--inject", 32, *on_device).stdout)
-    assert (shares[:, 1:] == 1).all() and shares[:, 0].mean() < 0.6
+    assert (shares[:, 1:] == 1).all()
+    assert shares[:, 0].mean() < 0.6
 
 
 def test_lists_agree_and_a_source_stays_text(drift):
     sky = Sky().add(3000, -0.38, 100)
-    drift(drift.save("a.fil", sky.file(source_name=HOSTILE)), "--dat", "{name}.dat", "--signals", "a.jsonl")
+    drift(
+        drift.save("a.fil", sky.file(source_name=HOSTILE)),
+        "--dat",
+        "{name}.dat",
+        "--signals",
+        "a.jsonl",
+    )
     assert "\t" not in drift.last.stdout
     listed = json.loads((drift.folder / "a.jsonl").read_text())
     *head, hit = (drift.folder / "a.dat").read_text("ascii").splitlines()
-    assert len(head) == 9 and all(line.startswith("#") for line in head)
+    assert len(head) == 9
+    assert all(line.startswith("#") for line in head)
     assert head[4].endswith("RA: 17h10m03.980s\tDEC: -0d10m58.800s")
     fields = hit.split("\t")
-    assert len(fields) == 13 and int(fields[5]) == listed["channel"] == 3000
+    assert len(fields) == 13
+    assert int(fields[5]) == listed["channel"] == 3000
     assert float(fields[3]) * 1e6 == pytest.approx(listed["frequency_hz"], abs=1)
     drift("a.fil", "--dat", "a.dat", "--signals", "a.jsonl")
 
@@ -88,8 +107,10 @@ BRIGHTEST = """() => {
     const chart = Chart.getChart(document.querySelector('canvas'));
     const {left, width} = chart.chartArea;
     return [0.05, 0.9, 1.5, 4.5].map((y) => {
-        const {data} = chart.ctx.getImageData(left, chart.scales.y.getPixelForValue(y + 0.02), width, 1);
-        const reds = data.filter((_, i) => i % 4 === 0).map((red, i) => Math.min(red, data[4 * i + 1]));
+        const top = chart.scales.y.getPixelForValue(y + 0.02);
+        const {data} = chart.ctx.getImageData(left, top, width, 1);
+        const reds = data.filter((_, i) => i % 4 === 0)
+            .map((red, i) => Math.min(red, data[4 * i + 1]));
         const most = Math.max(...reds.slice(30));
         return [chart.scales.x.getValueForPixel(left + reds.indexOf(most, 30)), most];
     });
@@ -98,20 +119,24 @@ BRIGHTEST = """() => {
 
 @pytest.mark.parametrize("width", [1200, 380])
 def test_the_page_shows_the_scans_one_above_the_other(drift, open_page, width):
-    names = save_cadence(drift, lambda sky, _, on: on and sky.add(3000, 0.3, 900), source_name=HOSTILE)
+    names = save_cadence(
+        drift, lambda sky, _, on: on and sky.add(3000, 0.3, 900), source_name=HOSTILE
+    )
     drift(*names, "--cadence", "ABACAD", "--html", "a.html")
     page = open_page("a.html", width)
-    assert "Event 1: 8419.9916" in page.inner_text("body") and "<img src=x" in page.inner_text("body")
+    assert "Event 1: 8419.9916" in page.inner_text("body")
+    assert "<img src=x" in page.inner_text("body")
     if width > 1000:
         _, late, away, last = page.evaluate(BRIGHTEST)
-        assert abs(late[0] - 0.3 * 280) < 12 and abs(last[0] - 0.3 * (1280 + 158)) < 12
+        assert abs(late[0] - 0.3 * 280) < 12
+        assert abs(last[0] - 0.3 * (1280 + 158)) < 12
         assert min(late[1], last[1]) > 200 > 0 < away[1]
     drift(names[0], "--html", "a.html")
     assert "Signal 1: 8419.9916" in open_page("a.html", width).inner_text("body")
 
 
 @pytest.mark.parametrize(
-    "arguments, cause",
+    ("arguments", "cause"),
     [
         (["0.fil", "far.fil", "--cadence", "AB"], "must share frequencies"),
         (["0.fil", "1.fil", "--cadence", "ABA"], "3 letters, for 2 scans"),
@@ -132,7 +157,11 @@ def test_the_page_shows_the_scans_one_above_the_other(drift, open_page, width):
 )
 def test_refusals_name_their_cause(drift, arguments, cause):
     rows = Sky(256).powers
-    for name, keys in {"0.fil": {}, "1.fil": {"tstart": 60001.0}, "far.fil": {"fch1": 1420.0}}.items():
+    for name, keys in {
+        "0.fil": {},
+        "1.fil": {"tstart": 60001.0},
+        "far.fil": {"fch1": 1420.0},
+    }.items():
         drift.save(name, filterbank(rows, **keys))
     drift.save("row.fil", filterbank(rows[:1]))
     drift.save("a.cs8", bytes(10000))
@@ -145,10 +174,13 @@ def test_ctrl_c_keeps_the_signals_found_so_far(drift):
     os.truncate(drift.folder / endless, 2**36)
     options = ["--device", "cpu", "--cadence", "AB", "--events", "e.csv", "--signals", "s.csv"]
     with drift.program.start("drift", first, endless, *options) as process:
-        while int(re.search(r"rchar: (\d+)", open(f"/proc/{process.pid}/io").read())[1]) < 2**23:
+        while (
+            int(re.search(r"rchar: (\d+)", Path(f"/proc/{process.pid}/io").read_text())[1]) < 2**23
+        ):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         assert "events need every scan" in process.communicate(timeout=200)[1]
-    assert process.returncode == 130 and not (drift.folder / "e.csv").exists()
+    assert process.returncode == 130
+    assert not (drift.folder / "e.csv").exists()
     with (drift.folder / "s.csv").open() as file:
         assert [row["channel"] for row in csv.DictReader(file)] == ["500"]

@@ -4,7 +4,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from observatory import BIN, ROW, TOP, Sky, assert_lines, band_spectra, guppi_blocks, read_filterbank, voltages
+from observatory import (
+    BIN,
+    ROW,
+    TOP,
+    Sky,
+    assert_lines,
+    band_spectra,
+    guppi_blocks,
+    read_filterbank,
+    voltages,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 need = pytest.importorskip
@@ -20,16 +30,21 @@ def test_a_real_puppi_recording_reads_as_in_baseband(spectrum):
     header, rows = read_filterbank(spectrum.folder / "a.fil")
     expected = band_spectra(np.concatenate(parts).transpose(2, 0, 1).astype(complex), 64)
     np.testing.assert_allclose(rows[:60], expected, rtol=1e-3, atol=1)
-    assert header["tstart"] == pytest.approx(start, abs=1e-9) and header["source_name"] == "J1810+1744"
+    assert header["tstart"] == pytest.approx(start, abs=1e-9)
+    assert header["source_name"] == "J1810+1744"
     for cut_short in (samples.SAMPLE_BLC, samples.SAMPLE_VEGAS):
         assert "holds no whole block" in spectrum.refusal(cut_short)
 
 
-@pytest.mark.parametrize("bits, antennas, ascending", [(8, 1, True), (4, 2, False)])
+@pytest.mark.parametrize(("bits", "antennas", "ascending"), [(8, 1, True), (4, 2, False)])
 def test_a_tone_in_setigens_raw_is_found_where_it_was_put(drift, bits, antennas, ascending):
     voltage = need("setigen").voltage
     common = {"sample_rate": 65536, "fch1": 6e9, "ascending": ascending, "num_pols": 2, "seed": 1}
-    source = voltage.MultiAntennaArray(antennas, delays=[0, 0], **common) if antennas > 1 else voltage.Antenna(**common)
+    source = (
+        voltage.MultiAntennaArray(antennas, delays=[0, 0], **common)
+        if antennas > 1
+        else voltage.Antenna(**common)
+    )
     hertz = 6e9 + (1 if ascending else -1) * 9000
     for stream in [s for one in getattr(source, "antennas", [source]) for s in one.streams]:
         stream.add_noise(0, 1)
@@ -45,9 +60,17 @@ def test_a_tone_in_setigens_raw_is_found_where_it_was_put(drift, bits, antennas,
         blocks_per_file=3,
         num_subblocks=1,
     )
-    backend.record(str(drift.folder / "a"), num_blocks=5, length_mode="num_blocks", header_dict={}, load_template=False, verbose=False)
+    backend.record(
+        str(drift.folder / "a"),
+        num_blocks=5,
+        length_mode="num_blocks",
+        header_dict={},
+        load_template=False,
+        verbose=False,
+    )
     assert_lines(drift.signals("a.0000.raw"), [(hertz, -2)], drift=0.3)
-    assert "40 rows" in drift.last.stderr and "warning" not in drift.last.stderr
+    assert "40 rows" in drift.last.stderr
+    assert "warning" not in drift.last.stderr
 
 
 def test_a_real_filterbank_converts_as_blimpy_reads_it(spectrum):
@@ -69,7 +92,9 @@ def save_hdf5(path, rows, attributes=(), **storage):
         file.attrs["CLASS"], file.attrs["VERSION"] = np.bytes_("FILTERBANK"), "1.0"
         data = file.create_dataset("data", data=rows[:, None], **storage)
         data.attrs.update({"fch1": TOP / 1e6, "foff": -BIN / 1e6, "tsamp": ROW, "tstart": 6e4})
-        data.attrs.update({"source_name": np.bytes_("FIXED"), "nchans": rows.shape[1]} | dict(attributes))
+        data.attrs.update(
+            {"source_name": np.bytes_("FIXED"), "nchans": rows.shape[1]} | dict(attributes)
+        )
     return path.name
 
 
@@ -94,7 +119,9 @@ def test_hdf5_of_any_number(spectrum, kind):
 def test_bad_hdf5_is_refused(spectrum):
     h5py, plugin, path = need("h5py"), need("hdf5plugin"), spectrum.folder / "a.h5"
     rows = Sky(4096, 4).powers.astype("f4")
-    assert "unknown filter 32000 ('lzf')" in spectrum.refusal(save_hdf5(path, rows, compression="lzf"))
+    assert "unknown filter 32000 ('lzf')" in spectrum.refusal(
+        save_hdf5(path, rows, compression="lzf")
+    )
     assert "says nchans = 7" in spectrum.refusal(save_hdf5(path, rows, {"nchans": 7}))
     assert "no number foff" in spectrum.refusal(save_hdf5(path, rows, {"foff": "wide"}))
     for chunks in [(1, 1, 4096), (2, 1, 4096)]:
@@ -118,7 +145,10 @@ def test_setigens_injections_come_back_with_their_snr(drift):
     setigen = need("setigen")
     frame = setigen.Frame(fchans=8192, tchans=16, df=BIN, dt=ROW, fch1=TOP, seed=1)
     frame.add_noise(x_mean=10, noise_type="chi2")
-    lines = [(frame.get_frequency(900 + 900 * i), rate) for i, rate in enumerate(np.linspace(-3.9, 3.9, 8))]
+    lines = [
+        (frame.get_frequency(900 + 900 * i), rate)
+        for i, rate in enumerate(np.linspace(-3.9, 3.9, 8))
+    ]
     for hertz, rate in lines:
         frame.add_constant_signal(hertz, rate, frame.get_intensity(20), 2 * BIN, "gaussian")
     frame.save_h5(str(drift.folder / "a.h5"))
@@ -135,14 +165,24 @@ def test_turbo_setis_event_search_reads_our_lists(drift):
         sky = sky.add(3000, -0.12, 40) if letter == "A" else sky
         names.append(drift.save(f"{place}.fil", sky.file(source_name=letter)))
     drift(*names, "--dat", "{name}.dat")
-    table = events.find_events([str(drift.folder / f"{i}.dat") for i in range(6)], filter_threshold=3)
-    assert set(table["Source"]) == {"A"} and len(set(table["Hit_ID"])) == 1
+    table = events.find_events(
+        [str(drift.folder / f"{i}.dat") for i in range(6)], filter_threshold=3
+    )
+    assert set(table["Source"]) == {"A"}
+    assert len(set(table["Hit_ID"])) == 1
     assert list(table["DriftRate"]) == pytest.approx([-0.12] * len(table), abs=0.01)
 
 
 def test_blimpy_reads_the_products_of_raw(spectrum):
     blimpy, samples = need("blimpy"), voltages(4, 4096)
-    spectrum(spectrum.save("a.0000.raw", b"".join(guppi_blocks(samples))), "--length", 256, "--spectra", "a.h5")
+    spectrum(
+        spectrum.save("a.0000.raw", b"".join(guppi_blocks(samples))),
+        "--length",
+        256,
+        "--spectra",
+        "a.h5",
+    )
     ours = blimpy.Waterfall(str(spectrum.folder / "a.h5"))
     np.testing.assert_allclose(ours.data[:, 0], band_spectra(samples, 256), rtol=1e-3, atol=1)
-    assert ours.header["nfpc"] == 256 and ours.header["src_dej"].deg == -0.5
+    assert ours.header["nfpc"] == 256
+    assert ours.header["src_dej"].deg == -0.5

@@ -2,7 +2,17 @@
 
 import numpy as np
 import pytest
-from observatory import BIN, ROW, TOP, Sky, band_spectra, filterbank, guppi_blocks, read_filterbank, voltages
+from observatory import (
+    BIN,
+    ROW,
+    TOP,
+    Sky,
+    band_spectra,
+    filterbank,
+    guppi_blocks,
+    read_filterbank,
+    voltages,
+)
 
 
 def assert_close(rows, expected):
@@ -15,7 +25,7 @@ def save_raw(spectrum, blocks, name="a.0000.raw"):
 
 
 @pytest.mark.parametrize(
-    "bits, polarisations, antennas, cards",
+    ("bits", "polarisations", "antennas", "cards"),
     [
         (8, 2, 1, {}),
         (8, 1, 1, {"DIRECTIO": None, "PKTIDX": None, "NBITS": None}),
@@ -29,11 +39,15 @@ def save_raw(spectrum, blocks, name="a.0000.raw"):
 )
 def test_every_layout_gives_its_powers(spectrum, on_device, bits, polarisations, antennas, cards):
     samples = voltages(3 * antennas, 4 * 1001 + 23, polarisations, bits)
-    name = save_raw(spectrum, guppi_blocks(samples, 1024, bits=bits, overlap=23, antennas=antennas, **cards))
+    name = save_raw(
+        spectrum, guppi_blocks(samples, 1024, bits=bits, overlap=23, antennas=antennas, **cards)
+    )
     rows = spectrum.spectra(name, "--length", 64, "--integrate", 5, *on_device)
     assert_close(rows, band_spectra(samples, 64, 5, antennas))
     one = ["--channel", 2, "--polarisation", polarisations - 1, "--antenna", antennas - 1]
-    assert_close(spectrum.spectra(name, "--length", 64, *one), band_spectra(samples[-1:, :, -1:], 64))
+    assert_close(
+        spectrum.spectra(name, "--length", 64, *one), band_spectra(samples[-1:, :, -1:], 64)
+    )
 
 
 @pytest.mark.parametrize("width", [1e4, -1e4])
@@ -41,7 +55,16 @@ def test_all_products_come_in_one_pass_with_their_frequencies(spectrum, on_devic
     samples = voltages(3, 8192)
     blocks = guppi_blocks(samples, width=width)
     save_raw(spectrum, blocks[:3]), save_raw(spectrum, blocks[3:], "a.0001.raw")
-    spectrum("a", "--length", "2048,8,100", "--integrate", "2,128,3", "--spectra", "{length}.fil", *on_device)
+    spectrum(
+        "a",
+        "--length",
+        "2048,8,100",
+        "--integrate",
+        "2,128,3",
+        "--spectra",
+        "{length}.fil",
+        *on_device,
+    )
     for length, integrate in [(2048, 2), (8, 128), (100, 3)]:
         header, rows = read_filterbank(spectrum.folder / f"{length}.fil")
         assert_close(rows, band_spectra(samples, length, integrate))
@@ -49,7 +72,8 @@ def test_all_products_come_in_one_pass_with_their_frequencies(spectrum, on_devic
         assert header["fch1"] == pytest.approx(1420 - 1.5 * width / 1e6, abs=1e-9)
         assert header["tsamp"] == pytest.approx(length * integrate / 1e4)
     said = [header[key] for key in ("source_name", "tstart", "src_raj", "src_dej", "telescope_id")]
-    assert said == ["SKY", 60000.5, 53000, -3000, 6] and "refdm" not in header
+    assert said == ["SKY", 60000.5, 53000, -3000, 6]
+    assert "refdm" not in header
     spectrum("a.0001.raw", "--spectra", "8.fil")
     later = read_filterbank(spectrum.folder / "8.fil")[0]["tstart"]
     assert (later - 60000.5) * 86400 == pytest.approx(3 * 1024 / 1e4, abs=1e-5)
@@ -58,11 +82,16 @@ def test_all_products_come_in_one_pass_with_their_frequencies(spectrum, on_devic
 def test_long_rows_are_summed_for_each_channel(spectrum, on_device):
     block = voltages(2, 2**16)
     gains = [1, 0.5, 0.25] * 14
-    blocks = [guppi_blocks(np.rint(block * gain), 2**16, PKTIDX=i)[0] for i, gain in enumerate(gains)]
+    blocks = [
+        guppi_blocks(np.rint(block * gain), 2**16, PKTIDX=i)[0] for i, gain in enumerate(gains)
+    ]
     options = ["--length", "16384,512", "--integrate", "68,2176", "--spectra", "{length}.npy"]
     spectrum(save_raw(spectrum, blocks), *options, *on_device)
     for length in (16384, 512):
-        each = {gain: band_spectra(np.rint(block * gain), length, 2**16 // length)[0] for gain in gains[:3]}
+        each = {
+            gain: band_spectra(np.rint(block * gain), length, 2**16 // length)[0]
+            for gain in gains[:3]
+        }
         expected = np.array([each[gain] for gain in gains[:34]]).reshape(2, 17, -1).mean(1)
         assert_close(np.load(spectrum.folder / f"{length}.npy"), expected)
 
@@ -73,7 +102,9 @@ def test_missing_blocks_keep_their_place_and_a_cut_one_is_dropped(spectrum, on_d
     samples[2, 6 * 4096 : 7 * 4096, 1] += 12 * np.exp(2j * np.pi * np.arange(4096) / 8)
     blocks = guppi_blocks(samples, 4096, -1e4)
     name = save_raw(spectrum, [blocks[0], *blocks[2:7], blocks[7][:-100]])
-    hits = spectrum.spikes(name, "--length", 256, "--integrate", 16, "--detector", detector, *on_device)
+    hits = spectrum.spikes(
+        name, "--length", 256, "--integrate", 16, "--detector", detector, *on_device
+    )
     assert [(hit["row"], hit["frequency_hz"]) for hit in hits] == [(6, 1420e6 - 1e4 - 1250)]
     assert "lacks 1 of its 7 blocks" in spectrum.last.stderr
     assert "ends inside a block" in spectrum.last.stderr
@@ -85,12 +116,14 @@ def test_one_stream_of_a_lower_sideband_takes_a_chirp(spectrum):
     samples[1, :, 0] += 3 * np.exp(2j * np.pi * (1000 * seconds + 50 * seconds**2))
     name = save_raw(spectrum, guppi_blocks(samples, width=-1e4))
     assert "--polarisation" in spectrum.refusal(name, "--chirp", -100)
-    (hit,) = spectrum.spikes(name, "--chirp", -100, "--length", 16384, "--channel", 1, "--polarisation", 0)
+    (hit,) = spectrum.spikes(
+        name, "--chirp", -100, "--length", 16384, "--channel", 1, "--polarisation", 0
+    )
     assert hit["frequency_hz"] == pytest.approx(1420e6 - 5000 - 1082, abs=1)
 
 
 @pytest.mark.parametrize(
-    "cards, cause",
+    ("cards", "cause"),
     [
         ({"BLOCSIZE": 8000}, "BLOCSIZE or DIRECTIO contradicts the data"),
         ({"BLOCSIZE": 8191}, "no whole number of times"),
@@ -121,10 +154,12 @@ def test_blocks_that_do_not_follow_each_other_are_refused(spectrum):
     ]:
         assert cause in spectrum.refusal(save_raw(spectrum, [*blocks[:3], last]))
     assert "pipe" in spectrum.refusal(save_raw(spectrum, blocks), piped=True)
-    assert "one for each length" in spectrum.refusal("a", "--length", "8,16,32", "--integrate", "1,2")
+    assert "one for each length" in spectrum.refusal(
+        "a", "--length", "8,16,32", "--integrate", "1,2"
+    )
 
 
-@pytest.mark.parametrize("bits, signed", [(1, 0), (2, 0), (4, 0), (8, 0), (8, 1), (16, 0)])
+@pytest.mark.parametrize(("bits", "signed"), [(1, 0), (2, 0), (4, 0), (8, 0), (8, 1), (16, 0)])
 def test_a_filterbank_is_read_as_stored(spectrum, bits, signed):
     values = np.random.default_rng(0).integers(0, 2**bits, (8, 3, 13)) - signed * 128
     stored = values.astype("<u2" if bits == 16 else "u1")
@@ -161,13 +196,14 @@ def test_a_filterbank_has_spikes_signals_and_a_page(spectrum, open_page):
     sky.powers[:, 1024::2048] *= 9
     spectrum.save("a.fil", sky.file())
     (signal,) = spectrum.signals("a.fil", "--coarse-width", 2048, "--html", "a.html")
-    assert signal["frequency_hz"] == pytest.approx(TOP - 3000 * BIN, abs=1) and signal["rows"] == 16
+    assert signal["frequency_hz"] == pytest.approx(TOP - 3000 * BIN, abs=1)
+    assert signal["rows"] == 16
     assert signal["snr"] == pytest.approx(25, rel=0.15)
     assert "4 coarse channels by --coarse-width" in open_page("a.html").inner_text("body")
 
 
 @pytest.mark.parametrize(
-    "keys, cause",
+    ("keys", "cause"),
     [
         ({"mystery": 1.0}, "unknown key 'mystery'"),
         ({"nbits": 12}, "nbits = 12"),
@@ -189,4 +225,6 @@ def test_options_for_samples_are_refused_for_spectra(spectrum):
     spectrum.save("a.fil", filterbank(np.ones((4, 64))))
     assert "only samples take --length" in spectrum.refusal("a.fil", "--length", 8)
     assert "pipe" in spectrum.refusal("a.fil", piped=True)
-    assert "inside its header" in spectrum.refusal(spectrum.save("b.fil", filterbank(np.ones((0, 8)))[:60]))
+    assert "inside its header" in spectrum.refusal(
+        spectrum.save("b.fil", filterbank(np.ones((0, 8)))[:60])
+    )

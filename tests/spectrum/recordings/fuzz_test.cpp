@@ -42,14 +42,16 @@ std::string guppi_block(const std::string& format, int packet, const std::string
   std::string header;
   for (const std::string& card : {"PKTFMT  = '" + format + "'", formatted("PKTIDX  = {}", packet)})
     header += formatted("{:80}", card);
-  for (const char* card : {"BLOCSIZE= 240", "OBSNCHAN= 6", "NANTS   = 2", "NPOL    = 4", "NBITS   = 2",
-                           "OVERLAP = 3", "OBSBW   = -3", "RA_STR  = '1:2:3'", "END"})
+  for (const char* card :
+       {"BLOCSIZE= 240", "OBSNCHAN= 6", "NANTS   = 2", "NPOL    = 4", "NBITS   = 2", "OVERLAP = 3",
+        "OBSBW   = -3", "RA_STR  = '1:2:3'", "END"})
     header += formatted("{:80}", card);
   return header + data;
 }
 
 std::string sigproc_of_bits(char bits, const std::string& data) {
-  std::string header = sigproc_header({.first_mhz = 1, .step_mhz = 1, .row_seconds = 1, .channels = 5, .ifs = 2});
+  std::string header =
+      sigproc_header({.first_mhz = 1, .step_mhz = 1, .row_seconds = 1, .channels = 5, .ifs = 2});
   header[header.find("nbits") + 5] = bits;
   return header + data;
 }
@@ -70,7 +72,8 @@ std::string valid_input(const std::string& kind) {
       {"records", npy_file("{'descr': [('i', '<i2'), ('q', '<i2')], 'shape': (60,), }", data)},
       {"sigmf", tar_member("pax", 'x', "21 path=a.sigmf-meta\n") + tar_member("a", '0', metadata) +
                     tar_member("a.sigmf-data", '0', data)},
-      {"guppi", guppi_block("1SFA", 4, data) + guppi_block("1SFA", 6, data) + guppi_block("1SFA", 10, data)},
+      {"guppi",
+       guppi_block("1SFA", 4, data) + guppi_block("1SFA", 6, data) + guppi_block("1SFA", 10, data)},
       {"simple", guppi_block("SIMPLE", 0, data) + guppi_block("SIMPLE", 1, data)},
       {"sigproc", sigproc_of_bits(32, data)},
       {"packed", sigproc_of_bits(2, data)},
@@ -138,7 +141,8 @@ TEST_P(Fuzz, DamagedInputIsReadOrRefused) {
 TEST(Bitshuffle, DamagedChunksAreDecodedOrRefused) {
   // Two blocks of 8 floats whose lowest bit alone is set, as LZ4's literals, and one float more.
   const std::string block = std::string("\0\0\0\x22\xf0\x11\xff", 7) + std::string(31, '\0');
-  const std::string valid = std::string("\0\0\0\0\0\0\0\x44\0\0\0\x20", 12) + block + block + little(1, 4);
+  const std::string valid =
+      std::string("\0\0\0\0\0\0\0\x44\0\0\0\x20", 12) + block + block + little(1, 4);
   const Bitshuffle filter(std::array{0U, 4U, 4U, 0U, 2U});
   std::vector<char> ones(56);
   ASSERT_TRUE(filter.decode(valid, 12, ones));
@@ -155,7 +159,8 @@ TEST(Bitshuffle, DamagedChunksAreDecodedOrRefused) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Readers, Fuzz,
-                         testing::Values("wav", "rf64", "npy", "records", "sigmf", "sah", "guppi", "simple", "sigproc", "packed"),
+                         testing::Values("wav", "rf64", "npy", "records", "sigmf", "sah", "guppi",
+                                         "simple", "sigproc", "packed"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

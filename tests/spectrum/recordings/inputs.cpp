@@ -35,14 +35,16 @@ std::string all_rows(Filterbank& file) {
 std::optional<std::string> all_samples(std::string_view contents, bool pipe) {
   const TestInput input(contents, pipe);
   try {
-    if (const auto file = open_filterbank(input.name(), {}, [](const std::string&) {})) return all_rows(*file);
+    if (const auto file = open_filterbank(input.name(), {}, [](const std::string&) {}))
+      return all_rows(*file);
     Recording recording({.name = input.name()}, [](const std::string&) {});
     const std::size_t size = recording.time_bytes();
     const std::size_t batch = pipe ? 37 : 100;
     std::string samples;
     std::vector<char> room(batch * size);
     for (std::size_t got = batch; got == batch;) {
-      got = recording.read(samples.size() / size, batch, room.data(), recording.info().channels_read() - 1);
+      got = recording.read(samples.size() / size, batch, room.data(),
+                           recording.info().channels_read() - 1);
       samples.append(room.data(), got * size);
     }
     if (!pipe && samples.size() / size != recording.info().samples) {

@@ -1,5 +1,5 @@
-// A pass of the tree on the CPU. A vector's lanes are neighbouring starts. Sixteen rows are joined as
-// four times four, through a stretch of partial sums that stays in the first cache.
+// A pass of the tree on the CPU. A vector's lanes are neighbouring starts. Sixteen rows are joined
+// as four times four, through a stretch of partial sums that stays in the first cache.
 #include <algorithm>
 #include <array>
 
@@ -36,8 +36,9 @@ HWY_INLINE void join_four(const FourRows& rows, int columns, const Take& take) {
     const auto at = [&](int row, int offset) { return hn::LoadU(d, rows[row] + x + offset); };
     const FloatVector level = hn::Add(at(0, 0), at(1, 0));
     const FloatVector rising = hn::Add(at(0, 0), at(1, 1));
-    take(x, hn::Add(level, hn::Add(at(2, 0), at(3, 0))), hn::Add(level, hn::Add(at(2, 1), at(3, 1))),
-         hn::Add(rising, hn::Add(at(2, 1), at(3, 2))), hn::Add(rising, hn::Add(at(2, 2), at(3, 3))));
+    take(x, hn::Add(level, hn::Add(at(2, 0), at(3, 0))),
+         hn::Add(level, hn::Add(at(2, 1), at(3, 1))), hn::Add(rising, hn::Add(at(2, 1), at(3, 2))),
+         hn::Add(rising, hn::Add(at(2, 2), at(3, 3))));
   }
 }
 
@@ -125,8 +126,8 @@ class Combiner {
       for (int x = 0; x < piece.starts; ++x) {
         if (!(sums_[i][x] > job_.bar)) continue;
         PathKey& best = job_.keys[job_.column_of(piece.start + x) / starts_in_group];
-        best = std::max(best, job_.key(sums_[i][x], piece.start + x, piece.shear, piece.path,
-                                       first_move + i));
+        best = std::max(
+            best, job_.key(sums_[i][x], piece.start + x, piece.shear, piece.path, first_move + i));
       }
     }
   }

@@ -29,12 +29,14 @@ float median_of_strips(const StripValues& values) {
     for (int i = 0; i < cell_strips; ++i) lower[i] += value < values[i] ? 1 : 0;
   }
   float median = -HUGE_VALF;
-  for (int i = 0; i < cell_strips; ++i) median = std::max(median, lower[i] <= known / 2 ? values[i] : median);
+  for (int i = 0; i < cell_strips; ++i)
+    median = std::max(median, lower[i] <= known / 2 ? values[i] : median);
   return median;
 }
 
 /// As strip_noise, where the whole cell and the bins after it are there. False if any is missing.
-HWY_INLINE bool measure_whole_strips(const float* powers, int length, StripValues& means, StripValues& spreads) {
+HWY_INLINE bool measure_whole_strips(const float* powers, int length, StripValues& means,
+                                     StripValues& spreads) {
   const hn::CappedTag<float, 8> d;
   float all = 0;
   for (int strip = 0; strip < cell_strips; ++strip) {
@@ -42,7 +44,8 @@ HWY_INLINE bool measure_whole_strips(const float* powers, int length, StripValue
     auto differences = hn::Zero(d);
     for (const float* end = powers + length; powers < end; powers += hn::Lanes(d)) {
       sum = hn::Add(sum, hn::LoadU(d, powers));
-      differences = hn::Add(differences, hn::AbsDiff(hn::LoadU(d, powers), hn::LoadU(d, powers + independent_lag)));
+      differences = hn::Add(
+          differences, hn::AbsDiff(hn::LoadU(d, powers), hn::LoadU(d, powers + independent_lag)));
     }
     means[strip] = hn::GetLane(hn::SumOfLanes(d, sum)) * (1 / static_cast<float>(length));
     spreads[strip] = hn::GetLane(hn::SumOfLanes(d, differences)) * (1 / static_cast<float>(length));
@@ -55,8 +58,9 @@ HWY_FLATTEN CellNoise measure_cell(const WeighJob& job, int row, int cell) {
   StripValues means{};
   StripValues spreads{};
   const int size = 1 << job.log2_cell;
-  const bool whole = size >= 8 * cell_strips && job.powers.holds((cell + 1) * size + independent_lag) &&
-                     measure_whole_strips(job.powers.row(row) + cell * size, size / cell_strips, means, spreads);
+  const bool whole =
+      size >= 8 * cell_strips && job.powers.holds((cell + 1) * size + independent_lag) &&
+      measure_whole_strips(job.powers.row(row) + cell * size, size / cell_strips, means, spreads);
   for (int i = 0; i < cell_strips && !whole; ++i) {
     const StripNoise strip = strip_noise(job, row, cell * cell_strips + i);
     means[i] = strip.mean;
@@ -91,11 +95,14 @@ HWY_FLATTEN void weigh_half_cell(const WeighJob& job, int row, int first, int co
 HWY_FLATTEN void remove_trends(const WeighJob& job) {
   const Plane& weighed = job.weighed;
   using Eight [[gnu::vector_size(8 * sizeof(float))]] = float;
-  for (int column = 0; column + 8 <= weighed.columns; column += 8) measure_column<Eight>(job, column);
-  for (int column = weighed.columns / 8 * 8; column < weighed.columns; ++column) measure_column<float>(job, column);
+  for (int column = 0; column + 8 <= weighed.columns; column += 8)
+    measure_column<Eight>(job, column);
+  for (int column = weighed.columns / 8 * 8; column < weighed.columns; ++column)
+    measure_column<float>(job, column);
   for (int trend = 0; trend < job.trends_in_row; ++trend) {
     StripValues levels{};
-    for (int place = 0; place < cell_strips; ++place) levels[place] = level_for_trend(job, trend, place);
+    for (int place = 0; place < cell_strips; ++place)
+      levels[place] = level_for_trend(job, trend, place);
     job.trends[trend] = median_of_strips(levels);
   }
   for (int column = 0; column < weighed.columns; ++column) {

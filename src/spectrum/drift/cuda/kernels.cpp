@@ -27,11 +27,11 @@ class CudaDriftKernels final : public DriftKernels {
 
   void combine(const CombineJob& job) override {
     const bool last = job.to.values == nullptr;
-    launch(combine_kernel(job.radix, last),
-           dim3(ceil_div(job.starts, tree_threads * (last ? starts_per_thread : 1)),
-                ceil_div(job.blocks(), job.radix) * job.paths,
-                ceil_div(job.shears, shears_per_block)),
-           tree_threads, job);
+    launch(
+        combine_kernel(job.radix, last),
+        dim3(ceil_div(job.starts, tree_threads * (last ? starts_per_thread : 1)),
+             ceil_div(job.blocks(), job.radix) * job.paths, ceil_div(job.shears, shears_per_block)),
+        tree_threads, job);
   }
 
   void copy(Plane to, Plane from) override {

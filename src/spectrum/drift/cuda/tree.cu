@@ -80,7 +80,8 @@ __global__ void widen_columns(const WidenJob job) {
   job.to.row(blockIdx.y)[column] = sum * rsqrtf(2.0F * job.step);
 }
 
-/// A path is two of half its rows. Unrolled, the compiler adds up each half once for all that share it.
+/// A path is two of half its rows. Unrolled, the compiler adds up each half once for all that share
+/// it.
 template <int Rows>
 __device__ __forceinline__ float path_sum(const float* const* rows, int column, int move) {
   if constexpr (Rows == 1) {
@@ -131,7 +132,8 @@ __global__ void __launch_bounds__(tree_threads) combine(const CombineJob job) {
       const int row = first_row + i;
       const int block = group * Radix + row;
       const float* from = job.from.row(min(block, blocks - 1) * job.paths + path);
-      const int first = job.origin + blockIdx.x * starts + block * (job.shear + first_shear) + row * path + threadIdx.x;
+      const int first = job.origin + blockIdx.x * starts + block * (job.shear + first_shear) +
+                        row * path + threadIdx.x;
 #pragma unroll
       for (int k = 0; k < reads; ++k) {
         const int column = first + k * tree_threads;
@@ -156,7 +158,8 @@ __global__ void __launch_bounds__(tree_threads) combine(const CombineJob job) {
   for (int shear = 0; shear < shears; ++shear) {
     const float* rows[Radix];
 #pragma unroll
-    for (int row = 0; row < Radix; ++row) rows[row] = window + threadIdx.x * each + row * (pitch + shear);
+    for (int row = 0; row < Radix; ++row)
+      rows[row] = window + threadIdx.x * each + row * (pitch + shear);
     float best = 0;
 #pragma unroll
     for (int move = 0; move < Radix; ++move) {

@@ -104,7 +104,8 @@ class CpuEngine final : public Engine {
     });
   }
 
-  void add(const std::byte* samples, std::size_t transforms, double* totals, Stream /*stream*/) override {
+  void add(const std::byte* samples, std::size_t transforms, double* totals,
+           Stream /*stream*/) override {
     add_in_parallel({samples}, transforms, totals);
   }
 

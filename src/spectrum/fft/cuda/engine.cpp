@@ -93,10 +93,10 @@ class CudaEngine final : public Engine {
     }
   }
 
-  void add(const std::byte* samples, std::size_t transforms, double* totals, Stream stream) override {
+  void add(const std::byte* samples, std::size_t transforms, double* totals,
+           Stream stream) override {
     const CudaScope scope(ordinal_);
-    gather(samples, transforms, locate(samples, {}), totals,
-           static_cast<cudaStream_t>(stream));
+    gather(samples, transforms, locate(samples, {}), totals, static_cast<cudaStream_t>(stream));
   }
 
   void finish(double* totals, const Output& output, Stream stream) override {
