@@ -21,6 +21,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import CARD, GPUDYNO, Figure, find, give_up, gpudyno, ratio, seconds, show
+from recording import only_read
 
 LENGTH, BLOCK_TIMES, CHANNEL_HZ, ROW_S = 2**20, 2**19, 2929687.5, 18.253611008
 BIN_HZ = CHANNEL_HZ / LENGTH
@@ -171,7 +172,8 @@ def figures(folder: Path) -> Iterator[Figure]:
     raw = make(write_raw, folder / "a.0000.raw", 64, 64)
     products = median_run(lambda: make_products(raw))
     yield Figure("Seconds for 8 GiB of RAW to three products", products.seconds, most=1.1)
-    yield Figure("Its GB/s once started", 2**33 / products.started_seconds / 1e9, least=29)
+    bare = f"only reading gives {2**33 / only_read(raw) / 1e9:.1f}"
+    yield Figure("Its GB/s once started", 2**33 / products.started_seconds / 1e9, bare, least=29)
     done = search(raw, [0] * 64)
     yield Figure("Seconds for that RAW to a list of signals", done.seconds)
 

@@ -48,8 +48,8 @@ gpudyno_library(spectrum_drift
   NO_CUDA drift/cuda/no_cuda.cpp
   LINK gpudyno_spectrum)
 
-gpudyno_library(spectrum_survey COLD
-  SOURCES drift/cadence.cpp drift/inject.cpp drift/lists.cpp drift/pictures.cpp
+gpudyno_library(spectrum_survey
+  SOURCES drift/cadence.cpp drift/events.cpp drift/inject.cpp drift/lists.cpp drift/pictures.cpp
           drift/sample_scan.cpp drift/scan.cpp drift/search.cpp drift/signal.cpp drift/survey.cpp
   LINK gpudyno_spectrum_drift gpudyno_spectrum_stream)
 

@@ -41,6 +41,10 @@ class Cadence::Lookup {
     for (auto one = signals_.lower_bound(line.at(middle_s_) - 2 * line.width_hz); one != end;
          ++one) {
       const double mismatch = cadence_.mismatch(nearest, one->second);
+      // The wider the window, the more of noise's own peaks it holds.
+      const double trials = 200 * std::pow(mismatch * line.width_hz / nearest.width_hz, 2);
+      if (!take && std::pow(one->second.snr, 2) < 2 * std::log(std::min(trials, 1e12) / 1e-4))
+        continue;
       if (mismatch < least) least = mismatch, best = one;
     }
     if (best == signals_.end()) return std::nullopt;
@@ -125,9 +129,21 @@ DriftSignal Cadence::expected(const DriftEvent& event, std::size_t scan) const {
   const double bend =
       (earths_jerk * std::abs(nearest.frequency_hz) + own_jerk * std::abs(nearest.drift_hz_s)) *
       far;
-  return {.frequency_hz = nearest.at(facts.start_seconds),
+  // From one scan to another the drift is known far better than within one.
+  DriftEvent others = event;
+  others.erase(others.begin() + (&nearest - event.data()));
+  double drift = nearest.drift_hz_s;
+  if (!others.empty()) {
+    const DriftSignal second = std::ranges::min(others, {}, apart);
+    drift = (second.at(second.middle_s()) - nearest.at(nearest.middle_s())) /
+            (second.middle_s() - nearest.middle_s());
+  }
+  if (!(std::abs(drift - nearest.drift_hz_s) < 2 * drift_doubt(nearest) + bend))
+    drift = nearest.drift_hz_s;
+  return {.frequency_hz =
+              nearest.at(nearest.middle_s()) + drift * (facts.start_seconds - nearest.middle_s()),
           .time_s = facts.start_seconds,
-          .drift_hz_s = nearest.drift_hz_s,
+          .drift_hz_s = drift,
           .duration_s = facts.seconds,
           .width_hz = 3 * std::abs(facts.step_hz()) + nearest.width_hz +
                       far * (drift_doubt(nearest) + bend / 2),
@@ -158,11 +174,21 @@ std::vector<DriftEvent> Cadence::chains(std::span<const DriftSignal> signals) co
   return events;
 }
 
-void Cadence::drop_seen(std::vector<DriftEvent>& events, std::size_t scan,
-                        std::span<const DriftSignal> signals) const {
+std::vector<bool> Cadence::seen(std::span<const DriftEvent> events, std::size_t scan,
+                                std::span<const DriftSignal> signals,
+                                std::span<const DriftSignal> bursts) const {
   Lookup lookup(*this, scan, signals);
-  std::erase_if(events,
-                [&](const DriftEvent& event) { return lookup.find(event, false).has_value(); });
+  std::vector<bool> seen;
+  for (const DriftEvent& event : events) {
+    // A burst has no drift to compare, so it must lie where the event's own scans put the line.
+    const DriftSignal line = expected(event, scan);
+    const auto on_line = [&](const DriftSignal& burst) {
+      const double apart = std::abs(burst.at(burst.middle_s()) - line.at(burst.middle_s()));
+      return apart <= 2 * std::abs(scans_[scan].step_hz()) + event[0].width_hz;
+    };
+    seen.push_back(lookup.find(event, false) || std::ranges::any_of(bursts, on_line));
+  }
+  return seen;
 }
 
 DriftSignal line_of(const DriftEvent& event) {

@@ -25,9 +25,11 @@ class Cadence {
   [[nodiscard]] std::vector<DriftEvent> chains(std::span<const DriftSignal> signals) const;
   /// Where the event would lie in that scan. Its width is how far off that may be.
   [[nodiscard]] DriftSignal expected(const DriftEvent& event, std::size_t scan) const;
-  /// Drops the events that some of these signals, of another scan than A, continue.
-  void drop_seen(std::vector<DriftEvent>& events, std::size_t scan,
-                 std::span<const DriftSignal> signals) const;
+  /// For each event, whether one of these, of another scan than A, continues it or lies right on
+  /// it.
+  [[nodiscard]] std::vector<bool> seen(std::span<const DriftEvent> events, std::size_t scan,
+                                       std::span<const DriftSignal> signals,
+                                       std::span<const DriftSignal> bursts) const;
 
  private:
   class Lookup;

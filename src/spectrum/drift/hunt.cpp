@@ -14,6 +14,7 @@ namespace {
 /// Of the threshold. Noise along the best of all paths through a burst stays under it.
 constexpr double lasting_share = 0.55;
 constexpr double least_gain_of_bend = 1.05;
+constexpr double least_crest_width = 10;
 constexpr int most_tries_of_path = 3;
 constexpr int most_weighings = 3;
 /// Either may have raised the estimate of a cell's noise.
@@ -34,13 +35,15 @@ std::optional<Catch> examine(const WeighJob& job, const TreeShape& shape, const 
       stack.emplace(std::move(bent));
   }
   const double snr = stack->snr();
-  const bool signal = snr >= threshold && stack->as_rare_as(threshold) &&
-                      stack->wary_snr() >= lasting_share * threshold;
+  bool signal = snr >= threshold && stack->as_rare_as(threshold) &&
+                stack->wary_snr() >= lasting_share * threshold;
   const double lasting = stack->lasting_snr();
   if (signal && stack->width() > 2 * track.breadth() + 1) {
     track.width = stack->width();
     for (int round = 0; round < 2; ++round)
       stack.emplace(job, shape, stack->centred_middles(), track.breadth());
+    // At its own width, a crest of a ripple is one among many.
+    signal = track.width < least_crest_width || stack->snr() >= threshold;
   }
   Catch found{.track = stack->line(),
               .first_row = stack->first_row(),
@@ -49,7 +52,7 @@ std::optional<Catch> examine(const WeighJob& job, const TreeShape& shape, const 
               .burst = lasting < lasting_share * threshold,
               .momentary = shape.smeared && std::abs(track.slope) > 2 * track.breadth()};
   found.track.width = std::max(stack->width(), track.breadth());
-  stack->take_out(signal);
+  stack->take_out(signal && !found.burst);
   return signal ? std::optional(found) : std::nullopt;
 }
 

@@ -10,7 +10,8 @@ namespace gpudyno::spectrum {
 namespace {
 
 std::int64_t channel_at(const ScanFacts& scan, double hz) {
-  return std::clamp<std::int64_t>(std::llround((hz - scan.hz_of(0)) / scan.step_hz()), 0,
+  return static_cast<std::int64_t>(scan.first_channel) +
+         std::clamp<std::int64_t>(std::llround((hz - scan.hz_of(0)) / scan.step_hz()), 0,
                                   static_cast<std::int64_t>(scan.header.channels) - 1);
 }
 

@@ -49,6 +49,7 @@ class SampleScan final : public Scan {
     facts = {.name = name,
              .kind = info.kind,
              .header = axes.header(info.observation),
+             .first_channel = info.coarse ? info.channel * lane_.length : 0,
              .rows = *info.samples / lane_.length,
              .length = lane_.length,
              .files = info.files,

@@ -7,6 +7,7 @@
 
 #include "core/format.hpp"
 #include "core/units.hpp"
+#include "spectrum/drift/stack.hpp"
 
 namespace gpudyno::spectrum {
 namespace {
@@ -33,12 +34,16 @@ class FilterbankScan final : public Scan {
     facts = {.name = file_->name,
              .kind = file_->kind,
              .header = file_->header_of(part_),
+             .first_channel = part_.first_column,
              .rows = part_.rows,
              .coarse_origin = file_->coarse_origin,
              .files = {file_->name},
              .bytes = part_.rows * part_.columns * file_->stored_bits / 8,
              .seconds = static_cast<double>(part_.rows) * file_->header.row_seconds};
     cut(options.max_drift, warn);
+    const TreeShape& shape = sheets[0].shape;
+    zero_is_flag_ = !shape.offset && (file_->stored_bits >= 32 || shape.terms >= 8);
+    if (!shape.offset) measure_coarse_shape();
   }
 
   void prepare(Device& /*device*/, std::size_t /*threads*/) override {}
@@ -55,6 +60,7 @@ class FilterbankScan final : public Scan {
                       into.values, into.pitch);
     const auto coarse = static_cast<std::int64_t>(facts.header.coarse_width.value_or(0));
     for (int row = 0; row < into.rows; ++row) {
+      clean(into.row(row), first_column, into.columns);
       const auto [first, end] = overwritten_.equal_range(first_row + row);
       for (auto patch = first; patch != end; ++patch) {
         const auto& [start, values] = patch->second;
@@ -79,6 +85,43 @@ class FilterbankScan final : public Scan {
   }
 
  private:
+  void clean(float* powers, int first_column, int count) const {
+    if (zero_is_flag_) {
+#pragma omp simd
+      for (int i = 0; i < count; ++i) powers[i] = powers[i] == 0 ? NAN : powers[i];
+    }
+    for (int i = 0; i < count && !coarse_shape_.empty(); ++i)
+      powers[i] /= coarse_shape_[(first_column + i) % coarse_shape_.size()];
+  }
+
+  /// Narrow coarse channels fall off too steeply for the local noise to follow, but all alike.
+  void measure_coarse_shape() {
+    constexpr std::size_t widest = 4096;
+    const std::size_t width = facts.header.coarse_width.value_or(part_.columns);
+    const std::size_t channels = std::min<std::size_t>(part_.columns / width, 64);
+    if (width > widest || channels < 8) return;
+    const int rows = sheets[0].shape.rows;
+    std::vector<std::vector<float>> bins(width, std::vector<float>(channels));
+    std::vector<float> powers(rows * width);
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      read(0, static_cast<int>(channel * (part_.columns / width) / channels * width),
+           {powers.data(), width, rows, static_cast<int>(width)});
+      std::vector<float> sums(width);
+      for (std::size_t i = 0; i < powers.size(); ++i) sums[i % width] += powers[i];
+      const float level = median_of_known(sums);
+      for (std::size_t bin = 0; bin < width; ++bin) bins[bin][channel] = sums[bin] / level;
+    }
+    std::vector<float> medians(width);
+    std::ranges::transform(bins, medians.begin(),
+                           [](const auto& all) { return median_of_known(all); });
+    // A steady signal at one place in most of them is no part of it.
+    for (std::size_t bin = 0; bin < width; ++bin) {
+      const std::size_t reach = std::min({bin, width - 1 - bin, std::size_t{1}});
+      const float smooth = median_of_known({&medians[bin - reach], &medians[bin + reach] + 1});
+      coarse_shape_.push_back(smooth > 0 ? smooth : 1);
+    }
+  }
+
   void cut(double max_drift, const Warn& warn) {
     const auto columns = static_cast<double>(part_.columns);
     // Anything steeper would be out of the band within two rows.
@@ -115,6 +158,8 @@ class FilterbankScan final : public Scan {
   std::unique_ptr<Filterbank> file_;
   Rectangle part_;
   std::uint64_t first_row_ = 0;
+  bool zero_is_flag_ = false;  // As masks of interference leave it.
+  std::vector<float> coarse_shape_;
   std::multimap<int, std::pair<int, std::vector<float>>> overwritten_;
 };
 

@@ -30,7 +30,8 @@ struct Sheet {
 struct ScanFacts {
   std::string name;
   std::string kind;
-  FilterbankHeader header;  ///< Of samples, that of their unsummed transforms.
+  FilterbankHeader header;          ///< Of samples, that of their unsummed transforms.
+  std::uint64_t first_channel = 0;  ///< The number in the file of the header's channel 0.
   std::uint64_t rows = 0;
   std::optional<std::size_t> length;  ///< Of the transforms, for samples.
   std::string coarse_origin;

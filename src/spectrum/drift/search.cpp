@@ -141,6 +141,15 @@ struct DriftSearch::TileWorker {
   ScratchBuffer keys;
 };
 
+void ScanFinds::move_to(std::size_t scan, const ScanFacts& facts) {
+  for (std::vector<DriftSignal>* list : {&signals, &bursts}) {
+    for (DriftSignal& one : *list) {
+      one.time_s += facts.start_seconds;
+      one.scan = scan;
+    }
+  }
+}
+
 double default_drift_snr(const Scan& scan) {
   double trials = 0;
   for (const Sheet& sheet : scan.sheets) trials += trials_in(sheet);
@@ -276,7 +285,7 @@ bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch&
   const auto deliver = [&](std::uint64_t item) {
     for (const Catch& one : std::exchange(tiles[item].catches, {})) {
       if (stays_at_dc(scan.facts, sheet, one)) continue;
-      if (one.burst) finds.bursts += sheet.chirp == 0 ? 1 : 0;
+      if (one.burst && sheet.chirp == 0) finds.bursts.push_back(signal_of(scan.facts, sheet, one));
       if (!one.burst && suits(scan, sheet, one.track.slope))
         finds.signals.push_back(signal_of(scan.facts, sheet, one));
     }

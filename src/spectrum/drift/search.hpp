@@ -32,8 +32,11 @@ struct ScanSearch {
 struct ScanFinds {
   /// Those beyond the drifts that were asked for too. Times count from the scan's start.
   std::vector<DriftSignal> signals;
-  std::uint64_t bursts = 0;
+  std::vector<DriftSignal> bursts;
   bool whole = true;  ///< False if it was interrupted.
+
+  /// Gives them their scan, and times from the first one's start.
+  void move_to(std::size_t scan, const ScanFacts& facts);
 };
 
 class DriftSearch {

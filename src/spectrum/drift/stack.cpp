@@ -35,7 +35,7 @@ float median_of_known(std::vector<float> values, std::size_t least) {
   return *middle;
 }
 
-int stack_reach(double width) { return static_cast<int>(std::max(128.0, 6 * width)); }
+int stack_reach(double width) { return static_cast<int>(std::max(128.0, 8 * width)); }
 
 Stack::Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> middles, double width)
     : job_(job),
@@ -164,10 +164,26 @@ double Stack::roughness(double expected) const {
     if (beside && !std::isnan(bend)) bends.push_back(bend);
   }
   const double independent = static_cast<double>(bends.size()) / box;
-  if (independent < 4) return 1;
+  if (independent < 3) return 1;
   const double found = median_of_known(bends) / (0.6745 * std::sqrt(6));
   const double factor = found / (expected / std::sqrt(box));
   return factor > 1 + 4 / std::sqrt(independent) ? factor : 1;
+}
+
+/// About the height of a ripple with a period of a few flanks, on both sides. 0 unless one is
+/// clear.
+double Stack::ripple_beside(double expected, int length) const {
+  double least = HUGE_VAL;
+  for (const int start : {-reach_, half_ + length + 1}) {
+    std::vector<float> levels;
+    for (int first = start; first + length <= start + reach_ - half_ - length; first += length / 2)
+      levels.push_back(median_between(first, first + length));
+    std::vector<float> bends;
+    for (std::size_t i = 4; i < levels.size(); ++i)
+      bends.push_back(std::abs(levels[i] - 2 * levels[i - 2] + levels[i - 4]));
+    least = std::min<double>(least, std::fmax(median_of_known(bends, 3), 0));
+  }
+  return least > 5 * expected ? least : 0;
 }
 
 /// The level far from the track stands, unless the higher of the two flanks clearly differs.
@@ -205,7 +221,10 @@ void Stack::find_level(double deviation) {
   half_height_width_ = extent(-1) + extent(1) + 1;
 
   double near = flanks(2);
-  if (half_height_width_ > widest_signal + width_) {
+  const double ripple = ripple_beside(1.25 * deviation / std::sqrt(length), length);
+  if (ripple > 0) {
+    near = std::fmax(near, std::fmin(near + ripple, floor_ + 2 * ripple));
+  } else if (half_height_width_ > widest_signal + width_) {
     // The round top of a hump stands a little over its own flanks.
     near += 0.15 * std::max(near - floor_, 0.0);
     half_height_width_ = std::max(width_, 1.0);
@@ -269,9 +288,9 @@ void Stack::find_rows() {
 
 /// The most rows in which some path would meet a burst that high, by how many lie beside the track.
 std::size_t Stack::bursts_by_chance(double height) const {
-  constexpr double paths_nearby = 1e6;
+  constexpr double paths_nearby = 1e8;
   const int rows = job_.powers.rows;
-  double bursts = 0;
+  double bursts = 0.5;
   double cells = 1;
   for (int row = 0; row < rows; row += 1 + rows / most_sampled_rows) {
     for (int offset = -reach_; offset <= reach_; ++offset) {
@@ -282,7 +301,7 @@ std::size_t Stack::bursts_by_chance(double height) const {
   }
   const double chance = 2 * std::max(width_, 1.0) * bursts / cells;
   int met = 0;
-  for (double paths = paths_nearby * rows * chance; paths > 0.01 && met < rows / 2;) {
+  for (double paths = paths_nearby * rows * chance; paths > 0.01 && met < rows * 2 / 3;) {
     ++met;
     paths *= chance * (rows - met) / (met + 1);
   }
@@ -291,15 +310,33 @@ std::size_t Stack::bursts_by_chance(double height) const {
 
 double Stack::lasting_snr() const {
   constexpr double least_burst = 12;
-  std::vector<TrackSum> rows = rows_;
-  std::erase_if(rows, [](TrackSum row) { return row.variance == 0; });
-  std::ranges::sort(rows, std::greater(), &TrackSum::level);
+  // Each row's sum, in which no one column of a wide track counts for much more than the others.
+  std::vector<std::pair<TrackSum, double>> rows;
+  std::vector<float> across;
+  for (int row = 0; row < job_.powers.rows; ++row) {
+    if (rows_[row].variance == 0) continue;
+    across.clear();
+    for (int column = nearest(row) - half_; column <= nearest(row) + half_; ++column)
+      across.push_back(static_cast<float>((value(row, column) - level_) / deviation_));
+    const double most =
+        half_ < 2 ? HUGE_VAL : least_burst + 2 * std::fmax(median_of_known(across), 0);
+    double peak = 0;
+    const TrackSum sum =
+        sum_across(middles_[row], std::max(width_, 1.0), job_.powers.columns, [&](int column) {
+          const double one = (value(row, column) - level_) / deviation_;
+          peak = std::fmax(peak, one);
+          return one > most ? 0 : one;
+        });
+    rows.emplace_back(half_ < 2 ? rows_[row] : sum, peak);
+  }
+  std::ranges::sort(rows, std::greater(), [](const auto& row) { return row.first.level(); });
   const auto all = static_cast<std::size_t>(job_.powers.rows);
   std::size_t dropped = all < 3 ? 0 : std::clamp<std::size_t>(all / 4, 1, 3);
-  if (dropped < rows.size() && rows[dropped].sum > least_burst * rows[dropped].variance)
-    dropped = std::max(dropped, bursts_by_chance(rows[dropped].sum / rows[dropped].variance / 2));
+  const auto strong = [&](const auto& row) { return row.second > least_burst; };
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(rows, strong));
+  if (half_ < 2 && count > dropped) dropped = std::max(dropped, bursts_by_chance(least_burst));
   TrackSum rest;
-  for (std::size_t i = dropped; i < rows.size(); ++i) rest += rows[i];
+  for (std::size_t i = dropped; i < rows.size(); ++i) rest += rows[i].first;
   return rest.level();
 }
 

@@ -42,7 +42,7 @@ class Stack {
   [[nodiscard]] std::vector<double> centred_middles() const;
 
   /// Takes it out of the weighed powers, and leaves what lies beside it. A signal is taken out of
-  /// the powers too; the passband stays there, for later tracks to be held against.
+  /// the powers too; the passband and bursts stay there, for later tracks to be held against.
   void take_out(bool signal);
 
  private:
@@ -57,6 +57,7 @@ class Stack {
   [[nodiscard]] std::size_t bursts_by_chance(double height) const;
   [[nodiscard]] double measure_deviation() const;
   [[nodiscard]] double roughness(double expected) const;
+  [[nodiscard]] double ripple_beside(double expected, int length) const;
   void find_level(double deviation);
   void add_up_rows();
   void find_rows();

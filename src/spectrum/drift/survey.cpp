@@ -11,6 +11,7 @@
 #include "core/output_file.hpp"
 #include "core/text.hpp"
 #include "device/topology.hpp"
+#include "spectrum/drift/events.hpp"
 #include "spectrum/drift/lists.hpp"
 #include "spectrum/fft/setup.hpp"
 #include "spectrum/stream/choose_device.hpp"
@@ -19,8 +20,6 @@
 namespace gpudyno::spectrum {
 namespace {
 
-/// Another scan is searched again near each event, down to this. Interference is often just weaker.
-constexpr double second_look_snr = 5;
 constexpr std::size_t most_pictured = 24;
 constexpr std::uint64_t least_guessed_coarse_width = 1024;
 
@@ -39,7 +38,7 @@ void drop_dc_spikes(ScanFacts& facts, std::vector<DriftSignal>& signals) {
   };
   std::uint64_t most = 0;
   const std::uint64_t channels = facts.header.channels;
-  for (std::uint64_t parts = 1; parts * least_guessed_coarse_width <= channels; ++parts) {
+  for (std::uint64_t parts = 2; parts * least_guessed_coarse_width <= channels; ++parts) {
     if (channels % parts != 0) continue;
     const std::uint64_t width = channels / parts;
     const auto count = static_cast<std::uint64_t>(std::ranges::count_if(
@@ -86,7 +85,7 @@ class SurveyRun {
           "{} faster than --max-drift, up to {:.3g} Hz/s, and left out",
           too_fast_ == 1 ? "1 signal is" : formatted("{} signals are", too_fast_), fastest_));
     }
-    if (cadence_ && !survey_.partial) find_events(search);
+    if (cadence_ && !survey_.partial) compare_scans(search);
     if (request_.injections > 0 && !survey_.partial) inject(search);
     if (!request_.page.empty() && !survey_.partial) draw();
     survey_.scans = all_facts();
@@ -173,24 +172,15 @@ class SurveyRun {
     };
   }
 
-  /// With their scan, and times from the first one's start.
-  [[nodiscard]] std::vector<DriftSignal> placed(std::vector<DriftSignal> signals,
-                                                std::size_t scan) const {
-    for (DriftSignal& one : signals) {
-      one.time_s += scans_[scan]->facts.start_seconds;
-      one.scan = scan;
-    }
-    return signals;
-  }
-
   void search_scan(DriftSearch& search, std::size_t scan) {
     ScanFacts& facts = scans_[scan]->facts;
     ScanFinds finds =
         search.run(*scans_[scan], {.snr = survey_.snr, .tick = progress_of("searching", scan)});
     survey_.partial = !finds.whole;
-    survey_.bursts += finds.bursts;
+    survey_.bursts += finds.bursts.size();
+    finds.move_to(scan, facts);
     if (!facts.length && !facts.header.coarse_width) drop_dc_spikes(facts, finds.signals);
-    for (const DriftSignal& one : placed(std::move(finds.signals), scan)) {
+    for (const DriftSignal& one : finds.signals) {
       everything_.push_back(one);
       const double speed = std::abs(one.drift_hz_s);
       if (speed >
@@ -205,27 +195,21 @@ class SurveyRun {
     }
   }
 
-  void find_events(DriftSearch& search) {
-    std::vector<DriftEvent> events = cadence_->chains(survey_.signals);
-    for (std::size_t scan = 0; scan < scans_.size(); ++scan) {
-      if (!cadence_->on_target(scan)) cadence_->drop_seen(events, scan, everything_);
+  void compare_scans(DriftSearch& search) {
+    const auto progress = [this](std::size_t scan) {
+      return progress_of("looking again at", scan);
+    };
+    std::optional<EventFinds> found = find_events(
+        search, {*cadence_, scans_, survey_.signals, everything_, survey_.snr, progress});
+    survey_.partial = !found;
+    if (!found) return;
+    if (found->unchecked > 0) {
+      observer_.warn(formatted(
+          "{} in every A scan, but no other scan has data there to compare with",
+          found->unchecked == 1 ? "1 signal is" : formatted("{} signals are", found->unchecked)));
     }
-    for (std::size_t scan = 0; scan < scans_.size() && !events.empty(); ++scan) {
-      if (cadence_->on_target(scan)) continue;
-      std::vector<DriftSignal> lines;
-      lines.reserve(events.size());
-      for (const DriftEvent& event : events)
-        lines.push_back(cadence_->expected(event, scan).since(scans_[scan]->facts.start_seconds));
-      ScanFinds finds = search.run(*scans_[scan], {.snr = std::min(second_look_snr, survey_.snr),
-                                                   .near = lines,
-                                                   .tick = progress_of("looking again at", scan)});
-      survey_.partial = !finds.whole;
-      if (survey_.partial) return;
-      cadence_->drop_seen(events, scan, placed(std::move(finds.signals), scan));
-    }
-    std::ranges::stable_sort(events, std::greater(),
-                             [](const DriftEvent& event) { return line_of(event).snr; });
-    survey_.events = std::move(events);
+    survey_.events = std::move(found->events);
+    survey_.traced = found->traced;
   }
 
   void inject(DriftSearch& search) {

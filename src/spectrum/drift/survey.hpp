@@ -41,6 +41,7 @@ struct Survey {
   std::uint64_t bursts = 0;
   std::uint64_t too_slow = 0;
   std::optional<std::vector<DriftEvent>> events;  ///< The strongest first.
+  std::size_t traced = 0;                         ///< As in EventFinds.
   std::optional<Completeness> completeness;
   /// For the first events, or without a cadence the first signals: one for each scan that it has.
   std::vector<std::vector<TrackPicture>> pictures;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 #include "gpudyno/error.hpp"
 
 namespace gpudyno::spectrum {
@@ -117,7 +118,7 @@ std::size_t Filterbank::measure_terms(const Rectangle& part) {
     for (std::size_t k = 0; k + 2 < columns; ++k) {
       if (row[k] < 0) return 0;
       const float contrast = std::abs(row[k] - row[k + 2]) / (row[k] + row[k + 2]);
-      if (contrast <= 1) contrasts.push_back(contrast);
+      if (contrast < 1) contrasts.push_back(contrast);
     }
   }
   if (contrasts.empty() || stored_bits < 8) return 0;
@@ -141,10 +142,13 @@ std::unique_ptr<Filterbank> open_filterbank(const std::string& name,
   if (name == "-" || !std::filesystem::is_regular_file(name, ignored)) return nullptr;
   std::unique_ptr<Bytes> bytes = open_bytes(name);
   const std::string head = bytes->seekable() ? bytes->peek(0, 16) : "";
-  if (!starts_as_sigproc(head) && !starts_as_hdf5(head)) return nullptr;
-  std::unique_ptr<Filterbank> file = starts_as_hdf5(head)
-                                         ? open_hdf5(name, std::move(bytes))
-                                         : open_sigproc(name, std::move(bytes), warn);
+  bool hdf5 = starts_as_hdf5(head);
+  // HDF5 may follow a block of the user's own.
+  for (std::uint64_t at = 512; bytes->seekable() && at <= 65536; at *= 2)
+    hdf5 = hdf5 || (lower_case(name).ends_with('5') && starts_as_hdf5(bytes->peek(at, 8)));
+  if (!starts_as_sigproc(head) && !hdf5) return nullptr;
+  std::unique_ptr<Filterbank> file =
+      hdf5 ? open_hdf5(name, std::move(bytes)) : open_sigproc(name, std::move(bytes), warn);
   settle_coarse_width(*file, coarse_width);
   file->two_powers = second_is_power(*file);
   return file;

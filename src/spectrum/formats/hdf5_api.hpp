@@ -36,6 +36,7 @@ struct Hdf5Api {
   GPUDYNO_HDF5(H5Fopen, Hid(const char*, unsigned, Hid));
   GPUDYNO_HDF5(H5Fcreate, Hid(const char*, unsigned, Hid, Hid));
   GPUDYNO_HDF5(H5Fflush, int(Hid, int));
+  GPUDYNO_HDF5(H5Lexists, int(Hid, const char*, Hid));
   GPUDYNO_HDF5(H5Lget_val, int(Hid, const char*, void*, std::size_t, Hid));
   GPUDYNO_HDF5(H5Dopen2, Hid(Hid, const char*, Hid));
   GPUDYNO_HDF5(H5Dcreate2, Hid(Hid, const char*, Hid, Hid, Hid, Hid, Hid));

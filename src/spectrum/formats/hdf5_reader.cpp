@@ -33,6 +33,8 @@ class Hdf5File final : public Filterbank {
     open_dataset();
     read_attributes();
     read_storage();
+    // After a user's block, versions of the library disagree on where addresses count from.
+    direct_ = direct_ && starts_as_hdf5(bytes_->peek(0, 8));
   }
 
   void read(const Rectangle& part, std::uint64_t product, float* into, std::size_t pitch) override {
@@ -66,6 +68,10 @@ class Hdf5File final : public Filterbank {
     const Hdf5Object access = hdf5_.H5Pcreate(hdf5_.dataset_access);
     hdf5_.H5Pset_chunk_cache(access, 65521, 256 * MiB, 0.75);
     dataset_ = hdf5_.H5Dopen2(file_, "data", access);
+    if (dataset_ < 0 && hdf5_.H5Lexists(file_, "data", Hdf5Api::defaults) > 0)
+      refuse(
+          "has a dataset 'data' that is damaged, or of a newer format than this system's HDF5 "
+          "library reads");
     if (dataset_ < 0) refuse("is an HDF5 file without the dataset 'data', and so no filterbank");
     const Hdf5Object space = hdf5_.H5Dget_space(dataset_);
     if (hdf5_.H5Sget_simple_extent_ndims(space) != 3)

@@ -92,7 +92,10 @@ std::string describe_signals(const Survey& survey) {
 std::string describe_events(const Survey& survey) {
   return (survey.events->empty() ? "No signal is"
                                  : count_of(survey.events->size(), "event") + ":") +
-         std::string(" in every A scan and in no other.");
+         std::string(" in every A scan and in no other.") +
+         (survey.traced == 0
+              ? ""
+              : formatted(" A closer look found {} more in another scan.", survey.traced));
 }
 
 std::string describe_completeness(const Survey& survey) {

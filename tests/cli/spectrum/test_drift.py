@@ -73,6 +73,35 @@ def test_no_passband_is_a_signal_or_hides_one(drift, on_device, shape):
     assert_lines(found(drift, sky, *on_device), sky.lines)
 
 
+@pytest.mark.parametrize(("period", "height"), [(64, 0.1), (64, 0.2), (100, 0.1)])
+def test_a_fine_ripple_is_no_signal(drift, period, height):
+    sky = Sky(4096).add(2000, 1.0, 60, False)
+    sky.powers *= 1 + height * np.sin(2 * np.pi * np.arange(4096) / period)
+    assert_lines(found(drift, sky), sky.lines)
+
+
+def test_channels_that_are_flagged_with_zeros_are_missing(drift, on_device):
+    sky = Sky().add(1000, 0.1, 30).add(3000, -0.1, 30).add(5000, 0.12, 30)
+    sky.powers[:, np.random.default_rng(0).random(8192) < 0.2] = 0
+    sky.powers[:, [*range(7000, 7010), *range(7012, 7030)]] = 0
+    assert_lines(found(drift, sky, *on_device), sky.lines)
+
+
+def test_the_shape_of_narrow_coarse_channels_hides_nothing(drift, on_device):
+    sky, places = Sky(4096, 64, 6144), [3, 280, 760, 1500, 2300]
+    for place in places:
+        sky.add(place, 0, 30)
+    sky.powers *= 1 - 0.5 * (abs(np.arange(4096) % 256 - 127.5) / 128) ** 8
+    signals = found(drift, sky, *on_device, foff=-2.9296875 / 256, tsamp=0.27)
+    assert sorted(one["channel"] for one in signals) == places
+
+
+def test_spikes_of_any_height_do_not_line_up(drift):
+    sky, random = Sky(16384), np.random.default_rng(0)
+    sky.powers += (random.random((16, 16384)) < 0.002) * random.pareto(1, (16, 16384)) * 5
+    assert found(drift, sky) == []
+
+
 def test_rough_bands_and_a_hail_of_bursts_are_no_signals(drift, on_device):
     sky, random = Sky(16384).add(1100, 0.1, 25), np.random.default_rng(1)
     for first, width in [(3000, 200), (5000, 1000)]:
@@ -163,6 +192,8 @@ def test_dc_is_never_a_signal(drift, on_device):
     for options, origin in [(["--coarse-width", 2048], "--coarse-width"), ([], "steady spikes")]:
         assert_lines(found(drift, sky, *options, *on_device), sky.lines)
         assert origin in " ".join(drift.last.stderr.split())
+    (alone,) = found(drift, Sky(2048).add(1024, 0, 100))
+    assert alone["channel"] == 1024
     sky = Sky()
     sky.powers[:, 256::512] *= 50
     assert found(drift, sky, foff=-2.9296875 / 512) == []
@@ -171,11 +202,12 @@ def test_dc_is_never_a_signal(drift, on_device):
 
 def test_a_signal_on_the_border_of_tiles_and_stretches_is_one_line(drift, on_device):
     sky = Sky(1100, 4200, terms=4)
-    for channel in (275, 550, 825):
+    for channel in (275, 279, 550, 825):
         sky.add(channel, 1e-3, 40, False)
+    sky.add(532, -3e-4, 40, False)  # It crosses another where a stretch ends.
     signals = found(drift, sky, "--max-drift", 0.002, *on_device)
     assert_lines(signals, sky.lines, drift=1e-4)
-    assert all(one["duration_s"] > 4100 * ROW and 34 < one["snr"] < 44 for one in signals)
+    assert all(one["duration_s"] > 4100 * ROW and 25 < one["snr"] < 44 for one in signals)
     sky = Sky(2**15, 256, terms=4)
     for channel in range(10800, 11100, 41):
         sky.add(channel, 2e-3, 40, False)

@@ -48,6 +48,39 @@ def test_an_event_is_in_every_a_scan_and_in_no_other(drift, on_device):
     assert "cadence's order" in drift.last.stderr
 
 
+def test_a_burst_on_the_line_or_no_data_there_makes_no_event(drift):
+    def plant(sky, _, on):
+        sky.add(2000, 0, 500, rows=slice(None) if on else slice(3, 5)).add(4000, 0, 100)
+        if on:
+            sky.add(6000, 0.01, 40)
+        else:
+            sky.powers[:, 3900:4100] = np.nan
+
+    (event,) = drift.signals(*save_cadence(drift, plant), "--cadence", "ABACAD", option="--events")
+    assert event["channel"] == 6000
+    said = " ".join(drift.last.stderr.split())
+    assert "1 more in another scan" in said
+    assert "no other scan has data there" in said
+
+
+def test_noise_in_the_other_scans_takes_no_event_away(drift):
+    def plant(sky, _, on):
+        for place in range(40 * on):
+            sky.add(1500 + 130 * place, 0.5 - place / 1000, 60)
+
+    assert (
+        len(drift.signals(*save_cadence(drift, plant), "--cadence", "ABACAD", option="--events"))
+        == 40
+    )
+
+
+def test_one_coarse_channel_keeps_its_numbers(drift):
+    name = drift.save("a.fil", Sky().add(5000, 0.2, 50).file())
+    (one,) = drift.signals(name, "--coarse-width", 2048, "--channel", 2, "--dat", "a.dat")
+    fields = (drift.folder / "a.dat").read_text().splitlines()[9].split("\t")
+    assert (one["channel"], fields[5], fields[10]) == (5000, "904", "2")
+
+
 def test_times_count_from_the_first_file_and_a_stem_is_one_scan(drift):
     names = save_cadence(drift, lambda sky, *_: sky.add(500, -0.05, 40))[:2]
     signals = sorted(drift.signals(*names), key=lambda one: one["scan"])

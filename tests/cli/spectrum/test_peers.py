@@ -87,8 +87,8 @@ def test_a_real_filterbank_converts_as_blimpy_reads_it(spectrum):
             assert ours.header[key].deg == pytest.approx(theirs.header[key].deg)
 
 
-def save_hdf5(path, rows, attributes=(), **storage):
-    with need("h5py").File(path, "w") as file:
+def save_hdf5(path, rows, attributes=(), user_block=0, **storage):
+    with need("h5py").File(path, "w", userblock_size=user_block) as file:
         file.attrs["CLASS"], file.attrs["VERSION"] = np.bytes_("FILTERBANK"), "1.0"
         data = file.create_dataset("data", data=rows[:, None], **storage)
         data.attrs.update({"fch1": TOP / 1e6, "foff": -BIN / 1e6, "tsamp": ROW, "tstart": 6e4})
@@ -113,7 +113,9 @@ def test_hdf5_needs_no_plugin(spectrum, chunks, packing):
 @pytest.mark.parametrize("kind", ["<f4", ">f4", "<f8", "u1"])
 def test_hdf5_of_any_number(spectrum, kind):
     rows = (Sky(100, 5).powers * 100).astype(kind)
-    assert (spectrum.spectra(save_hdf5(spectrum.folder / "a.h5", rows)) == rows.astype("f4")).all()
+    for user_block in (0, 1024):
+        name = save_hdf5(spectrum.folder / "a.h5", rows, user_block=user_block)
+        assert (spectrum.spectra(name) == rows.astype("f4")).all()
 
 
 def test_bad_hdf5_is_refused(spectrum):

@@ -79,6 +79,12 @@ def test_all_products_come_in_one_pass_with_their_frequencies(spectrum, on_devic
     assert (later - 60000.5) * 86400 == pytest.approx(3 * 1024 / 1e4, abs=1e-5)
 
 
+def test_a_wide_row_is_written_whole(spectrum):
+    samples = voltages(4, 2**20, 1)
+    rows = spectrum.spectra(save_raw(spectrum, guppi_blocks(samples, 2**19)), "--length", 2**20)
+    assert_close(rows, band_spectra(samples, 2**20))
+
+
 def test_long_rows_are_summed_for_each_channel(spectrum, on_device):
     block = voltages(2, 2**16)
     gains = [1, 0.5, 0.25] * 14
