@@ -1,7 +1,7 @@
 gpudyno_library(device
   SOURCES absent_gpus.cpp cuda_libraries.cpp device.cpp device_id.cpp devices.cpp energy.cpp
           gpu_state.cpp gpu_watch.cpp machine.cpp nvlink.cpp nvml.cpp pcie_path.cpp topology.cpp
-          xids.cpp
+          spread_threads.cpp xids.cpp
           cpu/cpu_device.cpp cpu/cpu_spec.cpp cpu/quota.cpp
           opencl/opencl_api.cpp opencl/opencl_device.cpp opencl/opencl_queue.cpp
           opencl/opencl_spec.cpp

@@ -84,7 +84,7 @@ GPUDYNO_INLINE StripNoise strip_noise(const WeighJob& job, int row, int strip) {
 
 /// `usual` holds the medians of the cell's strips.
 GPUDYNO_INLINE bool is_noise(StripNoise strip, StripNoise usual, int log2_cell) {
-  const float reach = 7 * usual.spread / sqrtf(static_cast<float>((1 << log2_cell) / cell_strips));
+  const float reach = 7 * usual.spread / sqrtf(static_cast<float>(1 << log2_cell) / cell_strips);
   // Values of a few bits are often equal, and then say nothing of what stands out.
   if (usual.spread == 0) return strip.spread >= 0;
   return fabsf(strip.mean - usual.mean) <= reach && strip.spread <= usual.spread + reach;
@@ -92,8 +92,7 @@ GPUDYNO_INLINE bool is_noise(StripNoise strip, StripNoise usual, int log2_cell) 
 
 GPUDYNO_INLINE CellNoise cell_noise(const WeighJob& job, StripNoise total, float strips) {
   const float scale = strips / (total.spread * job.per_difference);
-  if (!(scale > 0 && scale <= FLT_MAX)) return {0, 0};
-  return {total.mean / strips, scale};
+  return scale > 0 && scale <= FLT_MAX ? CellNoise{total.mean / strips, scale} : CellNoise{0, 0};
 }
 
 /// Between the middles of the two nearest cells.
@@ -180,7 +179,7 @@ GPUDYNO_INLINE float trend_at(const WeighJob& job, int column) {
   const float trend = trends[0] + (trends[1] - trends[0]) *
                                       (static_cast<float>(column % trend_step) + 0.5F) / trend_step;
   const float doubt = 1 / sqrtf(static_cast<float>(job.weighed.rows));
-  return trend - (trend > doubt ? doubt : trend < -doubt ? -doubt : trend);
+  return trend - fmaxf(fminf(trend, doubt), -doubt);
 }
 
 /// Column k of `to` is the sum of the 2 `step` columns from (first + k) `step` on, at unit

@@ -231,22 +231,15 @@ void DriftSearch::screen_tile(TileWorker& worker, Scan& scan, const TreeShape& s
   }
 }
 
-bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch& search,
-                               ScanFinds& finds, const std::function<void(double)>& tick) {
-  std::vector<std::pair<int, int>> wanted{{0, search.near.empty() ? sheet.columns : 0}};
-  for (const DriftSignal& line : search.near) {
+std::vector<DriftSearch::SheetTile> DriftSearch::cut(const Scan& scan, const Sheet& sheet,
+                                                     std::span<const DriftSignal> near, int width) {
+  const TreeShape& shape = sheet.shape;
+  std::vector<std::pair<int, int>> wanted{{0, near.empty() ? sheet.columns : 0}};
+  for (const DriftSignal& line : near) {
     if (suits(scan, sheet, line.drift_hz_s / scan.facts.unit_drift()))
       wanted.push_back(columns_passed(scan.facts, sheet, line));
   }
-  TreeShape shape = sheet.shape;
-  const int margin = 2 * shape.reach() + stack_reach(shape.steepest()) + (2 << shape.log2_cell);
-  // A GPU has the memory to make the margins a smaller share.
-  const int roomy =
-      device_.spec().is_cpu() ? 0 : std::min(10 * margin, 4 * floats_in_tile / shape.rows);
-  const int width =
-      std::max(std::max(floats_in_tile / shape.rows, roomy) - 2 * margin, 4 * shape.reach());
   std::vector<SheetTile> tiles;
-  double starts = 0;
   for (const auto& [first, end] : wanted) {
     const auto count = static_cast<std::int64_t>(ceil_div(end - first, width));
     for (std::int64_t i = 0; i < count; ++i) {
@@ -260,9 +253,23 @@ bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch&
       tile.end = std::min(tile.end, sheet.columns);
       if (tile.own_first == 0) tile.own_first = std::numeric_limits<int>::min();
       if (tile.own_end == sheet.columns) tile.own_end = std::numeric_limits<int>::max();
-      starts += tile.starts.groups * starts_in_group;
     }
   }
+  return tiles;
+}
+
+bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch& search,
+                               ScanFinds& finds, const std::function<void(double)>& tick) {
+  TreeShape shape = sheet.shape;
+  const int margin = 2 * shape.reach() + stack_reach(shape.steepest()) + (2 << shape.log2_cell);
+  // A GPU has the memory to make the margins a smaller share.
+  const int roomy =
+      device_.spec().is_cpu() ? 0 : std::min(10 * margin, 4 * floats_in_tile / shape.rows);
+  const int width =
+      std::max(std::max(floats_in_tile / shape.rows, roomy) - 2 * margin, 4 * shape.reach());
+  std::vector<SheetTile> tiles = cut(scan, sheet, search.near, width);
+  double starts = 0;
+  for (const SheetTile& tile : tiles) starts += tile.starts.groups * starts_in_group;
   if (tiles.empty()) return true;
   shape.bar = tree_bar(shape, starts, search.snr);
   const double loading = scan.facts.length ? 0.5 : 0;
@@ -277,7 +284,10 @@ bool DriftSearch::search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch&
     }
     TileWorker& worker = *workers_[place];
     SheetTile& tile = tiles[item];
-    if (worker.tree) return screen_tile(worker, scan, shape, search.snr, tile);
+    if (worker.tree) {
+      screen_tile(worker, scan, shape, search.snr, tile);
+      return;
+    }
     scan.read(0, tile.first, worker.hunter.powers(shape.rows, tile.end - tile.first));
     tile.hunt(worker.hunter, shape, search.snr, tile.first, {tile.starts});
   };

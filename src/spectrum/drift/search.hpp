@@ -54,8 +54,10 @@ class DriftSearch {
   struct SheetTile;
 
   std::size_t count_workers(const Scan& scan, const TreeShape& shape, int columns);
-  void screen_tile(TileWorker& worker, Scan& scan, const TreeShape& shape, double snr,
-                   SheetTile& tile);
+  static void screen_tile(TileWorker& worker, Scan& scan, const TreeShape& shape, double snr,
+                          SheetTile& tile);
+  [[nodiscard]] static std::vector<SheetTile> cut(const Scan& scan, const Sheet& sheet,
+                                                  std::span<const DriftSignal> near, int width);
   bool search_sheet(Scan& scan, const Sheet& sheet, const ScanSearch& search, ScanFinds& finds,
                     const std::function<void(double)>& tick);
 

@@ -404,7 +404,8 @@ std::vector<double> Stack::centred_middles() const {
   // As with a narrow one, a drift far under its own width is taken for none.
   if (std::abs(line().slope + slope) * rows < half_height_width_ / 8) slope = -line().slope;
   std::vector<double> middles = middles_;
-  if (!(power > 0 && std::abs(shift) + std::abs(slope) * rows / 2 < 2 * reach)) return middles;
+  const bool sound = power > 0 && std::abs(shift) + std::abs(slope) * rows / 2 < 2 * reach;
+  if (!sound) return middles;
   for (int row = 0; row < std::ssize(middles); ++row)
     middles[row] += shift + slope * (row - middle_row);
   return middles;

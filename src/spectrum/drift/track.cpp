@@ -19,7 +19,7 @@ double track_level(const Plane& weighed, const Track& track) {
   const double width = track.breadth();
   for (int row = 0; row < weighed.rows; ++row) {
     const TrackSum one = row_sum(weighed, row, track.at(row), width);
-    total += {one.sum, std::max(one.variance, std::max(width - 0.5, 0.5))};
+    total += {one.sum, std::max({one.variance, width - 0.5, 0.5})};
   }
   return total.level();
 }

@@ -31,7 +31,8 @@ int floor_div(int value, int by) { return value / by - (value % by < 0 ? 1 : 0);
 /// Starts that go through the passes together: enough to fill the device, and to outweigh the
 /// columns past them that the earlier passes must add up too.
 int starts_at_once(const TreeShape& shape, bool on_cpu) {
-  const int floats = on_cpu ? 1 << 16 : shape.rows <= full_radix ? 1 << 24 : 1 << 23;
+  const int on_gpu = shape.rows <= full_radix ? 1 << 24 : 1 << 23;
+  const int floats = on_cpu ? 1 << 16 : on_gpu;
   const int wanted = std::max({3 * shape.rows, floats / shape.rows, 2 * shape.reach()});
   return static_cast<int>(ceil_div(wanted, starts_in_group)) * starts_in_group;
 }

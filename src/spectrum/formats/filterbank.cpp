@@ -68,7 +68,7 @@ void Filterbank::check_header() const {
   if (header.ifs == 0 || header.ifs > most_ifs)
     refuse(formatted("must have an nifs from 1 to {}", most_ifs));
   const auto require = [&](const char* key, double value, double least, double most) {
-    if (!(std::abs(value) >= least && std::abs(value) <= most))
+    if (std::isnan(value) || std::abs(value) < least || std::abs(value) > most)
       refuse(formatted("cannot have {} = {}", key, value));
   };
   require("fch1", header.first_mhz, 0, 1e12);
@@ -83,7 +83,7 @@ void Filterbank::read_power(const Rectangle& part, float* into, std::size_t pitc
   std::vector<float> second(part.columns);
   for (std::size_t row = 0; row < part.rows; ++row, into += pitch) {
     read({part.first_row + row, 1, part.first_column, part.columns}, 1, second.data(), 0);
-    std::transform(second.begin(), second.end(), into, into, std::plus());
+    for (std::size_t i = 0; i < second.size(); ++i) into[i] += second[i];
   }
 }
 

@@ -63,6 +63,7 @@ class BlockPipeline::State {
     allocate(workers);
     // Tables take a while, and an engine that cannot be made should say so before any reading.
     std::vector<std::future<void>> made;
+    made.reserve(contexts_.size());
     for (StreamContext& context : contexts_) {
       made.push_back(std::async(std::launch::async, [&] {
         for (std::size_t lane = 0; lane < lanes_.size(); ++lane) context.engine(lane);
@@ -144,6 +145,7 @@ class BlockPipeline::State {
 
   void allocate(std::size_t workers) {
     std::vector<std::size_t> summed;
+    summed.reserve(lanes_.size());
     for (std::size_t i = 0; i < lanes_.size(); ++i)
       summed.push_back(blocks_.lanes()[i].piecewise ? job_.lanes[i].length : 0);
     if (std::ranges::max(summed) > 0) open_rows_.emplace(device_, job_.channels, summed);
@@ -268,7 +270,7 @@ class BlockPipeline::State {
     for (const RowPiece& piece : pieces) {
       double* const totals = open_rows_->totals(slot.channel, piece.lane);
       if (on_gpu_) add_piece(worker, piece, totals);
-      std::transform(piece.sums.begin(), piece.sums.end(), totals, totals, std::plus());
+      for (std::size_t k = 0; k < piece.sums.size(); ++k) totals[k] += piece.sums[k];
       if (!piece.finished_row) continue;
       const Setup& setup = lanes_[piece.lane].setup;
       const Output output = setup.slice(slot.outputs[piece.lane], finished[piece.lane]++, 1);

@@ -13,7 +13,7 @@ namespace {
 
 class Ring {
  public:
-  explicit Ring(const OrderedWork& work) : items_(work.items), ready_(work.slots) {}
+  explicit Ring(const OrderedWork& work) : items_(work.items) { ready_.resize(work.slots); }
 
   /// Waits for a free slot. Nothing, once the ring is closed.
   std::optional<std::uint64_t> claim() {
@@ -77,6 +77,7 @@ void serve_ring(const OrderedWork& work, Ring& ring, std::size_t worker) {
 void run_in_order(const OrderedWork& work) {
   Ring ring(work);
   std::vector<std::jthread> threads;
+  threads.reserve(work.workers);
   // Runs before the threads are joined, however this function is left.
   const Handle<Ring*> closer(&ring, [&](Ring* open) {
     open->close();
