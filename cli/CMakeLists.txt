@@ -5,7 +5,7 @@ gpudyno_library(cli COLD
           checkpoints.cpp on_every_host.cpp place.cpp
           spectrum.cpp spectrum_arguments.cpp
           tune.cpp
-  LINK CLI11::CLI11 gpudyno_burn gpudyno_run gpudyno_spectrum_views gpudyno_tune gpudyno_tune_views)
+  LINK CLI11::CLI11 gpudyno_burn gpudyno_run gpudyno_spectrum_views gpudyno_tune_starter gpudyno_tune_views)
 target_include_directories(gpudyno_cli PUBLIC ${PROJECT_SOURCE_DIR})
 # CLI11 takes long to optimise, for nothing.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -19,20 +19,29 @@ namespace {
 struct TuneArguments : TuneRequest {
   bool list = false;
   bool init = false;
+  std::optional<std::string> kernel;
   Outputs outputs;
 };
 
-Exit write_starter(const std::filesystem::path& source) {
-  const std::string text = starting_problem(source);
-  const std::string name = std::filesystem::path(source).replace_extension(".toml");
+Exit write_starter(const std::filesystem::path& source, const std::optional<std::string>& kernel) {
+  const auto [text, doubts] = starting_problem(source, kernel.value_or(""));
+  std::string name = std::filesystem::path(source).replace_extension(".toml");
+  if (kernel && std::filesystem::exists(name))
+    name = std::filesystem::path(source).replace_extension(*kernel + ".toml");
   if (std::filesystem::exists(name)) {
     refuse_input(formatted("'{}' is there already; move it away to start again", name));
   }
   write_whole_file(name, text);
-  write_whole_file("-", printable(formatted("Wrote {}. Look it over, then run: gpudyno tune {}",
-                                            name, shell_words({name}))) +
-                            "\n");
+  std::string said = printable(formatted("Wrote {}. Look it over, then run: gpudyno tune {}", name,
+                                         shell_words({name}))) +
+                     "\n";
+  for (const std::string& doubt : doubts) said += "  " + printable(doubt) + "\n";
+  write_whole_file("-", said);
   return Exit::fine;
+}
+
+bool is_for_python(const TuneRequest& request) {
+  return request.problem.ends_with(callable_ending);
 }
 
 Exit print_space(const TuneRequest& request) {
@@ -58,13 +67,15 @@ Exit show_tuning(const TuneArguments& arguments, Result& result, const TuneExtra
   }
   for (const std::string& note : extras.notes) say(note);
   if (extras.unsaved) std::rethrow_exception(extras.unsaved);
-  if (!result.complete && !arguments.only)
+  if (!result.complete && !arguments.only && !is_for_python(arguments))
     std::fputs("The same command goes on from here.\n", stderr);
   return exit_for(result.verdict);
 }
 
 Exit run_tune(TuneArguments& arguments) {
-  if (arguments.init) return write_starter(arguments.problem);
+  if (arguments.init) return write_starter(arguments.problem, arguments.kernel);
+  if (arguments.kernel)
+    refuse_input("--kernel goes with --init; a problem file names its own kernel");
   if (arguments.list) return print_space(arguments);
   Progress progress;
   arguments.measure_limit = measure_limit;
@@ -87,6 +98,14 @@ Exit run_tune(TuneArguments& arguments) {
   return Exit::fine;
 }
 
+/// Python raises what went wrong, and so reads it from a file. Standard error stays the user's.
+Exit run_for_python(TuneArguments& arguments) try {
+  return run_tune(arguments);
+} catch (const Error& error) {
+  write_whole_file(arguments.problem + ".error", error.what());
+  return error.kind() == Error::Kind::input ? Exit::bad_input : Exit::inconclusive;
+}
+
 }  // namespace
 }  // namespace gpudyno::tune
 
@@ -95,8 +114,10 @@ namespace gpudyno {
 void add_tune_command(CommandLine& line) {
   const auto arguments = std::make_shared<tune::TuneArguments>();
   const Command command =
-      line.add("tune", "Find the fastest version of your kernel that is still right",
-               [arguments] { return tune::run_tune(*arguments); });
+      line.add("tune", "Find the fastest version of your kernel that is still right", [arguments] {
+        return tune::is_for_python(*arguments) ? tune::run_for_python(*arguments)
+                                               : tune::run_tune(*arguments);
+      });
   command.option("PROBLEM", "", arguments->problem, "A TOML or T1 file; with --init, a kernel");
   command.require("PROBLEM");
   command.option("--device", "ID", arguments->device,
@@ -107,6 +128,8 @@ void add_tune_command(CommandLine& line) {
                  "Replace some of the problem's sizes");
   command.flag("--list", arguments->list, "Count and list the valid configurations, and stop");
   command.flag("--init", arguments->init, "Write a starting problem file beside a .cu or .cl file");
+  command.option("--kernel", "NAME", arguments->kernel,
+                 "With --init, the kernel (default: the first)");
   command.option("--only", "NAME=VALUE,...", arguments->only,
                  "Check, time and referee one configuration");
   command.flag("--flags", arguments->unless_saved,

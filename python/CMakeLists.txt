@@ -3,8 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(gpudyno_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN gpudyno native.cpp)
-target_link_libraries(gpudyno_python PRIVATE gpudyno_staging gpudyno_spectrum)
+nanobind_add_module(gpudyno_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN gpudyno native.cpp tuning.cpp)
+target_link_libraries(gpudyno_python PRIVATE gpudyno_staging gpudyno_spectrum gpudyno_tune)
 # PyTorch and CuPy bring CUDA runtimes of their own, which ours must not stand in for.
 target_link_options(gpudyno_python PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -14,6 +14,7 @@
 #include "core/version.hpp"
 #include "gpudyno/copy.hpp"
 #include "gpudyno/sweep.hpp"
+#include "tuning.hpp"
 
 namespace nb = nanobind;
 
@@ -166,4 +167,7 @@ void bind_module(nb::module_& module) {
 }  // namespace
 }  // namespace gpudyno::spectrum
 
-NB_MODULE(_native, module) { gpudyno::spectrum::bind_module(module); }
+NB_MODULE(_native, module) {
+  gpudyno::spectrum::bind_module(module);
+  gpudyno::tune::bind_tuning(module);
+}

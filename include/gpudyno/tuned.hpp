@@ -13,7 +13,8 @@ namespace gpudyno {
 
 struct TunedQuery {
   std::string kernel;  ///< The problem's first kernel, without template arguments.
-  /// "cuda:N" or "opencl:N", which is asked for its name and architecture; or a device's name.
+  /// "cuda:N", "opencl:N" or "cpu", which is asked for its name and architecture; or a device's
+  /// name.
   std::string device;
   std::string architecture;            ///< With a device's name: "sm_90".
   std::map<std::string, double> size;  ///< As in the problem's [size], or some of it.

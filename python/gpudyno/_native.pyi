@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from enum import Enum
 
 version: str
@@ -58,5 +59,16 @@ class Plan:
 def search(
     options: SweepOptions, samples: object, stream: int, /
 ) -> tuple[bytearray, LaneStatus]: ...
+def follow_parent(parent: str, /) -> bool: ...
+def serve(parent: str, ask: Callable[[str], str], call: Callable[[], str], /) -> int: ...
+def find_tuned(
+    kernel: str,
+    device: str,
+    size: dict[str, float],
+    defaults: dict[str, str],
+    flags: list[str],
+    file: str,
+    /,
+) -> tuple[str, dict[str, str]]: ...
 def upload(to: object, source: object, stream: int, /) -> None: ...
 def download(to: object, source: object, stream: int, /) -> None: ...

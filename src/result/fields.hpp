@@ -247,6 +247,7 @@ void fields(auto& visit, Tuning& tuning) {
   visit("winner", tuning.winner);
   visit("ties", tuning.ties);
   visit("gain", tuning.gain);
+  visit("reference_seconds", tuning.reference_seconds);
   visit("memory_limit", tuning.memory_limit);
   visit("arithmetic_limit", tuning.arithmetic_limit);
   visit("tensor_limit", tuning.tensor_limit);

@@ -206,12 +206,13 @@ struct Tuning {
   std::optional<Subject> baseline;
   std::optional<Subject> winner;
   std::vector<Subject> ties;
-  std::optional<double> gain;              ///< The baseline's time over the winner's.
-  std::optional<double> memory_limit;      ///< Measured, in bytes per second.
-  std::optional<double> arithmetic_limit;  ///< Measured, in operations per second.
-  std::optional<double> tensor_limit;      ///< Rated, if the winner uses tensor cores.
-  std::string flags;                       ///< The winner's macros, for a shell.
-  std::string rerun;                       ///< The command that runs the winner alone.
+  std::optional<double> gain;               ///< The baseline's time over the winner's.
+  std::optional<double> reference_seconds;  ///< Of a Python reference, timed beside the kernel.
+  std::optional<double> memory_limit;       ///< Measured, in bytes per second.
+  std::optional<double> arithmetic_limit;   ///< Measured, in operations per second.
+  std::optional<double> tensor_limit;       ///< Rated, if the winner uses tensor cores.
+  std::string flags;                        ///< The winner's macros, for a shell.
+  std::string rerun;                        ///< The command that runs the winner alone.
 
   [[nodiscard]] bool holds(const Measurement& one) const {
     return one.subject.benchmark == benchmark && one.device == device && one.host == host;

@@ -22,6 +22,7 @@ void fields(auto& visit, Recipe& recipe) {
   visit("kernels", recipe.kernels);
   visit("symbols", recipe.symbols);
   visit("files", recipe.files);
+  visit("for_host", recipe.for_host);
 }
 
 void fields(auto& visit, CompiledKernel& kernel) {
@@ -39,9 +40,17 @@ void fields(auto& visit, Build& build) {
   visit("symbols", build.symbols);
   visit("seconds", build.seconds);
   visit("file", build.file);
+  visit("compiler", build.compiler);
+}
+
+void fields(auto& visit, CoarseRounding& rounding) {
+  visit("share", rounding.share);
+  visit("terms", rounding.terms);
 }
 
 void fields(auto& visit, Candidate& candidate) {
+  visit("rounding", candidate.rounding);
+  visit("seconds", candidate.seconds);
   visit("configuration", candidate.configuration);
   visit("build", candidate.build);
 }
@@ -71,6 +80,9 @@ void fields(auto& visit, Evaluation& outcome) {
   visit("resources", outcome.resources);
   visit("tensor_type", outcome.tensor_type);
   visit("dissent", outcome.dissent);
+  visit("rounding", outcome.rounding);
+  visit("misfit", outcome.misfit);
+  visit("reference_seconds", outcome.reference_seconds);
 }
 
 void fields(auto& visit, TrialOrder& order) {
@@ -79,6 +91,8 @@ void fields(auto& visit, TrialOrder& order) {
   visit("oracle", order.oracle);
   visit("candidates", order.candidates);
   visit("trial", order.trial);
+  visit("host_reference", order.host_reference);
+  visit("unwidened", order.unwidened);
   visit("final", order.final);
   visit("best_seconds", order.best_seconds);
   visit("deadline_seconds", order.deadline_seconds);

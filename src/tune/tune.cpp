@@ -1,6 +1,10 @@
 #include "tune/tune.hpp"
 
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
@@ -21,7 +25,10 @@ TuningPlan read_plan(const TuneRequest& request) {
                            request.problem));
   }
   TuningPlan plan{
-      .problem = parse_problem({request.problem, read_file(request.problem, MiB), request.sizes}),
+      .problem = parse_problem(
+          {request.problem,
+           read_file(request.problem, ending_of(request.problem) == callable_ending ? GiB : MiB),
+           request.sizes}),
       .started = started,
       .fresh = request.fresh};
   plan.valid = list_configurations(plan.problem);
@@ -34,13 +41,14 @@ TuningPlan read_plan(const TuneRequest& request) {
                              spell_configuration(plan.problem, *plan.only)));
     }
   }
+  if (plan.problem.python && plan.problem.python->check) plan.only = plan.valid.front();
   return plan;
 }
 
 /// A file that could not take the winner is met before the tuning run, not after it.
-std::filesystem::path prepare_winners(const TuneRequest& request) {
+std::filesystem::path prepare_winners(const TuneRequest& request, const TuningPlan& plan) {
   const std::filesystem::path file = request.winners.value_or(usual_winners_file());
-  if (request.only) return file;
+  if (plan.only) return file;
   if (file == "-") refuse_input("--winners takes a file, which is read as well as written");
   std::error_code met_below;
   if (!request.winners) std::filesystem::create_directories(file.parent_path(), met_below);
@@ -68,21 +76,29 @@ std::vector<std::string> read_inputs(TuningPlan& plan, const TuneRequest& reques
   return inputs;
 }
 
+/// Python starts this process in a session of its own, so its end has to be asked for.
+bool follow_caller(std::int64_t caller) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  return getppid() == caller;
+}
+
 }  // namespace
 
 Result tune(const TuneRequest& request, TuneExtras& extras) {
   const auto plan = std::make_shared<TuningPlan>(read_plan(request));
   std::vector<std::string> inputs = read_inputs(*plan, request);
-  const std::filesystem::path winners = prepare_winners(request);
+  const std::filesystem::path winners = prepare_winners(request, *plan);
   inputs.push_back(winners);
   request.before_work(inputs);
+  if (plan->problem.python && !follow_caller(plan->problem.python->caller))
+    return {.complete = false};
   extras.several_kernels = plan->problem.space.parameters()[0].choices.size() > 1;
 
   Supervisor supervisor;
   const auto device = choose_target(through(supervisor), plan->problem.language, request.device);
   if (!device) return {.complete = false};
   plan->device = *device;
-  plan->compiler = compiler_of(*device);
+  plan->compiler = plan->problem.python ? plan->problem.python->libraries : compiler_of(*device);
   plan->measure_limit = [&](const Spec& spec, const std::string& type) {
     return request.measure_limit ? request.measure_limit(supervisor, spec, type) : std::nullopt;
   };
@@ -98,6 +114,7 @@ Result tune(const TuneRequest& request, TuneExtras& extras) {
   const auto tuned =
       std::make_shared<TuningOutcome>(run_tuning(*plan, supervisor, request.progress));
   result.complete = !interrupted();
+  if (!tuned->compiler.empty()) plan->compiler = tuned->compiler;
   add_tuning_run(result, *plan, *tuned);
   extras.t4 = [plan, tuned] { return render_t4(*plan, *tuned); };
   for (const std::string& gap : unchecked_sizes(plan->problem, *tuned)) {

@@ -11,19 +11,29 @@
 #include "worker/channel.hpp"
 
 namespace gpudyno {
+namespace {
 
-int serve(const Jobs& jobs, std::string_view parent) {
+int descriptor_to(std::string_view parent) {
+  return parent == any_parent ? STDIN_FILENO : Channel::worker_descriptor;
+}
+
+}  // namespace
+
+bool follow_parent(std::string_view parent) {
   // Die with the parent, even if it is killed, and even if that happened a moment ago.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (parent != any_parent && std::to_string(getppid()) != parent) return 1;
+  if (parent != any_parent && std::to_string(getppid()) != parent) return false;
   prctl(PR_SET_NAME, "gpudyno-worker");
   // Ctrl-C reaches the whole group. The parent decides what becomes of us.
   std::signal(SIGINT, SIG_IGN);
   // A compiler that a driver starts must not keep the channel open after our crash.
-  const int descriptor = parent == any_parent ? STDIN_FILENO : Channel::worker_descriptor;
-  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  fcntl(descriptor_to(parent), F_SETFD, FD_CLOEXEC);
+  return true;
+}
 
-  Channel channel(descriptor);
+int serve(const Jobs& jobs, std::string_view parent) {
+  if (!follow_parent(parent)) return 1;
+  Channel channel(descriptor_to(parent));
   std::mutex sending;
   const Tell tell = [&](const Json& message) {
     const std::scoped_lock lock(sending);

@@ -22,6 +22,10 @@ using Tell = std::function<void(const Json& message)>;
 using Job = std::function<void(const Json& request, const Tell& tell)>;
 using Jobs = std::map<std::string, Job>;
 
+/// Has this process die with its parent, and ignore Ctrl-C. False if the parent is gone already.
+/// serve() starts with it, and a worker that takes long to get there calls it first.
+bool follow_parent(std::string_view parent);
+
 /// Does what the parent asks until it closes the channel. Returns the exit status.
 int serve(const Jobs& jobs, std::string_view parent);
 

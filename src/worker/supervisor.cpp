@@ -73,6 +73,12 @@ void Supervisor::dismiss(std::chrono::milliseconds patience) {
   worker_ = 0;
 }
 
+void Supervisor::employ(std::vector<std::string> program) {
+  dismiss(std::chrono::seconds(1));
+  program_ = std::move(program);
+  start();
+}
+
 void Supervisor::start() {
   std::array<int, 2> ends = {};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -87,7 +93,9 @@ void Supervisor::start() {
                                    wrapper_.empty() ? Channel::worker_descriptor : STDIN_FILENO);
   // Whatever a driver prints must stay out of a result on standard output.
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  std::vector<std::string> words{"gpudyno", std::string(worker_flag), std::to_string(getpid())};
+  std::vector<std::string> words =
+      program_.empty() ? std::vector<std::string>{"gpudyno"} : program_;
+  words.insert(words.end(), {std::string(worker_flag), std::to_string(getpid())});
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   if (!wrapper_.empty()) {
@@ -100,8 +108,8 @@ void Supervisor::start() {
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   const int error =
-      posix_spawn(&worker_, wrapper_.empty() ? "/proc/self/exe" : arguments[0], &actions,
-                  &attributes, arguments.data(), workers_environment().data());
+      posix_spawn(&worker_, wrapper_.empty() && program_.empty() ? "/proc/self/exe" : arguments[0],
+                  &actions, &attributes, arguments.data(), workers_environment().data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {

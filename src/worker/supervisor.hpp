@@ -48,6 +48,10 @@ class Supervisor {
   std::optional<Fault> run(const std::string& job, const Json& request,
                            const std::function<void(const Json&)>& hear);
 
+  /// From now on its workers are this program, which calls serve(). The first word is a path. One
+  /// is started at once, to get ready while the caller does something else.
+  void employ(std::vector<std::string> program);
+
   /// From now on a job may take this long in all, and a worker that is stuck is hardly waited for.
   void limit_time(double seconds) { time_limit_ = seconds; }
 
@@ -61,6 +65,7 @@ class Supervisor {
   std::optional<Fault> follow(const std::function<void(const Json&)>& hear);
 
   std::vector<std::string> wrapper_;
+  std::vector<std::string> program_;
   std::optional<double> time_limit_;
   pid_t worker_ = 0;
   std::optional<Channel> channel_;

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/format.hpp"
+#include "gpudyno/error.hpp"
 #include "tune/problem/expression/words.hpp"
 
 namespace gpudyno::tune {
@@ -14,11 +15,12 @@ namespace {
 /// As a macro, the name would also replace itself in `template <int NAME>`.
 bool only_for_template(const TuningProblem& problem, const Sources& sources,
                        const std::string& name) {
+  std::string kernels;
+  for (const Datum& kernel : problem.space.parameters()[0].choices)
+    kernels += kernel.spelling() + " ";
+  for (const LaunchStep& launch : problem.launches) kernels += launch.kernel + " ";
   return sources.template_parameters.contains(name) &&
-         std::ranges::any_of(problem.space.parameters()[0].choices, [&](const Datum& kernel) {
-           const std::string spelling = kernel.spelling();
-           return std::ranges::count(words_of(spelling), name) > 0;
-         });
+         std::ranges::count(words_of(kernels), name) > 0;
 }
 
 /// Configurations that differ only in such parameters share a binary.
@@ -27,8 +29,10 @@ bool only_for_launch(const TuningProblem& problem, const Sources& sources, std::
     return std::ranges::count(extent.slots(), problem.sizes.size() + parameter) > 0;
   };
   return !sources.may_use(problem.space.parameters()[parameter].name) &&
-         (std::ranges::any_of(problem.shape.block, reads) ||
-          std::ranges::any_of(problem.shape.grid, reads));
+         std::ranges::any_of(problem.launches, [&](const LaunchStep& launch) {
+           return std::ranges::any_of(launch.shape.block, reads) ||
+                  std::ranges::any_of(launch.shape.grid, reads);
+         });
 }
 
 /// The number that stands before the first `unit`.
@@ -91,10 +95,17 @@ Recipe recipe_for(const TuningProblem& problem, const Sources& sources,
   std::erase_if(file, [](char one) { return one == '"' || one == '\\' || one == '\n'; });
   recipe.text += formatted("#line 1 \"{}\"\n{}\n", file, sources.text);
 
-  for (const std::string& kernel :
-       {problem.space.value(configuration, 0).spelling(), problem.reference}) {
-    if (!kernel.empty()) recipe.kernels.push_back(instantiated(problem, kernel, configuration));
+  if (!problem.check_code.empty())
+    recipe.text += formatted("#line 1 \"code\"\n{}\n", problem.check_code);
+
+  for (const LaunchStep& launch : problem.launches) {
+    const bool first = recipe.kernels.empty();
+    recipe.kernels.push_back(instantiated(
+        problem, first ? problem.space.value(configuration, 0).spelling() : launch.kernel,
+        configuration));
   }
+  if (problem.has_reference_kernel())
+    recipe.kernels.push_back(instantiated(problem, problem.reference, configuration));
   for (const Operand& operand : problem.operands) {
     if (operand.fills_symbol) recipe.symbols.push_back(operand.name);
   }
@@ -102,7 +113,35 @@ Recipe recipe_for(const TuningProblem& problem, const Sources& sources,
 }
 
 std::string compiler_of(const Spec& device) {
-  return device.is_cuda() ? nvrtc_name(device) : "OpenCL " + device.driver;
+  if (!device.is_cuda()) return "OpenCL " + device.driver;
+  try {
+    return nvrtc_name(device);
+  } catch (const Error&) {
+    if (nvcc_name().empty()) throw;
+    return nvcc_name();
+  }
+}
+
+Compiled compile_cuda(const Recipe& recipe, const Spec& device,
+                      const std::filesystem::path& scratch) {
+  if (recipe.for_host || compiler_of(device).starts_with("nvcc"))
+    return compile_by_nvcc(recipe, device, scratch);
+  Compiled compiled = compile_by_nvrtc(recipe, device);
+  const std::string& error = compiled.build.error;
+  // nvcc would say the same of these, and take longer.
+  const bool final = error.empty() || error.starts_with("ptxas") ||
+                     error.starts_with("the source defines") ||
+                     (error.find("static assertion") != std::string::npos &&
+                      error.find("JIT mode") == std::string::npos);
+  if (final || find_cuda_program("nvcc").empty()) return compiled;
+  return compile_by_nvcc(recipe, device, scratch);
+}
+
+std::string tensor_type_of(const Build& build, std::size_t launches) {
+  for (std::size_t i = 0; i < std::min(launches, build.kernels.size()); ++i) {
+    if (!build.kernels[i].tensor_type.empty()) return build.kernels[i].tensor_type;
+  }
+  return "";
 }
 
 std::optional<Resources> resources_in_log(std::string_view log, const std::string& kernel) {
@@ -164,7 +203,8 @@ void read_log(Compiled& compiled, const Recipe& recipe, bool failed) {
     }
     for (const std::string& macro : recipe.macros) {
       if (line.find(formatted("redefinition of macro \"{}\"", macro)) == std::string::npos &&
-          line.find(formatted("'{}' macro redefined", macro)) == std::string::npos) {
+          line.find(formatted("'{}' macro redefined", macro)) == std::string::npos &&
+          line.find(formatted("\"{}\" redefined", macro)) == std::string::npos) {
         continue;
       }
       compiled.build.error = formatted(

@@ -17,9 +17,10 @@ struct Recipe {
   std::vector<std::string> flags;
   std::vector<std::string> include_folders;
   std::vector<std::string> macros;   ///< Their names; `text` starts by defining them.
-  std::vector<std::string> kernels;  ///< The candidate, then any reference.
+  std::vector<std::string> kernels;  ///< Of each launch, then any reference.
   std::vector<std::string> symbols;
   Fingerprint files;
+  bool for_host = false;  ///< A shared library is wanted, for a reference that is a host function.
 };
 
 struct CompiledKernel {
@@ -38,7 +39,11 @@ struct Build {
   std::vector<CompiledKernel> kernels;  ///< As in the Recipe.
   std::vector<std::string> symbols;     ///< Their names in the binary.
   double seconds = 0;
-  std::string file;  ///< In the cache.
+  std::string file;      ///< In the cache.
+  std::string compiler;  ///< Its name, if nvcc stood in for NVRTC.
+  /// Of a Python callable, whose first call stands for its build: why that ended its worker.
+  std::string crash;
+  bool hung = false;
 };
 
 struct Compiled {
@@ -61,10 +66,23 @@ std::vector<std::string> macro_flags(const TuningProblem& problem, const Sources
 /// Such as "NVRTC 13.0". Throws an unavailable Error if there is no compiler for the device.
 std::string compiler_of(const Spec& device);
 
-/// Neither needs more of the device than its spec. A bad flag is an input Error.
-Compiled compile_cuda(const Recipe& recipe, const Spec& device);
+/// By NVRTC, or where that cannot serve by nvcc, which works in the folder `scratch`. It needs no
+/// more of the device than its spec.
+Compiled compile_cuda(const Recipe& recipe, const Spec& device,
+                      const std::filesystem::path& scratch);
+Compiled compile_by_nvrtc(const Recipe& recipe, const Spec& device);
+Compiled compile_by_nvcc(const Recipe& recipe, const Spec& device,
+                         const std::filesystem::path& scratch);
 Compiled compile_opencl(const Recipe& recipe, Device& device);
 std::string nvrtc_name(const Spec& device);
+/// Such as "nvcc 13.0". Empty if it is not installed.
+std::string nvcc_name();
+
+/// From PATH, $CUDA_HOME/bin or /usr/local/cuda/bin. Empty if it is in none.
+std::filesystem::path find_cuda_program(const std::string& name);
+
+/// What the first of its kernels that uses tensor cores multiplies there, a reference aside.
+std::string tensor_type_of(const Build& build, std::size_t launches);
 
 /// The registers and spills of a kernel, from what ptxas has printed.
 std::optional<Resources> resources_in_log(std::string_view log, const std::string& kernel);

@@ -1,5 +1,7 @@
 #include "tune/compile/compilers.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -38,16 +40,31 @@ Build compile_in_worker(Supervisor& supervisor, const Json& request) {
   return {.error = "while compiling, " + fault->cause};
 }
 
-std::size_t compiler_count(const Spec& device) {
+/// On a CPU an earlier configuration may have laid the trap, so a crash there is left to the trial.
+Build warm_up_in_worker(Supervisor& supervisor, const Json& request, bool gpu) {
+  bool started = false;
+  const std::optional<Fault> fault =
+      supervisor.run("warm-up", request, [&](const Json&) { started = true; });
+  if (!fault || !started) return {};
+  const bool hung = fault->kind == Fault::Kind::hang;
+  return {.crash = hung || gpu ? fault->cause : "", .hung = hung};
+}
+
+std::size_t compiler_count(const Spec& device, const std::optional<PythonSetting>& python) {
   // Each OpenCL compiler holds a context, and so some of the GPU's memory.
-  const std::size_t most = device.is_opencl() && device.gpu ? 4 : 64;
+  std::size_t most = device.is_opencl() && device.gpu ? 4 : 64;
+  if (python) most = python->most_workers;
   return std::clamp<std::size_t>(Topology().working_threads().size(), 1, most);
 }
 
 }  // namespace
 
-Compilers::Compilers(Spec device, std::filesystem::path folder)
-    : device_(std::move(device)), folder_(std::move(folder)), width_(compiler_count(device_)) {}
+Compilers::Compilers(Spec device, std::filesystem::path folder,
+                     const std::optional<PythonSetting>& python)
+    : device_(std::move(device)),
+      folder_(std::move(folder)),
+      python_worker_(python.value_or(PythonSetting()).worker),
+      width_(compiler_count(device_, python)) {}
 
 Compilers::~Compilers() {
   {
@@ -62,22 +79,34 @@ std::shared_future<Build> Compilers::start(const Recipe& recipe) {
   const std::string file = folder_ / (digest_of(dump(encode(recipe))) + ".build");
   const auto [known, is_new] = started_.try_emplace(file);
   if (!is_new) return known->second;
-  Order order{recipe, file, {}};
+  Order order{dump({{"recipe", encode(recipe)}, {"device", encode(device_)}, {"file", file}}), {}};
   known->second = order.build.get_future();
   if (const std::optional<Build> build = cached_build(file)) {
     order.build.set_value(*build);
     return known->second;
   }
+  place(std::move(order));
+  return known->second;
+}
+
+std::shared_future<Build> Compilers::warm_up(const Json& trial_order) {
+  Order order{dump(trial_order), {}};
+  std::shared_future<Build> build = order.build.get_future();
+  place(std::move(order));
+  return build;
+}
+
+void Compilers::place(Order order) {
   const std::scoped_lock lock(mutex_);
   orders_.push_back(std::move(order));
   if (threads_.size() < width_) threads_.emplace_back(&Compilers::serve_orders, this);
   changed_.notify_one();
-  return known->second;
 }
 
 /// A worker dies with the thread that started it, so each thread stays to the end.
 void Compilers::serve_orders() {
   Supervisor supervisor;
+  bool employed = false;
   while (true) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return closing_ || !orders_.empty(); });
@@ -86,9 +115,11 @@ void Compilers::serve_orders() {
     orders_.pop_front();
     lock.unlock();
     try {
-      order.build.set_value(compile_in_worker(
-          supervisor,
-          {{"recipe", encode(order.recipe)}, {"device", encode(device_)}, {"file", order.file}}));
+      const Json request = Json::parse(order.request);
+      if (!python_worker_.empty() && !std::exchange(employed, true))
+        supervisor.employ(python_worker_);
+      order.build.set_value(employed ? warm_up_in_worker(supervisor, request, device_.gpu)
+                                     : compile_in_worker(supervisor, request));
     } catch (...) {
       order.build.set_exception(std::current_exception());
     }
@@ -111,8 +142,11 @@ Job compile_job() {
       *opened = open_device(device);
     }
     const auto start = std::chrono::steady_clock::now();
+    // nvcc may take minutes over a file full of templates.
+    if (device.is_cuda()) tell({{"deadline", 600}});
+    const std::string scratch = formatted("{}.{}", request.at("file").get<std::string>(), getpid());
     auto [build, binary, log] =
-        device.is_cuda() ? compile_cuda(recipe, device) : compile_opencl(recipe, **opened);
+        device.is_cuda() ? compile_cuda(recipe, device, scratch) : compile_opencl(recipe, **opened);
     build.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (has_changed(recipe.files)) {
       refuse_input(

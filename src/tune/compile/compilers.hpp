@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "core/json_fwd.hpp"
 #include "tune/compile/build.hpp"
 
 namespace gpudyno::tune {
@@ -16,7 +17,7 @@ namespace gpudyno::tune {
 class Compilers {
  public:
   /// `folder` holds the builds of one set of sources, for one compiler and device.
-  Compilers(Spec device, std::filesystem::path folder);
+  Compilers(Spec device, std::filesystem::path folder, const std::optional<PythonSetting>& python);
   /// Waits for what is being compiled, and drops what has not begun.
   ~Compilers();
   Compilers(const Compilers&) = delete;
@@ -26,18 +27,21 @@ class Compilers {
 
   /// A compile error is in the Build. What would spoil every build is thrown by get().
   std::shared_future<Build> start(const Recipe& recipe);
+  /// Has a Python worker call a configuration once, so that its library's own cache gets the build.
+  std::shared_future<Build> warm_up(const Json& trial_order);
 
  private:
   struct Order {
-    Recipe recipe;
-    std::string file;
+    std::string request;  ///< As JSON.
     std::promise<Build> build;
   };
 
+  void place(Order order);
   void serve_orders();
 
   Spec device_;
   std::filesystem::path folder_;
+  std::vector<std::string> python_worker_;
   std::size_t width_;
   std::map<std::string, std::shared_future<Build>> started_;
   std::mutex mutex_;

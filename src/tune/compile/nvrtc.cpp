@@ -1,5 +1,4 @@
 // NVRTC's few functions are declared here, so that a build without the toolkit compiles them too.
-#include <cxxabi.h>
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "core/handle.hpp"
 #include "device/cuda_libraries.hpp"
 #include "tune/compile/build.hpp"
+#include "tune/compile/signature.hpp"
 #include "tune/compile/standard_headers.hpp"
 #include "tune/problem/expression/words.hpp"
 #include "tune/problem/files.hpp"
@@ -117,33 +117,18 @@ void add_marked_headers(std::vector<Header>& headers, std::vector<std::string>& 
   }
 }
 
-// The mangled name of a template that is given a kernel's type spells out its parameters, with
-// every macro, typedef and template argument resolved.
-constexpr std::string_view signature_probe =
-    "template <class Kernel> __global__ void gpudyno_signature() {}\n";
-
-std::string probe_of(const std::string& kernel) {
-  return formatted("gpudyno_signature<decltype(+{})>", kernel);
-}
-
-/// From "void gpudyno_signature<void (*)(float*, int)>()".
-std::optional<std::vector<std::string>> parameters_in(const std::string& mangled) {
-  const Handle<char*> demangled(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
-                                std::free);
-  const std::string_view text = demangled ? demangled.get() : "";
-  const std::size_t marker = text.find("(*)(");
-  if (marker == std::string_view::npos) return std::nullopt;
-  const std::size_t start = marker + 4;
-  const auto parts = split_at_commas(text.substr(start, text.rfind(")>") - start));
-  return std::vector<std::string>(parts.begin(), parts.end());
-}
-
 /// Most .cu files also hold the host code that launches their kernels.
 std::string advice_on_host_code(const std::string& error) {
   const std::string guard = "between #ifndef __CUDACC_RTC__ and #endif";
-  if (error.find("in JIT mode") != std::string::npos) return formatted("put host code {}: ", guard);
+  if (error.find("in JIT mode") != std::string::npos)
+    return formatted(
+        "host code needs nvcc, which is not installed (the package cuda-nvcc); or put it {}: ",
+        guard);
   if (error.find("cannot open source file") != std::string::npos)
-    return formatted("name a header's folder in 'include', or put the host's headers {}: ", guard);
+    return formatted(
+        "name a header's folder in 'include'. The host's headers need nvcc, which is not installed "
+        "(the package cuda-nvcc); or put them {}: ",
+        guard);
   return "";
 }
 
@@ -154,7 +139,7 @@ std::string nvrtc_name(const Spec& device) {
   return formatted("NVRTC {}.{}", major, minor);
 }
 
-Compiled compile_cuda(const Recipe& recipe, const Spec& device) {
+Compiled compile_by_nvrtc(const Recipe& recipe, const Spec& device) {
   constexpr int invalid_option = 5;
   const Nvrtc& nvrtc = nvrtc_for(device);
   const std::string text = recipe.text + std::string(signature_probe);

@@ -1,9 +1,12 @@
 #include "tune/compile/signature.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <map>
 
 #include "core/format.hpp"
+#include "core/handle.hpp"
 #include "core/text.hpp"
 #include "tune/compile/sources.hpp"
 #include "tune/problem/expression/words.hpp"
@@ -77,16 +80,20 @@ ParameterType parameter_type(std::string_view spelling) {
   return type;
 }
 
-Typedefs::Typedefs(std::string_view code) {
+Typedefs::Typedefs(std::string_view code, bool with_macros) {
   constexpr std::size_t longest_typedef = 256;
   for (const std::string_view word : words_of(code)) {
-    if (word != "typedef") continue;
+    if (word != "typedef" && word != "using" && (word != "define" || !with_macros)) continue;
     std::string_view text = text_after(code, word, longest_typedef);
-    text = trimmed(text.substr(0, text.find(';')));
+    if (word == "define")
+      text = code.substr(word.data() + word.size() - code.data(), longest_typedef);
+    text = trimmed(text.substr(0, text.find(word == "define" ? '\n' : ';')));
     const auto words = words_of(text);
     if (words.size() < 2 || text.find_first_of("{([<,:*") != std::string_view::npos) continue;
-    const std::string meaning(trimmed(text.substr(0, words.back().data() - text.data())));
-    const auto known = meanings_.emplace(words.back(), meaning).first;
+    const bool name_last = word == "typedef";
+    const std::string meaning(name_last ? trimmed(text.substr(0, words.back().data() - text.data()))
+                                        : text.substr(words[1].data() - text.data()));
+    const auto known = meanings_.emplace(name_last ? words.back() : words.front(), meaning).first;
     if (known->second != meaning) known->second.clear();
   }
 }
@@ -104,6 +111,12 @@ std::vector<std::string> Typedefs::resolved(std::vector<std::string> parameters)
   return parameters;
 }
 
+bool takes_unwidened(const Operand& output, std::string_view parameter) {
+  const std::optional<ElementType> number = parameter_type(parameter).number;
+  return output.is_output() && number && number->is_real() && number->format.bits < 64 &&
+         number->format.fraction_bits == output.type.format.fraction_bits;
+}
+
 std::string signature_mismatch(const std::vector<Operand>& operands,
                                const std::vector<std::string>& parameters, bool wide) {
   const std::size_t given =
@@ -117,7 +130,9 @@ std::string signature_mismatch(const std::vector<Operand>& operands,
     if (operand.role == Role::symbol) continue;
     const std::string& spelling = parameters[position++];
     const ParameterType wanted = parameter_type(spelling);
-    const ElementType type = wide && operand.is_output() ? widened(operand.type) : operand.type;
+    const ElementType type = wide && operand.is_output() && !takes_unwidened(operand, spelling)
+                                 ? widened(operand.type)
+                                 : operand.type;
     std::string problem;
     if (wanted.pointer != (operand.role != Role::scalar)) {
       problem = wanted.pointer ? "is a scalar" : "is an array";
@@ -128,13 +143,30 @@ std::string signature_mismatch(const std::vector<Operand>& operands,
     } else if (!numbers_fit(type, wanted)) {
       problem = type.name == operand.type.name
                     ? formatted("is {}, not {}", type.name, wanted.number->name)
-                    : formatted("is {} here: a reference writes double precision", type.name);
+                    : formatted("is {} here: a reference writes double precision, or else {}",
+                                type.name, operand.type.name);
     }
     if (problem.empty()) continue;
     return formatted("its argument {} is '{}', but {} {}", position, spelling, operand.name,
                      problem);
   }
   return "";
+}
+
+std::string probe_of(const std::string& kernel) {
+  return formatted("gpudyno_signature<decltype(+{})>", kernel);
+}
+
+// It demangles to "void gpudyno_signature<void (*)(float*, int)>()".
+std::optional<std::vector<std::string>> parameters_in(const std::string& mangled) {
+  const Handle<char*> demangled(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
+                                std::free);
+  const std::string_view text = demangled ? demangled.get() : "";
+  const std::size_t marker = text.find("(*)(");
+  if (marker == std::string_view::npos) return std::nullopt;
+  const std::size_t start = marker + 4;
+  const auto parts = split_at_commas(text.substr(start, text.rfind(")>") - start));
+  return std::vector<std::string>(parts.begin(), parts.end());
 }
 
 std::string declared_name(std::string_view declaration, std::size_t position) {

@@ -78,7 +78,7 @@ void follow_includes(Sources& sources, std::string_view line, const fs::path& fo
 }
 
 void require_mention(const Sources& sources, const std::string& name, const std::string& origin) {
-  const std::string_view plain = std::string_view(name).substr(0, name.find('<'));
+  const std::string_view plain = std::string_view(name).substr(0, name.find_first_of("<("));
   const std::vector<std::string_view> words = words_of(plain);
   if (!words.empty() && sources.may_use(words.back())) return;
   std::vector<std::string> kernels;
@@ -126,6 +126,8 @@ std::string code_with_includes(const fs::path& source) {
 }
 
 Sources read_sources(const TuningProblem& problem) {
+  if (problem.python)
+    return {.path = problem.source, .flags = {problem.python->code}, .pastes_tokens = true};
   Sources sources{.path = fs::absolute(problem.source).lexically_normal()};
   sources.include_folders.push_back(sources.path.parent_path());
   for (const fs::path& folder : problem.include_folders) {
@@ -160,6 +162,11 @@ Sources read_sources(const TuningProblem& problem) {
     for (const std::string_view word : words_of(text)) sources.words.emplace(word);
   }
 
+  sources.code += without_comments(problem.check_code);
+  for (const std::string_view word : words_of(problem.check_code)) sources.words.emplace(word);
+
+  for (const LaunchStep& launch : std::span(problem.launches).subspan(1))
+    require_mention(sources, launch.kernel, launch.origin);
   for (const Datum& kernel : problem.space.parameters()[0].choices) {
     require_mention(sources, kernel.spelling(), problem.kernel_origin);
   }

@@ -29,19 +29,25 @@ constexpr std::array<ElementType, 14> element_types{{{"f16", {16, 10, 1}},
                                                      {"u64", {64, 0, 0}}}};
 
 constexpr std::string_view operand_form =
-    "write an array as 'in f32 x[n]' (or out, inout) and a scalar as 'i32 n'";
+    "write an array as 'in f32 x[n]' (or out, inout, scratch) and a scalar as 'i32 n'";
 
 Role role_named(std::string_view word) {
-  const std::map<std::string_view, Role> roles{
-      {"in", Role::in}, {"out", Role::out}, {"inout", Role::inout}, {"local", Role::local}};
+  const std::map<std::string_view, Role> roles{{"in", Role::in},
+                                               {"out", Role::out},
+                                               {"inout", Role::inout},
+                                               {"local", Role::local},
+                                               {"scratch", Role::scratch}};
   if (roles.contains(word)) return roles.at(word);
   const std::string_view stem = word.ends_with("put") ? word.substr(0, word.size() - 3) : word;
   refuse_input(formatted("'{}' is not a direction{}", excerpt(word),
-                         likely_fix(stem, {"in", "out", "inout", "local"})));
+                         likely_fix(stem, {"in", "out", "inout", "local", "scratch"})));
 }
 
 /// The words before any bracket or value.
 Operand operand_headed(std::string_view head, bool has_extents) {
+  if (head.find('?') != std::string_view::npos) {
+    refuse_input("--init could not tell this type; write one such as f32 in place of the ?");
+  }
   const std::vector<std::string_view> words = words_of(head);
   const bool only_words = std::ranges::all_of(
       head, [](char one) { return is_name_character(one) || one == ' ' || one == '\t'; });
@@ -88,7 +94,7 @@ Contents parse_contents(std::string_view text, const Scope& scope, const std::st
 
 std::string usual_contents(const Operand& operand) {
   if (operand.role == Role::scalar) return operand.name;
-  if (operand.role == Role::out || operand.role == Role::local) return "";
+  if (operand.role == Role::out || !operand.is_buffer()) return "";
   return operand.type.is_real() ? "uniform(-1, 1)" : "uniform(0, 100)";
 }
 
@@ -136,6 +142,7 @@ std::uint64_t Operand::elements(const Bindings& bindings) const {
 }
 
 std::vector<std::uint64_t> Operand::shape(const Bindings& bindings) const {
+  if (ask_shape) return ask_shape(bindings);
   constexpr std::int64_t most_elements = std::int64_t{1} << 48;
   std::vector<std::uint64_t> factors;
   Datum product = std::int64_t{1};
@@ -221,6 +228,9 @@ Operand parse_operand(std::string_view text, const Scope& scope, const std::stri
     operand.contents = parse_contents(contents, scope, origin, folder);
   operand.contents.by_default = !given;
   if (scalar && operand.contents.kind != Contents::Kind::value) refuse("a scalar needs one value");
+  if (operand.role == Role::scratch && given && operand.contents.kind != Contents::Kind::value) {
+    refuse("scratch starts as poison, or at one value such as '= 0'");
+  }
   return operand;
 }
 

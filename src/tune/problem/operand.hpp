@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,12 +27,23 @@ ElementType element_type(std::string_view name);
 /// The type of the reference's output: real numbers are f64 there.
 ElementType widened(const ElementType& type);
 
-/// `local` is OpenCL's dynamic shared memory; a `symbol` is no argument.
-enum class Role : std::uint8_t { in, out, inout, scalar, local, symbol };
+/// `local` is OpenCL's dynamic shared memory; a `symbol` is no argument; `scratch` is never
+/// checked, and each configuration has its own.
+enum class Role : std::uint8_t { in, out, inout, scalar, local, symbol, scratch };
 
 /// What an operand holds before a launch.
 struct Contents {
-  enum class Kind : std::uint8_t { poison, value, uniform, normal, npy_file, raw_file, formula };
+  /// `given` is whatever a Python problem's inputs() makes.
+  enum class Kind : std::uint8_t {
+    poison,
+    value,
+    uniform,
+    normal,
+    npy_file,
+    raw_file,
+    formula,
+    given
+  };
   Kind kind = Kind::poison;
   /// A value; a list of two, the low and high ends or the mean and the deviation; or a formula of
   /// nothing but the index `i`.
@@ -57,9 +69,16 @@ struct Operand {
   bool fills_symbol = false;       ///< A __constant__ or __device__ array of its name gets a copy.
   std::optional<Contents> answer;  ///< Of an output, where no kernel computes it.
   std::optional<Threshold> threshold;
+  std::optional<ElementType> answer_type;  ///< What the reference writes, unless it is widened().
+  bool of_one_launch = false;              ///< Declared there, so the reference does not get it.
+  std::string kept_because;                ///< Why given contents are not varied.
+  /// Stands in for `extents` where only the user's code can tell them.
+  std::function<std::vector<std::uint64_t>(const Bindings&)> ask_shape;
 
   [[nodiscard]] bool is_output() const { return role == Role::out || role == Role::inout; }
-  [[nodiscard]] bool is_buffer() const { return role != Role::scalar && role != Role::local; }
+  [[nodiscard]] bool is_buffer() const {
+    return role != Role::scalar && role != Role::local && role != Role::scratch;
+  }
   [[nodiscard]] std::vector<std::uint64_t> shape(const Bindings& bindings) const;
   [[nodiscard]] std::uint64_t elements(const Bindings& bindings) const;
   /// The bytes of one element that holds the value of `held`.

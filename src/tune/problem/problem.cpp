@@ -46,7 +46,7 @@ void check_contents(const Operand& operand, const Bindings& bindings) {
 void check_operands(const TuningProblem& problem) {
   std::set<std::string> names;
   for (const Operand& operand : problem.operands) {
-    if (!names.insert(operand.name).second) {
+    if (!operand.of_one_launch && !names.insert(operand.name).second) {
       refuse_input(formatted("{}: two arguments are named {}", operand.origin, operand.name));
     }
     const bool cuda = problem.language == Language::cuda;
@@ -57,7 +57,13 @@ void check_operands(const TuningProblem& problem) {
       refuse_input(operand.origin + ": OpenCL has no symbols; pass a __constant pointer as 'in'");
     }
     if (!operand.is_buffer()) continue;
-    for (const Expression& extent : operand.extents) require_fixed(problem, extent);
+    // A reference kernel is built with each configuration, and so can answer for its own arrays.
+    for (const Expression& extent : operand.extents) {
+      if (problem.has_reference_kernel()) break;
+      require_fixed(problem, extent,
+                    ". An array may follow a parameter if it is 'scratch', or if [check] has a "
+                    "reference kernel");
+    }
     if (operand.contents.numbers && operand.contents.kind != Contents::Kind::formula) {
       require_fixed(problem, *operand.contents.numbers);
     }
@@ -67,7 +73,7 @@ void check_operands(const TuningProblem& problem) {
 }  // namespace
 
 void check_launch(const TuningProblem& problem, const Bindings& bindings) {
-  void(problem.geometry(bindings));
+  for (const LaunchStep& launch : problem.launches) void(launch.geometry(bindings));
   void(problem.bytes_moved(bindings));
   void(problem.operations(bindings));
   for (const Operand& operand : problem.operands) {
@@ -106,6 +112,32 @@ Bindings TuningProblem::bindings(Configuration configuration, Bindings size_valu
     all.push_back(space.value(configuration, i));
   }
   return all;
+}
+
+Configuration TuningProblem::shaper_of(Configuration configuration) const {
+  Configuration kept = 0;
+  for (const Operand& operand : operands) {
+    if (!operand.is_buffer()) continue;
+    for (const Expression& extent : operand.extents) {
+      for (const std::size_t slot : extent.slots()) {
+        const std::size_t parameter = slot - sizes.size();
+        if (slot < sizes.size() || parameter >= space.parameters().size()) continue;
+        kept = space.with(kept, parameter, space.digit(configuration, parameter));
+      }
+    }
+  }
+  return kept;
+}
+
+std::vector<std::size_t> TuningProblem::reference_arguments() const {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Operand& one = operands[i];
+    if (one.role != Role::scratch && one.role != Role::symbol && !one.of_one_launch) {
+      positions.push_back(i);
+    }
+  }
+  return positions;
 }
 
 std::string TuningProblem::name() const {
@@ -170,6 +202,10 @@ std::array<std::size_t, 3> extents_of(const std::vector<Expression>& expressions
 }
 
 Geometry TuningProblem::geometry(const Bindings& bindings) const {
+  return launches.empty() ? Geometry() : launches.front().geometry(bindings);
+}
+
+Geometry LaunchStep::geometry(const Bindings& bindings) const {
   return {extents_of(shape.grid, bindings), extents_of(shape.block, bindings),
           shared_bytes ? amount_of(*shared_bytes, bindings) : 0};
 }
@@ -189,7 +225,8 @@ std::uint64_t TuningProblem::operations(const Bindings& bindings) const {
   return flops ? amount_of(*flops, bindings) : 0;
 }
 
-void require_fixed(const TuningProblem& problem, const Expression& expression) {
+void require_fixed(const TuningProblem& problem, const Expression& expression,
+                   std::string_view other_way) {
   Bindings bindings = problem.bindings(0);
   for (const std::size_t slot : expression.slots()) {
     if (slot < problem.sizes.size() || slot >= bindings.size()) continue;
@@ -200,8 +237,8 @@ void require_fixed(const TuningProblem& problem, const Expression& expression) {
         bindings,
         formatted(
             "all configurations share their data and their check, so it cannot depend on {0}; "
-            "max({0}) gives the largest value",
-            name));
+            "max({0}) gives the largest value{1}",
+            name, other_way));
   }
 }
 
@@ -237,15 +274,32 @@ TuningProblem parse_problem(const ProblemFile& file) {
   TuningProblem problem{.file = file};
   std::string_view text = file.text;
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (ending_of(file.path) == callable_ending) {
+    read_callable(problem);
+    return problem;
+  }
   const bool json = trimmed(text).starts_with('{') || ending_of(file.path) == ".json";
+  problem.launches.resize(1);
   (json ? read_t1 : read_toml)(problem);
   check_operands(problem);
+  // A lone launch takes every argument.
+  std::vector<std::size_t>& arguments = problem.launches.at(0).arguments;
+  if (!arguments.empty()) return problem;
+  for (std::size_t i = 0; i < problem.operands.size(); ++i) {
+    if (problem.operands[i].role != Role::symbol) arguments.push_back(i);
+  }
   return problem;
 }
 
 std::vector<Configuration> list_configurations(const TuningProblem& problem) {
-  std::vector<Configuration> valid = valid_configurations(problem.space, problem.size_sets.front(),
-                                                          problem.conditions, problem.space_origin);
+  std::vector<Configuration> valid;
+  if (problem.python) valid = problem.python->listed;
+  if (valid.empty()) {
+    valid = valid_configurations(problem.space, problem.size_sets.front(), problem.conditions,
+                                 problem.space_origin);
+  } else {
+    std::erase_if(valid, [&](Configuration one) { return !problem.admits(problem.bindings(one)); });
+  }
   if (valid.empty()) {
     refuse_input(formatted("{}: none of the {} combinations meets every condition; loosen one",
                            problem.conditions.front().origin(), problem.space.combinations()));

@@ -1,4 +1,4 @@
-// The two kinds of problem file, and what their readers share.
+// The kinds of problem file, and what their readers share.
 #pragma once
 
 #include "tune/problem/problem.hpp"
@@ -7,6 +7,8 @@ namespace gpudyno::tune {
 
 void read_toml(TuningProblem& problem);
 void read_t1(TuningProblem& problem);
+/// The JSON that the Python package writes for one run.
+void read_callable(TuningProblem& problem);
 
 /// Refuses a name that is none or that `scope` holds already.
 void require_new_name(const Scope& scope, const std::string& name, const std::string& origin);
@@ -16,6 +18,7 @@ Variable make_parameter(const std::string& name, const Datum& values, const std:
 
 /// Refuses an expression that reads a parameter with several values: configurations that worked on
 /// other data, or to another tolerance, could not be compared.
-void require_fixed(const TuningProblem& problem, const Expression& expression);
+void require_fixed(const TuningProblem& problem, const Expression& expression,
+                   std::string_view other_way = "");
 
 }  // namespace gpudyno::tune

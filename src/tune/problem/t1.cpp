@@ -182,12 +182,13 @@ class T1Reader {
     const Located local = kernel_.at("LocalSize");
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::string threads = local.text_at(std::string(axis_names.at(axis)), "1");
-      problem_->shape.block.emplace_back(threads, scope_, local.origin());
-      problem_->shape.grid.emplace_back(blocks_along(axis, threads), scope_,
-                                        kernel_.find("GlobalSize").value_or(kernel_).origin());
+      problem_->launches.front().shape.block.emplace_back(threads, scope_, local.origin());
+      problem_->launches.front().shape.grid.emplace_back(
+          blocks_along(axis, threads), scope_,
+          kernel_.find("GlobalSize").value_or(kernel_).origin());
     }
     shared_bytes_ = kernel_.text_at("SharedMemory", "0");
-    problem_->shared_bytes.emplace(shared_bytes_, scope_, kernel_.origin());
+    problem_->launches.front().shared_bytes.emplace(shared_bytes_, scope_, kernel_.origin());
   }
 
   /// KTT evaluates a Python expression for each index.
@@ -260,7 +261,7 @@ class T1Reader {
       const std::string count = formatted("int({}) * {}", size, width);
       if (operand.role == Role::local && cuda) {
         shared_bytes_ += formatted(" + {} * {}", count, type.bytes());
-        problem_->shared_bytes.emplace(shared_bytes_, scope_, entry.origin());
+        problem_->launches.front().shared_bytes.emplace(shared_bytes_, scope_, entry.origin());
         return;
       }
       operand.extents.emplace_back(count, scope_, entry.origin());

@@ -74,8 +74,9 @@ class TomlReader {
     read_sizes();
     read_space();
     read_source();
-    read_launch();
+    read_work();
     read_operands();
+    read_launches();
     if (const toml::table* check = table_at("check")) read_check(*check);
   }
 
@@ -115,6 +116,28 @@ class TomlReader {
       refuse_misplaced(key, *node->as_table()->get(key));
     }
     refuse(root_, formatted("'{0}' is missing; add a line such as {0} = {1}", key, example));
+  }
+
+  /// Each [[launch]]; or the top of the file, which then describes the only one.
+  [[nodiscard]] std::vector<const toml::table*> launch_tables() const {
+    const toml::node* node = root_.get("launch");
+    if (node == nullptr) return {&root_};
+    if (!node->is_array_of_tables()) refuse(*node, "write [[launch]] above each launch's keys");
+    for (const char* key : {"kernel", "block", "grid", "shared"}) {
+      if (!root_.contains(key)) continue;
+      refuse(*root_.get(key), formatted("'{}' belongs in each [[launch]]; move it there", key));
+    }
+    std::vector<const toml::table*> tables;
+    for (const toml::node* item : items_of(node)) tables.push_back(item->as_table());
+    return tables;
+  }
+
+  [[nodiscard]] const toml::node& required_in(const toml::table& launch, const std::string& key,
+                                              std::string_view example) const {
+    if (&launch == &root_) return required(key, example);
+    if (const toml::node* node = launch.get(key)) return *node;
+    refuse(launch,
+           formatted("this launch has no '{0}'; add a line such as {0} = {1}", key, example));
   }
 
   [[nodiscard]] const toml::table* table_at(const std::string& key) const {
@@ -200,7 +223,7 @@ class TomlReader {
   }
 
   void read_space() {
-    const toml::node& kernels = required("kernel", "\"saxpy\"");
+    const toml::node& kernels = required_in(*launch_tables().front(), "kernel", "\"saxpy\"");
     problem_->kernel_origin = problem_->space_origin = origin(kernels);
     for (const toml::node* kernel : items_of(&kernels)) void(text(*kernel));
     scope_ = problem_->sizes;
@@ -243,14 +266,59 @@ class TomlReader {
     }
   }
 
-  void read_launch() {
-    problem_->shape = {extents(required("block", "\"BLOCK\"")),
-                       extents(required("grid", "\"ceil_div(n, BLOCK)\""))};
-    problem_->shared_bytes = expression_at("shared");
+  /// The name of one of the problem's arguments, or a scalar or a local array of the launch's own.
+  std::size_t launch_argument(const toml::node& node) {
+    std::vector<Operand>& operands = problem_->operands;
+    const std::string given = text(node);
+    if (!is_name(given)) {
+      Operand& scalar = operands.emplace_back(parse_operand(given, scope_, origin(node), folder_));
+      scalar.of_one_launch = true;
+      if (scalar.role != Role::scalar && scalar.role != Role::local)
+        refuse(node, "declare an array in the 'args' at the top, and give its name here");
+      return operands.size() - 1;
+    }
+    Keys known;
+    for (const Operand& one : operands) {
+      if (one.role == Role::symbol || one.of_one_launch) break;
+      if (one.name == given) return known.size();
+      known.push_back(one.name);
+    }
+    refuse(node,
+           formatted("the 'args' at the top have no '{}'{}", given, likely_fix(given, known)));
+  }
+
+  void read_launches() {
+    problem_->launches.clear();
+    for (const toml::table* table : launch_tables()) {
+      LaunchStep launch{.origin = problem_->arguments_origin};
+      if (table != &root_) {
+        require_known(*table, {"kernel", "args", "block", "grid", "shared"});
+        if (!problem_->launches.empty())
+          launch.kernel = text(required_in(*table, "kernel", "\"total\""));
+        const toml::node& arguments = required_in(*table, "args", R"(["y", "x", "n"])");
+        launch.origin = origin(arguments);
+        for (const toml::node* item : items_of(&arguments)) {
+          launch.arguments.push_back(launch_argument(*item));
+        }
+        if (launch.arguments.empty()) refuse(arguments, "a launch needs an argument");
+      }
+      launch.shape = {extents(required_in(*table, "block", "\"BLOCK\"")),
+                      extents(required_in(*table, "grid", "\"ceil_div(n, BLOCK)\""))};
+      if (const toml::node* shared = table->get("shared")) {
+        if (problem_->language == Language::opencl) {
+          refuse(*shared, "OpenCL takes it as an argument: 'local f32 tile[BLOCK]'");
+        }
+        launch.shared_bytes = expression(*shared, scope_);
+      }
+      problem_->launches.push_back(std::move(launch));
+    }
+  }
+
+  void read_work() {
     problem_->flops = expression_at("flops");
     problem_->bytes = expression_at("bytes");
-    if (problem_->shared_bytes && problem_->language == Language::opencl) {
-      refuse(*root_.get("shared"), "OpenCL takes it as an argument: 'local f32 tile[BLOCK]'");
+    if (const toml::node* budget = root_.get("budget")) {
+      problem_->budgets.push_back(literal(*budget).spelling());
     }
     if (const toml::node* cache = root_.get("cache")) {
       problem_->cold_cache = text(*cache) != "warm";
@@ -290,7 +358,10 @@ class TomlReader {
   void read_reference(const toml::node& node) {
     problem_->reference_origin = origin(node);
     if (!node.is_table() && ending_of(text(node)) != ".npy") {
-      problem_->reference = text(node);
+      problem_->reference = trimmed(text(node));
+      if (problem_->has_host_reference() && problem_->language == Language::opencl) {
+        refuse(node, "an OpenCL source has no host functions to call; name a kernel");
+      }
       return;
     }
     const auto outputs = std::ranges::count_if(problem_->operands, &Operand::is_output);
@@ -337,8 +408,9 @@ class TomlReader {
   }
 
   void read_check(const toml::table& check) {
-    require_known(check,
-                  {"reference", "max_ulp", "scale", "atol", "rtol", "also", "block", "grid"});
+    require_known(
+        check, {"reference", "max_ulp", "scale", "atol", "rtol", "also", "block", "grid", "code"});
+    if (const toml::node* code = check.get("code")) problem_->check_code = text(*code);
     const auto bound = [&](std::string_view key) -> std::optional<double> {
       const toml::node* node = check.get(key);
       if (node == nullptr) return std::nullopt;
@@ -367,9 +439,9 @@ class TomlReader {
 
   TuningProblem* problem_;
   std::filesystem::path folder_;
-  Keys top_keys_{"source", "kernel",  "args",  "symbols", "block", "grid",
-                 "shared", "where",   "flops", "bytes",   "flags", "include",
-                 "cache",  "timeout", "size",  "tune",    "check"};
+  Keys top_keys_{"source", "kernel", "args",  "symbols", "block",   "grid",  "shared",
+                 "where",  "flops",  "bytes", "flags",   "include", "cache", "timeout",
+                 "size",   "tune",   "check", "launch",  "budget"};
   toml::table root_;
   Scope scope_;
 };

@@ -202,7 +202,7 @@ std::optional<Filling> filling_of(const TuningProblem& problem, std::size_t inde
   const Operand& operand = problem.operands[index];
   const Domain domain = domain_of(operand);
   if (domain == Domain::fixed || domain == Domain::own_scalar) return std::nullopt;
-  const Bindings bindings = problem.bindings(0, sizes);
+  const Bindings bindings = problem.data_bindings(sizes);
   const std::vector<u64> shape = operand.shape(bindings);
   PatternTarget target{.type = operand.type,
                        .numbers = operand.elements(bindings) * operand.type.parts,
@@ -214,13 +214,17 @@ std::optional<Filling> filling_of(const TuningProblem& problem, std::size_t inde
   const bool chosen = draw.operand.value_or(index) == index;
   const Pattern pattern = chosen || draw.redraw != Redraw::none ? draw.pattern : Pattern::declared;
   double unit = declared.normal ? std::abs(declared.offset) + std::abs(declared.spread)
-                                : std::abs(declared.offset);
+                                : std::max(std::abs(declared.offset),
+                                           std::abs(declared.offset + declared.spread));
   if (unit == 0) unit = 1;
 
   Filling filling{declared};
   if (domain == Domain::start) {
     if (pattern != Pattern::started) return std::nullopt;
     filling = {target.between(declared.offset + unit, declared.offset + 2 * unit)};
+  } else if (pattern == Pattern::small_whole && operand.type.is_real()) {
+    filling = {target.between(-1, 2)};
+    filling.numbers.whole = true;
   } else if (domain == Domain::stated) {
     filling = stated_filling(target, declared, pattern);
   } else if (domain == Domain::any_whole) {

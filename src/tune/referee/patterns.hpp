@@ -30,6 +30,7 @@ struct Distribution {
   bool rising = false;
   double octaves = 0;
   double centre = 0;
+  bool whole = false;  ///< Rounded down, though the type is real.
 };
 
 /// Numbers at `places` seeded places, one in each of that many equal stretches.
@@ -54,9 +55,9 @@ std::optional<double> scalar_of(const TuningProblem& problem, std::size_t operan
 
 /// Of the problem's real arrays, the format with the fewest digits. f64 if there is none.
 NumberFormat coarsest_format(const TuningProblem& problem);
-/// Whether an array is f16, which overflows at 65504.
 /// How far from zero the offset patterns put the inputs.
 double far_offset(const TuningProblem& problem);
+/// Whether an array is f16, which overflows at 65504.
 bool has_f16(const TuningProblem& problem);
 
 }  // namespace gpudyno::tune

@@ -33,7 +33,8 @@ bool is_possible(const TuningProblem& problem, const Params& sizes,
 /// The whole sizes that are free to choose and that shape some array.
 std::vector<std::pair<std::string, i64>> free_sizes(const TuningProblem& problem) {
   const std::vector<Expression>& formulas = problem.size_formulas;
-  std::vector<bool> shapes(formulas.size());
+  // What a size means to a Python problem is known only to its inputs().
+  std::vector<bool> shapes(formulas.size(), problem.python.has_value());
   const auto mark = [&](const Expression& expression) {
     for (const std::size_t slot : expression.slots()) {
       if (slot < shapes.size()) shapes[slot] = true;
@@ -176,14 +177,17 @@ std::vector<Trial> data_trials(const TuningProblem& problem) {
 bool has_random_input(const TuningProblem& problem) {
   return std::ranges::any_of(problem.operands, [](const Operand& one) {
     return one.contents.kind == Contents::Kind::uniform ||
-           one.contents.kind == Contents::Kind::normal;
+           one.contents.kind == Contents::Kind::normal ||
+           one.contents.kind == Contents::Kind::given;
   });
 }
 
 bool always_counts(const TuningProblem& problem, const Trial& trial) {
   using enum Pattern;
   const Pattern pattern = trial.draw.pattern;
-  if (trial.kind == TrialKind::other_sizes || trial.kind == TrialKind::own_scale) return false;
+  // A kernel that is checked alone has the reference for its baseline, which has just answered.
+  if (trial.kind == TrialKind::other_sizes) return problem.python && problem.python->check;
+  if (trial.kind == TrialKind::own_scale) return false;
   if (trial.draw.redraw == Redraw::spikes) return false;
   // Here even a baseline is held to its own answers.
   if (pattern == declared || trial.kind == TrialKind::new_data) return true;

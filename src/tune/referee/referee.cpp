@@ -58,7 +58,11 @@ void Referee::rule(Configuration configuration, const Trial& trial, const Respon
     const bool counts =
         always_counts(*problem_, trial) && (response.kind == Response::Kind::wrong || own_ground);
     if (!counts && (configuration == runner_->baseline() || has_failed(baseline_response()))) {
-      ruled = {trial, Ruling::Kind::excused, "the baseline fails too: " + response.detail, true};
+      const bool alone = problem_->python && problem_->python->check;
+      ruled = {
+          trial, Ruling::Kind::excused,
+          (alone ? "it need not take such data: " : "the baseline fails too: ") + response.detail,
+          true};
     }
   }
   // A worker that was stopped has not shown anything.
@@ -114,6 +118,7 @@ void Referee::hold_sizes(const std::vector<Configuration>& finalists) {
       group->second.push_back(one);
     }
   }
+  runner_->expect(groups);
   for (const auto& [trial, configurations] : groups) hold(trial, configurations);
 }
 

@@ -21,6 +21,9 @@ class TrialRunner {
   virtual std::vector<Response> run(const Trial& trial,
                                     const std::vector<Configuration>& configurations,
                                     std::optional<Configuration> oracle) = 0;
+  /// Says which trials at other sizes are about to be run, in case each takes compiling.
+  virtual void expect(const std::vector<std::pair<Trial, std::vector<Configuration>>>& /*trials*/) {
+  }
   /// A memcheck or a racecheck. It may go on while other trials run.
   virtual std::future<Response> inspect(const Trial& trial, Configuration configuration) = 0;
   /// Of the time that was last measured for it.

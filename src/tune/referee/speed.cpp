@@ -24,7 +24,11 @@ SpeedCeiling speed_ceiling(const TuningProblem& problem, const Spec& device,
   // A measured limit is only what our kernel reached, on a CPU perhaps while others had its cores.
   ceiling.memory = device.gpu && device.rated.memory ? times(1.15, device.rated.memory)
                                                      : times(device.gpu ? 2 : 8, measured.memory);
-  if (!tensor_type.empty()) {
+  if (problem.python) {
+    // A callable may reach any unit of the device through a library.
+    ceiling.arithmetic =
+        device.gpu ? times(5, tensor_limit(device, "f16")) : times(32, measured.arithmetic);
+  } else if (!tensor_type.empty()) {
     // Sparse matrices double the rate, and a GPU may boost past its rated clock.
     ceiling.arithmetic = times(2.5, tensor_limit(device, tensor_type));
   } else if (device.gpu && device.rated.operations.f32) {

@@ -82,7 +82,7 @@ Allowance stated_allowance(const TuningProblem& problem, const Operand& output,
     allowance.max_ulp = default_ulp(output.type.format);
     allowance.scale = rms;
   }
-  Bindings fixed = problem.bindings(0, sizes);
+  Bindings fixed = problem.data_bindings(sizes);
   fixed.emplace_back(rms);
   if (tolerance.scale) allowance.scale = std::abs(tolerance.scale->real(fixed));
   return allowance;
@@ -97,7 +97,7 @@ Allowance trial_allowance(const TuningProblem& problem, const Operand& output, c
                           AnswerSize answer, AnswerSize usual) {
   const Bindings sizes = problem.sizes_with(trial.sizes);
   const Allowance stated = stated_allowance(problem, output, sizes, answer.rms);
-  if (!output.type.is_real()) return stated;
+  if (!output.type.is_real() || trial.draw.pattern == Pattern::small_whole) return stated;
   const NumberFormat format = output.type.format;
   const double epsilon = epsilon_of(format);
   // Devices may flush subnormal numbers to zero, in the output's type or in an f16 on the way.
@@ -120,7 +120,7 @@ Allowance trial_allowance(const TuningProblem& problem, const Operand& output, c
   } else {
     // Where terms do not cancel, the rounding errors of a serial sum need not either.
     const double summing =
-        terms_in(problem, output, problem.bindings(0, sizes)) * std::min(epsilon, 0x1p-23) / 4;
+        terms_in(problem, output, problem.data_bindings(sizes)) * std::min(epsilon, 0x1p-23) / 4;
     share = capped(gross_share(problem, output, usual) + summing, own_share);
     allowance.atol += std::max(own_share / 4, 2 * epsilon) * answer.peak;
     // Where answers die away, the last digits of their usual size are no gross error. Tiny inputs
@@ -136,6 +136,15 @@ Allowance trial_allowance(const TuningProblem& problem, const Operand& output, c
   allowance.max_ulp = share / epsilon;
   allowance.atol += 2 * stated.atol;
   return allowance;
+}
+
+double summing_share(const TuningProblem& problem, double terms) {
+  constexpr double fewest_terms = 16;
+  constexpr double most = 0.75;
+  const NumberFormat coarsest = coarsest_format(problem);
+  if (coarsest.bits != 16 || terms < fewest_terms) return 0;
+  // The roundings of a serial sum are a random walk, and one sum in a million strays this far.
+  return std::min(most, 4 * std::sqrt(terms) * epsilon_of(coarsest));
 }
 
 double nudge_of(NumberFormat input) { return (input.bits == 16 ? 1.5 : 4) * epsilon_of(input); }

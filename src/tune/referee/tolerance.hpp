@@ -42,6 +42,12 @@ Allowance trial_allowance(const TuningProblem& problem, const Operand& output, c
 /// The share of its own magnitude that a number may be off, where it is held to its own scale.
 double gross_share(const TuningProblem& problem, const Operand& output, AnswerSize usual);
 
+/// The share of the answers' size by which a sum of so many terms may be off if it is kept in 16
+/// bits. Zero for short sums, and unless some array has 16 bits.
+double summing_share(const TuningProblem& problem, double terms);
+/// The same for factors that tensor cores cut to tf32.
+inline constexpr double tf32_share = 0x1p-7;
+
 /// The relative change of an input, a few ULP, that shows the problem's conditioning.
 double nudge_of(NumberFormat input);
 /// A number may be off by this many times what its answer moves under such changes.

@@ -29,7 +29,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, names(Patter
                    {"whole numbers over their type's range", ""},
                    {"whole numbers near their type's largest", ""},
                    {"outputs that start at random numbers", ""},
-                   {"another value", ""}}};
+                   {"another value", ""},
+                   {"inputs of -1, 0 and 1", ""}}};
 
 constexpr std::array<std::string_view, names(Redraw{}).size()> redraw_words{
     "",
@@ -59,7 +60,9 @@ std::string describe_refusal(const TuningProblem& problem, const Trial& trial,
   if (trial.kind == TrialKind::other_sizes)
     remedy = ". If it is not meant for such sizes, say so in 'where'";
   if (trial.kind == TrialKind::other_data && trial.draw.pattern < Pattern::started) {
-    remedy = ". If it is not meant for such inputs, state their range as uniform(LOW, HIGH)";
+    remedy = problem.python
+                 ? ". If it is not meant for such inputs, say so in 'domains'"
+                 : ". If it is not meant for such inputs, state their range as uniform(LOW, HIGH)";
   }
   return formatted("{}. Trial: {} ({}){}", fault, name_of(trial.kind),
                    describe_trial(problem, trial), remedy);

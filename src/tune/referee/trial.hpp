@@ -47,13 +47,14 @@ enum class Pattern : std::uint8_t {
   whole_top,
   started,  ///< Of `inout` arrays that start at a constant.
   scalar,
+  small_whole,  ///< -1, 0 and 1, whose sums are exact even in 16 bits.
 };
 
 constexpr auto names(Pattern) {
   return std::array{"declared",    "either sign", "positive", "negative", "eightfold",
                     "hundredfold", "row scales",  "huge",     "tiny",     "high offset",
                     "low offset",  "rising",      "zeros",    "outliers", "spikes",
-                    "whole range", "whole top",   "started",  "scalar"};
+                    "whole range", "whole top",   "started",  "scalar",   "small whole"};
 }
 
 /// How much of the inputs is drawn anew after the kernel has seen them.

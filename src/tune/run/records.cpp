@@ -16,7 +16,36 @@ Status status_of(Ending ending) {
   return ending == Ending::constraints ? Status::skipped : Status::failed;
 }
 
+std::string check_call(const TuningProblem& problem, Configuration configuration) {
+  std::vector<std::string> settings;
+  for (std::size_t i = 1; i < problem.space.parameters().size(); ++i) {
+    const Datum& value = problem.space.value(configuration, i);
+    settings.push_back(formatted("{0}={1}{2}{1}", problem.space.parameters()[i].name,
+                                 value.is_text() ? "\"" : "", value.spelling()));
+  }
+  return formatted("gpudyno.check({}, params=dict({}), ...)", problem.name(),
+                   joined(settings, ", "));
+}
+
+/// What the referee did not have to rule on, and the user should know.
+void add_allowances(Tuning& tuning, const TuningProblem& problem, const Evaluation& winner) {
+  if (winner.rounding) {
+    const double terms = winner.rounding->terms;
+    tuning.trials.push_back(
+        {"default tolerance", describe_trial(problem, {}), false,
+         terms > 0
+             ? "it rounds as long sums in 16 bits do, and meets the tolerance on whole numbers"
+             : "it rounds as tf32 does"});
+  }
+  for (const Operand& operand : problem.operands) {
+    if (operand.kept_because.empty()) continue;
+    tuning.trials.push_back({"other data in " + operand.name, describe_trial(problem, {}), false,
+                             operand.kept_because});
+  }
+}
+
 std::string rerun_command(const TuningPlan& plan, Configuration configuration) {
+  if (plan.problem.python) return check_call(plan.problem, configuration);
   const ProblemFile& file = plan.problem.file;
   std::vector<std::string> words{"gpudyno", "tune",
                                  (file.path.starts_with('-') ? "./" : "") + file.path, "--device",
@@ -38,7 +67,7 @@ Measurement measurement_of(const TuningPlan& plan, const Evaluation& outcome,
                   .flops = problem.operations(bindings),
                   .error = outcome.error,
                   .resources = outcome.resources};
-  if (outcome.ending == Ending::correctness) {
+  if (outcome.ending == Ending::correctness && !(problem.python && plan.only)) {
     one.reason += std::string(repeat_mark) + rerun_command(plan, outcome.configuration);
   }
   if (!outcome.correct()) return one;
@@ -71,6 +100,10 @@ void add_finalists(Tuning& tuning, const TuningPlan& plan, const TuningOutcome& 
                              passed, ruling.reason});
     if (!passed && ruling.trial.kind == TrialKind::own_scale) tuning.weakness = ruling.reason;
   }
+  const Evaluation& own = *tuned.standings.find(winner);
+  add_allowances(tuning, plan.problem, own);
+  if (!own.reference_seconds.empty())
+    tuning.reference_seconds = estimate_median(own.reference_seconds).median;
   for (const Configuration other : std::span(tuned.finalists).subspan(1)) {
     const Estimate time = estimate_median(tuned.standings.find(other)->seconds);
     if (tied(best, time) || time.median <= too_close * best.median) {
@@ -78,7 +111,8 @@ void add_finalists(Tuning& tuning, const TuningPlan& plan, const TuningOutcome& 
     }
   }
   if (!plan.only) tuning.gain = tuned.standings.baseline()->median() / best.median;
-  tuning.flags = shell_words(macro_flags(plan.problem, plan.sources, winner));
+  if (!plan.problem.python)
+    tuning.flags = shell_words(macro_flags(plan.problem, plan.sources, winner));
   tuning.rerun = rerun_command(plan, winner);
 }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -19,16 +20,6 @@ namespace {
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-std::filesystem::path find_sanitizer() {
-  std::istringstream folders(formatted("{}:{}/bin:/usr/local/cuda/bin", environment_value("PATH"),
-                                       environment_value("CUDA_HOME")));
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    std::filesystem::path program = std::filesystem::path(folder) / "compute-sanitizer";
-    if (program.is_absolute() && access(program.c_str(), X_OK) == 0) return program;
-  }
-  return {};
 }
 
 /// Only one tool can attach to a process, and each passes itself on to children.
@@ -64,11 +55,14 @@ struct Sanitizer::CheckedWorker {
   }
 };
 
-Sanitizer::Sanitizer(const Spec& device, std::filesystem::path folder)
-    : device_(device), folder_(std::move(folder)), program_(find_sanitizer()) {
+Sanitizer::Sanitizer(const Spec& device, std::filesystem::path folder, Language language)
+    : device_(device),
+      folder_(std::move(folder)),
+      program_(find_cuda_program("compute-sanitizer")) {
   if (is_under_another_tool()) obstacle_ = "a profiler or a sanitizer is attached already";
   if (program_.empty()) obstacle_ = "compute-sanitizer is not installed";
   if (!device.is_cuda()) obstacle_ = "compute-sanitizer takes only CUDA kernels";
+  if (language == Language::python) obstacle_ = "compute-sanitizer is not run on Python callables";
 }
 
 Sanitizer::~Sanitizer() = default;
@@ -97,7 +91,7 @@ std::future<Response> Sanitizer::inspect(TrialOrder order) {
   const TrialKind tool = order.trial.value().kind;
   std::string obstacle = obstacle_;
   if (obstacle.empty() && tool == TrialKind::racecheck &&
-      !order.candidates.at(0).build.kernels.at(0).shared_memory) {
+      std::ranges::none_of(order.candidates.at(0).build.kernels, &CompiledKernel::shared_memory)) {
     obstacle = "it looks only at shared memory, and the kernel uses none";
   }
   if (!obstacle.empty()) {

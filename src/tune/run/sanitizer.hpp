@@ -13,7 +13,7 @@ namespace gpudyno::tune {
 class Sanitizer {
  public:
   /// Its logs go into `folder` for as long as they are needed.
-  Sanitizer(const Spec& device, std::filesystem::path folder);
+  Sanitizer(const Spec& device, std::filesystem::path folder, Language language);
   ~Sanitizer();
   Sanitizer(const Sanitizer&) = delete;
   Sanitizer& operator=(const Sanitizer&) = delete;

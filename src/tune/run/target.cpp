@@ -12,6 +12,8 @@ std::optional<Spec> choose_target(const Discover& discover, Language language,
   const Inventory named = choose_devices(discover, {wanted.value_or(cuda ? "cuda:0" : "opencl:0")});
   if (named.devices.empty()) return std::nullopt;
   const Spec& device = named.devices.front();
+  // The Python package names the device that holds the arrays.
+  if (language == Language::python) return device;
   // Both back ends know a GPU by its UUID, and CUDA answers first.
   const bool by_uuid = wanted && device.is_cuda() && DeviceId::parse(*wanted).backend.empty();
   if (!cuda && (by_uuid || (!wanted && !device.gpu))) {

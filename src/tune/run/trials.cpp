@@ -11,6 +11,13 @@ Ending ending_of(const Fault& fault) {
   return fault.error == Error::Kind::unsupported ? Ending::constraints : Ending::runtime;
 }
 
+std::string_view advice_on_reference(const TuningProblem& problem) {
+  if (problem.python)
+    return ". If it needs its inputs just as inputs() makes them, say so in 'domains'";
+  if (problem.has_host_reference()) return "";
+  return ". It gets one thread an output element unless [check] has a block and a grid";
+}
+
 }  // namespace
 
 std::vector<Evaluation> Trials::run(const TrialOrder& order) {
@@ -35,10 +42,8 @@ std::vector<Evaluation> Trials::run(const TrialOrder& order) {
     if (running.is_number())
       return {{running.get<Configuration>(), ending_of(*fault), fault->cause}};
     if (running.is_string()) {
-      refuse_input(
-          formatted("{}: the reference {} does not run: {}. It gets one thread an output "
-                    "element unless [check] has a block and a grid",
-                    problem_->reference_origin, problem_->reference, fault->cause));
+      refuse_input(formatted("{}: the reference {} does not run: {}{}", problem_->reference_origin,
+                             problem_->reference, fault->cause, advice_on_reference(*problem_)));
     }
     throw Error(fault->error,
                 formatted("the problem cannot be set up on {}: {}", order.device.id, fault->cause));

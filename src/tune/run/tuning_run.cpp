@@ -6,9 +6,8 @@
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
 #include "core/units.hpp"
-#include "tune/compile/compilers.hpp"
-#include "tune/compile/signature.hpp"
 #include "tune/messages.hpp"
+#include "tune/run/builds.hpp"
 #include "tune/run/cache.hpp"
 #include "tune/run/sanitizer.hpp"
 #include "tune/run/trials.hpp"
@@ -19,6 +18,7 @@ namespace {
 /// A build's own name covers its macros and flags.
 std::string builds_key(const TuningPlan& plan) {
   std::vector<std::string> parts{plan.compiler, plan.device.name, plan.device.architecture};
+  if (plan.problem.language == Language::cuda) parts.push_back(nvcc_name());
   for (const auto& [path, digest] : plan.sources.files) parts.push_back(path + digest);
   return joined(parts, "\n");
 }
@@ -32,6 +32,8 @@ std::string journal_name(const TuningPlan& plan) {
                                  plan.device.id,
                                  plan.device.uuid,
                                  plan.device.driver};
+  // A Python problem's file is made anew for each run.
+  if (plan.problem.python) parts[0] = parts[1] = plan.problem.python->identity;
   for (const auto& [file, digest] : plan.data_files) parts.push_back(digest);
   return digest_of(joined(parts, "\n")) + ".journal";
 }
@@ -44,12 +46,13 @@ class TuningRun final : TrialRunner {
         supervisor_(&supervisor),
         progress_(std::move(progress)),
         folder_(cache_folder(builds_key(plan))),
-        typedefs_(plan.sources.code),
-        compilers_(plan.device, folder_),
-        trials_(supervisor, plan.problem),
-        sanitizer_(plan.device, folder_),
+        builds_(plan, folder_),
+        trials_(plan.problem.python ? interpreter_ : supervisor, plan.problem),
+        sanitizer_(plan.device, folder_, plan.problem.language),
         referee_(plan.problem, *this),
-        schedule_(plan.problem.space, plan.valid, plan.budget, 1) {}
+        schedule_(plan.problem.space, plan.valid, plan.budget, 1) {
+    if (problem_->python) interpreter_.employ(problem_->python->worker);
+  }
 
   TuningOutcome whole_space() && {
     resume();
@@ -62,10 +65,7 @@ class TuningRun final : TrialRunner {
     while (!interrupted() && !out_of_time()) {
       look_ahead();
       if (ahead_.empty()) break;
-      if (ahead_.front().build.wait_for(std::chrono::milliseconds(20)) !=
-          std::future_status::ready) {
-        continue;
-      }
+      if (!next_is_ready()) continue;
       const Configuration configuration = ahead_.front().configuration;
       ahead_.pop_front();
       show(configuration);
@@ -82,7 +82,7 @@ class TuningRun final : TrialRunner {
   }
 
   TuningOutcome one(Configuration configuration) && {
-    build_of(configuration);
+    builds_.start(configuration, deadline_seconds());
     start_sanitizer();
     tuned_.limits = find_limits(plan_->measure_limit, plan_->device, *problem_, Measuring::never);
     show(configuration);
@@ -150,22 +150,28 @@ class TuningRun final : TrialRunner {
                     outcome.correct() ? std::optional(outcome.median()) : std::nullopt);
   }
 
-  std::shared_future<Build> build_of(Configuration configuration) {
-    return compilers_.start(recipe_for(*problem_, plan_->sources, configuration));
-  }
+  /// Compilers would disturb the times of a CPU, and callables compile by running. There building
+  /// and timing take turns.
+  [[nodiscard]] bool in_turns() const { return !plan_->device.gpu || problem_->python; }
 
-  /// Compilers would disturb the times of a CPU, so there the two take turns.
   void look_ahead() {
-    const bool in_turns = !plan_->device.gpu;
-    if (in_turns && !ahead_.empty()) return;
-    const std::size_t width = compilers_.width();
-    while (ahead_.size() < std::min(schedule_.lookahead(width), in_turns ? 2 * width : SIZE_MAX)) {
+    if (in_turns() && !ahead_.empty()) return;
+    const std::size_t width = builds_.width();
+    while (ahead_.size() <
+           std::min(schedule_.lookahead(width), plan_->device.gpu ? SIZE_MAX : 2 * width)) {
       const std::optional<Configuration> next = schedule_.next();
       if (!next) break;
-      ahead_.push_back({*next, build_of(*next)});
+      ahead_.push_back({*next, builds_.start(*next, deadline_seconds())});
     }
-    if (!in_turns) return;
-    for (const Pending& pending : ahead_) pending.build.wait();
+  }
+
+  /// Waits a moment. A callable's baseline need not wait its turn, as the final times it again.
+  [[nodiscard]] bool next_is_ready() const {
+    const bool alone = !in_turns() || (problem_->python && standings().all().empty());
+    const auto is_ready = [](const Pending& pending) {
+      return pending.build.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready;
+    };
+    return alone ? is_ready(ahead_.front()) : std::ranges::all_of(ahead_, is_ready);
   }
 
   void show(Configuration configuration) const {
@@ -176,42 +182,6 @@ class TuningRun final : TrialRunner {
               formatted("{} of {}{}: {}", tried + 1, schedule_.most_tries(),
                         best ? ", best " + format_seconds(*best) : ", none right yet",
                         spell_configuration(*problem_, configuration)));
-  }
-
-  /// For a compiler's message that one of the sizes is undeclared.
-  [[nodiscard]] std::string size_advice(const std::string& error) const {
-    for (const auto& [name, value] : problem_->size_params()) {
-      if (std::ranges::count(problem_->operands, name, &Operand::name) > 0) continue;
-      if (error.find(formatted("undeclared identifier '{}'", name)) == std::string::npos &&
-          error.find(formatted("identifier \"{}\" is undefined", name)) == std::string::npos)
-        continue;
-      return formatted(". A size is no macro: move it to [tune], as {} = [{}]", name,
-                       to_string(value));
-    }
-    return "";
-  }
-
-  /// Why a build cannot be launched, or nothing. Until one has fitted, arguments that do not fit
-  /// are taken for the problem file's mistake.
-  std::string objection_to(const Build& build, Configuration configuration) {
-    if (build.flags_refused) refuse_input(problem_->flags_origin + ": " + build.error);
-    if (!build.error.empty())
-      return "it does not compile: " + build.error + size_advice(build.error);
-    for (std::size_t i = 0; i < build.kernels.size(); ++i) {
-      const auto& parameters = build.kernels[i].parameters;
-      const bool reference = i > 0;
-      const std::string mismatch =
-          parameters
-              ? signature_mismatch(problem_->operands, typedefs_.resolved(*parameters), reference)
-              : "";
-      if (mismatch.empty()) continue;
-      if (some_fitted_ || tuned_.resumed > 0) return "the arguments do not fit: " + mismatch;
-      refuse_input(formatted(
-          "{}: the arguments do not fit {}: {}", problem_->arguments_origin,
-          reference ? problem_->reference : problem_->subject(configuration).variant, mismatch));
-    }
-    some_fitted_ = true;
-    return "";
   }
 
   /// A launch that takes a hundred times the best is hopeless, if not hung. An OpenCL driver may
@@ -225,12 +195,17 @@ class TuningRun final : TrialRunner {
   }
 
   TrialOrder order_for(const std::vector<Configuration>& configurations, Configuration oracle) {
-    const auto candidate = [&](Configuration one) { return Candidate{one, build_of(one).get()}; };
+    const auto candidate = [&](Configuration one) {
+      const Evaluation* tried = standings().find(one);
+      if (tried == nullptr || !tried->correct()) return Candidate{one, builds_.get(one)};
+      return Candidate{one, builds_.get(one), tried->rounding, tried->median()};
+    };
     TrialOrder order{.problem = problem_->file,
                      .device = plan_->device,
                      .oracle = candidate(oracle),
                      .deadline_seconds = deadline_seconds()};
     for (const Configuration one : configurations) order.candidates.push_back(candidate(one));
+    builds_.add_reference(order);
     return order;
   }
 
@@ -242,18 +217,21 @@ class TuningRun final : TrialRunner {
         order_for(configurations, first != nullptr ? first->configuration : configurations[0]);
     order.final = final;
     if (!plan_->only) order.best_seconds = standings().best_seconds();
-    if (plan_->only == configurations[0]) order.deadline_seconds = under_a_profiler;
+    if (plan_->only == configurations[0] && !problem_->python)
+      order.deadline_seconds = under_a_profiler;
     const std::vector<Evaluation> outcomes = trials_.run(order);
     for (const Evaluation& outcome : outcomes) record(outcome);
     return !outcomes.empty() && std::ranges::all_of(outcomes, &Evaluation::correct);
   }
 
   void record(Evaluation outcome) {
-    const Build build = build_of(outcome.configuration).get();
+    builds_.require_fit(outcome, tuned_.resumed > 0);
+    const Build build = builds_.get(outcome.configuration);
+    if (!build.compiler.empty() && build.error.empty()) tuned_.compiler = build.compiler;
     outcome.compile_seconds = build.seconds;
     if (!build.kernels.empty()) {
       outcome.resources = build.kernels.front().resources;
-      outcome.tensor_type = build.kernels.front().tensor_type;
+      outcome.tensor_type = tensor_type_of(build, problem_->launches.size());
     }
     tuned_.standings.record(outcome);
     if (journal_) journal_->add(outcome, spent());
@@ -261,10 +239,8 @@ class TuningRun final : TrialRunner {
 
   /// Leaves the configuration with an outcome, unless interrupted.
   void settle(Configuration configuration) {
-    const Build build = build_of(configuration).get();
-    if (interrupted()) return;
-    const std::string objection = objection_to(build, configuration);
-    if (!objection.empty()) record({configuration, Ending::compile, objection});
+    if (const auto objection = builds_.objection_to(configuration, tuned_.resumed > 0))
+      record(*objection);
     // A trial ends without its outcome if it is the oracle that fails.
     while (standings().find(configuration) == nullptr && !interrupted()) {
       order_trial({configuration}, false);
@@ -287,9 +263,31 @@ class TuningRun final : TrialRunner {
         1, formatted("refereeing: {} ({})", name_of(trial.kind), describe_trial(*problem_, trial)));
     // Any build has the reference in it.
     if (!oracle) oracle = plan_->only && !problem_->reference.empty() ? *plan_->only : baseline();
-    TrialOrder order = order_for(configurations, *oracle);
+    // A callable that has ended one worker at this size need not end another.
+    const auto crash_of = [&](Configuration one) {
+      return problem_->python ? builds_.get(one, trial.sizes).crash : "";
+    };
+    std::vector<Configuration> sound = configurations;
+    std::erase_if(sound, [&](Configuration one) { return !crash_of(one).empty(); });
+    TrialOrder order = order_for(sound, *oracle);
     order.trial = trial;
-    return trials_.examine(std::move(order));
+    std::vector<Response> responses = trials_.examine(std::move(order));
+    for (std::size_t i = 0; i < configurations.size(); ++i) {
+      const std::string crash = crash_of(configurations[i]);
+      if (!crash.empty())
+        responses.insert(responses.begin() + static_cast<std::ptrdiff_t>(i),
+                         {Response::Kind::broken, crash});
+    }
+    return responses;
+  }
+
+  void expect(const std::vector<std::pair<Trial, std::vector<Configuration>>>& trials) override {
+    if (!problem_->python || !plan_->device.gpu || plan_->only) return;
+    progress_(1, "refereeing: compiling for other sizes");
+    for (const auto& [trial, configurations] : trials) {
+      for (const Configuration one : configurations)
+        builds_.start(one, deadline_seconds(), trial.sizes);
+    }
   }
 
   std::future<Response> inspect(const Trial& trial, Configuration configuration) override {
@@ -343,8 +341,10 @@ class TuningRun final : TrialRunner {
   [[nodiscard]] std::vector<Configuration> refereed(std::vector<Configuration> ranked) const {
     constexpr double launches_each = 150;
     constexpr double spare_seconds = 0.1;
+    // A callable may compile again for each size.
     const double affordable =
-        spare_seconds / (launches_each * standings().find(ranked[0])->median());
+        problem_->python ? 0
+                         : spare_seconds / (launches_each * standings().find(ranked[0])->median());
     const auto count = static_cast<std::ptrdiff_t>(
         std::min(std::max(3.0, affordable), static_cast<double>(ranked.size())));
     const Configuration first = standings().baseline()->configuration;
@@ -357,6 +357,7 @@ class TuningRun final : TrialRunner {
   /// Returns false if a finalist has dropped out, so that others may deserve a place.
   bool hold_final(std::vector<Configuration> finalists) {
     if (finalists.empty()) return true;
+    builds_.wait();
     referee_.screen(finalists);
     if (record_refusals(finalists) || interrupted() || !order_trial(finalists, true)) return false;
     std::ranges::sort(finalists, {},
@@ -379,15 +380,14 @@ class TuningRun final : TrialRunner {
   Supervisor* supervisor_;
   ShowProgress progress_;
   std::filesystem::path folder_;
-  Typedefs typedefs_;
-  Compilers compilers_;
+  Builds builds_;
+  Supervisor interpreter_;  ///< Of a Python problem's trials.
   Trials trials_;
   Sanitizer sanitizer_;
   Referee referee_;
   Schedule schedule_;
   std::optional<Journal> journal_;
   std::deque<Pending> ahead_;
-  bool some_fitted_ = false;
 
   TuningOutcome tuned_;
 };

@@ -35,6 +35,7 @@ struct TuningOutcome {
   std::string outvoted;         ///< Why the baseline is not trusted, so that none wins; or empty.
   MeasuredLimits limits;
   std::uint64_t resumed = 0;
+  std::string compiler;  ///< Its name, if nvcc stood in for NVRTC.
 };
 
 /// After an interrupt it returns what there is, with no finalists.

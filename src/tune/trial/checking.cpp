@@ -40,6 +40,13 @@ std::string Workspace::find_breach() {
     damaged_ = true;
     return watches_[i].breach;
   }
+  for (const OperandSlot& slot : slots_) {
+    if (slot.band_hashes.empty()) continue;
+    const auto [before, after] = slot.live.bands();
+    if (tools_->hash({before, after}) == slot.band_hashes) continue;
+    damaged_ = true;
+    return "it wrote outside its scratch array " + slot.operand->name;
+  }
   return "";
 }
 
@@ -71,14 +78,16 @@ std::string Workspace::describe_error(const OperandSlot& slot, const NumberTally
       formatted("{}[{}]", slot.operand->name, comparison.first_wrong / values.type.parts);
   dissents_ = false;
   if (comparison.poisoned == comparison.wrong) {
-    return formatted("{} was never written, or is NaN ({} of {} numbers)", place, comparison.wrong,
-                     values.numbers());
+    // Whatever a callable or the reference has returned before is poison by now.
+    return formatted("{} was never written, or is NaN{} ({} of {} numbers)", place,
+                     problem_->python ? ", or is remembered from an earlier call" : "",
+                     comparison.wrong, values.numbers());
   }
   const u64 value = bits_at(tools_->queue(), values, comparison.first_wrong);
   const u64 answer = bits_at(tools_->queue(), slot.answer.array, comparison.first_wrong);
   // A byte is too often the poison by chance.
-  const bool telling =
-      !values.type.is_real() && values.type.format.bits > 8 && slot.initial.buffer.bytes() == 0;
+  const bool telling = !problem_->python && !values.type.is_real() && values.type.format.bits > 8 &&
+                       slot.initial.buffer.bytes() == 0;
   const auto is_poison = [&](u64 bits, std::uint8_t byte, int ignored_bits = 0) {
     return telling && (bits ^ low_bits(values.type.format.bits) / 0xff * byte) >> ignored_bits == 0;
   };
@@ -125,22 +134,35 @@ std::string Workspace::fitting_tolerance() {
     most = std::max(most, fitting);
   }
   if (most == 0) return "";
+  if (problem_->python) return formatted("; if that is only rounding, pass max_ulp={:.0f}", most);
   return formatted("; if that is only rounding, write under [check]: max_ulp = {:.0f}{}", most,
                    problem_->tolerance.scale ? "" : " and scale = \"rms\"");
 }
 
-Check Workspace::check() {
+Check Workspace::check(double share) {
+  collect();
   Check check{.fault = find_breach()};
-  return damaged_ ? check : check_outputs();
+  if (damaged_ && problem_->python && check.fault.starts_with("it changed")) {
+    check.fault += "; if it is meant to, name that in 'in_place'";
+  }
+  return damaged_ ? check : check_outputs(share);
 }
 
-Check Workspace::check_outputs() {
+Check Workspace::check_outputs(double share) {
+  collect();
+  dissents_ = false;
+  if (!result_fault_.text.empty()) return {.fault = result_fault_.text};
   Check check;
   UlpTally tally;
   for (const OperandSlot& slot : slots_) {
     if (!slot.operand->is_output()) continue;
+    Allowance allowance = slot.allowance;
+    if (slot.operand->type.is_real()) {
+      allowance.max_ulp =
+          std::max(allowance.max_ulp, std::ldexp(share, slot.operand->type.format.fraction_bits));
+    }
     const NumberTally comparison =
-        tools_->compare(slot.live.array, slot.answer.array, slot.allowance, slot.slack.span());
+        tools_->compare(slot.live.array, slot.answer.array, allowance, slot.slack.span());
     tally.merge({comparison.max_ulp, comparison.ulp_squares, slot.live.array.numbers()});
     if (comparison.wrong > 0 && check.right()) check.fault = describe_error(slot, comparison);
     if (check.right() && comparison.distances > slot.allowance.total.value_or(HUGE_VAL)) {
@@ -150,7 +172,7 @@ Check Workspace::check_outputs() {
                     slot.operand->name, format_number(comparison.distances), *slot.allowance.total);
     }
     // The error of what was written says nothing of what was not.
-    if (comparison.wrong > 0 && comparison.max_ulp <= slot.allowance.max_ulp) return check;
+    if (comparison.wrong > 0 && comparison.max_ulp <= allowance.max_ulp) return check;
   }
   if (nothing_finite_ && check.right()) return {.fault = nothing_finite_advice};
   check.error = tally.error();

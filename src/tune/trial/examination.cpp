@@ -11,6 +11,8 @@ namespace {
 
 /// An Error that leaves the context sound, and only means that the trial cannot be held.
 Response unfit_for(const Error& error) {
+  if (dynamic_cast<const Raised*>(&error) != nullptr)
+    return {Response::Kind::unfit, error.what(), true};
   if (error.kind() == Error::Kind::failure) throw error;
   return {Response::Kind::unfit, error.what(), error.kind() == Error::Kind::unsupported};
 }
@@ -49,7 +51,8 @@ Harness::Staging Harness::stage(const Trial& trial) {
   try {
     other_size_.reset();
     if (!trial.sizes.empty()) {
-      staging.workspace = &other_size_.emplace(problem_, problem_.sizes_with(trial.sizes), tools_);
+      staging.workspace = &other_size_.emplace(problem_, problem_.sizes_with(trial.sizes), tools_,
+                                               callables_.get());
     }
     Workspace& workspace = *staging.workspace;
     workspace.fill(trial.draw);
@@ -75,25 +78,32 @@ Harness::Staging Harness::stage(const Trial& trial) {
 Response Harness::judge(Staging& staging, Configuration configuration) {
   Workspace& workspace = *staging.workspace;
   announcer_->candidate(configuration, order_->deadline_seconds + 120);
-  Check check = workspace.check();
-  if (!check.right() && !workspace.damaged() && !staging.conditioned &&
+  const Pattern pattern = staging.trial.draw.pattern;
+  const bool exact = pattern == Pattern::small_whole;
+  const CoarseRounding rounding =
+      exact ? CoarseRounding() : rounding_of(configuration).value_or(CoarseRounding());
+  const double share = (pattern == Pattern::declared ? 1.25 : 2) * rounding.share;
+  Check check = workspace.check(share);
+  if (!check.right() && !workspace.damaged() && !workspace.conditioned() && !exact &&
       staging.trial.kind != TrialKind::repeats) {
-    staging.conditioned = true;
     workspace.condition(oracle(), staging.trial, usual_, [&] { announce_oracle(); });
-    check = workspace.check_outputs();
+    check = workspace.check_outputs(share);
   }
   spoiled_ = spoiled_ || spoils_worker(workspace);
   if (check.right()) return {};
+  if (workspace.dissents() && stalls(rounding, pattern)) {
+    return {Response::Kind::unfit, "long sums in 16 bits stall on terms of one sign"};
+  }
   const bool plain = !workspace.damaged() && staging.answers.kind == Response::Kind::right;
   return {plain ? Response::Kind::wrong : Response::Kind::broken, check.fault};
 }
 
 Response Harness::face(Staging& staging, const Loaded& loaded, double repeat_seconds) {
   Workspace& workspace = *staging.workspace;
-  const auto launch = [&](int count) {
-    announcer_->candidate(loaded.configuration, order_->deadline_seconds);
+  const double share = rounding_of(loaded.configuration).value_or(CoarseRounding()).share;
+  const auto run = [&](int count) {
     workspace.reset(count % workspace.poison_patterns());
-    workspace.bind(loaded)();
+    launch(loaded, workspace);
     queue_->finish();
   };
   const auto start = std::chrono::steady_clock::now();
@@ -103,9 +113,9 @@ Response Harness::face(Staging& staging, const Loaded& loaded, double repeat_sec
   int launches = workspace.poison_patterns();
   if (staging.trial.draw.redraw != Redraw::none) {
     // On a CPU what a kernel remembers may stay with one of the driver's threads.
-    const int most = device_->spec().gpu ? 1 : 12;
+    const int most = device_->spec().gpu || callables_ ? 1 : 12;
     workspace.set_redrawn(false);
-    for (launches = 0; launches < most && (launches < 2 || spent() < 0.25);) launch(launches++);
+    for (launches = 0; launches < most && (launches < 2 || spent() < 0.25);) run(launches++);
     workspace.set_redrawn(true);
   }
   const bool repeats = staging.trial.kind == TrialKind::repeats;
@@ -118,12 +128,35 @@ Response Harness::face(Staging& staging, const Loaded& loaded, double repeat_sec
   // The inputs and the bands are looked at after the last launch, or a wrong one.
   int done = 0;
   do {
-    launch(done++);
-  } while (more(done) && workspace.check_outputs().right());
+    run(done++);
+  } while (more(done) && workspace.check_outputs(share).right());
   Response response = judge(staging, loaded.configuration);
   if (repeats && response.kind != Response::Kind::right) {
     response.detail.insert(0, formatted("in launch {} on the same data: ", done));
   }
+  return response;
+}
+
+Response Harness::face_trial(Staging& staging, const Candidate& candidate, double repeat_seconds) {
+  const Trial trial = staging.trial;
+  Response response;
+  try {
+    response = face(staging, finalist(candidate), repeat_seconds);
+    if (response.kind != Response::Kind::right || trial.kind != TrialKind::other_sizes ||
+        candidate.rounding.value_or(CoarseRounding()).terms == 0) {
+      return response;
+    }
+    // The room that its sums get would hide a tail.
+    response = sum_exactly(finalist(candidate), trial.sizes);
+  } catch (const Raised& raised) {
+    queue_->finish();
+    // Alone, a kernel may decline a size. Among others it is a crash like any other.
+    const bool declines = !trial.sizes.empty() && problem_.python.value().check;
+    response = {declines ? Response::Kind::unfit : Response::Kind::broken, raised.what(), declines};
+  } catch (const Error& error) {
+    response = unfit_for(error);
+  }
+  staging = stage(trial);
   return response;
 }
 
@@ -148,14 +181,9 @@ void Harness::examine(const TrialOrder& order, Announcer& announcer,
       continue;
     }
     const bool first = &candidate == order.candidates.data();
-    try {
-      respond(
-          face(staging, finalist(candidate),
-               repeat_seconds / (first ? 1 : static_cast<double>(order.candidates.size() - 1))));
-    } catch (const Error& error) {
-      respond(unfit_for(error));
-      staging = stage(trial);
-    }
+    respond(face_trial(
+        staging, candidate,
+        repeat_seconds / (first ? 1 : static_cast<double>(order.candidates.size() - 1))));
   }
 }
 

@@ -4,42 +4,41 @@
 #include <chrono>
 
 #include "core/format.hpp"
-#include "device/devices.hpp"
+#include "device/cuda/cuda.hpp"
 #include "gpudyno/error.hpp"
 
 #include "tune/compile/compilers.hpp"
 #include "tune/referee/plan.hpp"
 
 namespace gpudyno::tune {
-namespace {
-
-constexpr u64 final_seed = 2;
-constexpr u64 first_round_seed = 1000;
-
-}  // namespace
-
-/// One candidate, as the protocol samples it.
-struct Harness::TimedLaunch {
-  std::function<void()> launch;
-  Case declared;
-  Sampler sampler;
-
-  explicit TimedLaunch(Queue& queue) : sampler(queue, declared) {}
-};
 
 Loaded load_candidate(Device& device, const Candidate& candidate) {
+  if (candidate.build.kernels.empty()) return {candidate.configuration};
   const std::string binary = read_binary(candidate.build);
   return {candidate.configuration, candidate.build,
           device.load({.cuda_image = binary, .opencl_binary = binary})};
 }
 
-Harness::Harness(const TrialOrder& order)
+Harness::Harness(const TrialOrder& order, Configuration shaper,
+                 const std::optional<Interpreter>& interpreter)
     : problem_(parse_problem(order.problem)),
       device_(open_device(order.device)),
-      queue_(device_->make_queue()),
+      // Extensions launch on the default stream whatever their library's current one is.
+      queue_(interpreter && order.device.is_cuda() ? borrow_cuda_stream(*device_, nullptr)
+                                                   : device_->make_queue()),
       tools_(*device_, *queue_) {
+  problem_.shaper = shaper;
+  if (interpreter) callables_ = std::make_unique<Callables>(*interpreter, problem_);
+  for (std::size_t i = 0; i < problem_.operands.size(); ++i) {
+    Operand& operand = problem_.operands[i];
+    if (std::ranges::count(order.unwidened, operand.name) > 0) operand.answer_type = operand.type;
+    if (!callables_) continue;
+    operand.ask_shape = [this, i](const Bindings& bindings) {
+      return callables_->shapes(bindings).at(i);
+    };
+  }
   for (const Bindings& sizes : problem_.size_sets) {
-    stocks_.push_back({Workspace(problem_, sizes, tools_)});
+    stocks_.push_back({Workspace(problem_, sizes, tools_, callables_.get())});
   }
 }
 
@@ -62,6 +61,7 @@ const Loaded& Harness::oracle() {
   if (!oracle_ || oracle_->configuration != order_->oracle.configuration ||
       (problem_.reference.empty() && device_->spec().is_cuda())) {
     oracle_ = load_candidate(*device_, order_->oracle);
+    if (order_->host_reference) oracle_->host_reference.emplace(*order_->host_reference);
   }
   return *oracle_;
 }
@@ -91,7 +91,7 @@ Workspace& Harness::stocked(std::size_t size_set, u64 seed) {
   if (!doubt.empty() && !problem_.reference.empty()) {
     refuse_input(formatted("{}: the reference {} is itself wrong: {}{}", problem_.reference_origin,
                            problem_.reference, doubt,
-                           workspace.damaged()
+                           workspace.damaged() || !problem_.has_reference_kernel()
                                ? ""
                                : ". It gets one thread an element unless [check] has a block and a "
                                  "grid; to leave some as they were, declare 'inout'"));
@@ -123,7 +123,7 @@ bool Harness::attempt(Evaluation& outcome, const std::function<void()>& step) {
 bool Harness::passes(Evaluation& outcome, Workspace& workspace, const Trial& trial,
                      const std::string& when) {
   announcer_->candidate(outcome.configuration, std::nullopt);
-  const Check check = workspace.check();
+  const Check check = check_with_rounding(outcome, workspace);
   spoiled_ = spoiled_ || (workspace.damaged() && !device_->spec().gpu);
   if (check.right()) {
     if (!outcome.error) outcome.error = check.error;
@@ -138,7 +138,16 @@ bool Harness::passes(Evaluation& outcome, Workspace& workspace, const Trial& tri
   outcome = {outcome.configuration, Ending::correctness, describe_refusal(problem_, trial, fault),
              check.error};
   if (workspace.dissents()) outcome.dissent = trial;
+  outcome.misfit = workspace.misfit();
+  if (outcome.misfit) outcome.reason = check.fault;
   return false;
+}
+
+void Harness::launch(const Loaded& loaded, Workspace& workspace) {
+  announcer_->candidate(loaded.configuration,
+                        call_deadline(problem_, device_->spec(), order_->deadline_seconds));
+  workspace.bind(loaded)();
+  if (callables_) announcer_->candidate(loaded.configuration, order_->deadline_seconds);
 }
 
 bool Harness::runs_right(Evaluation& outcome, const Loaded& loaded, std::size_t size_set,
@@ -153,24 +162,35 @@ bool Harness::runs_right(Evaluation& outcome, const Loaded& loaded, std::size_t 
     workspace.reset(pattern);
     queue_->finish();
     const double seconds =
-        queue_->time([&] { attempt(outcome, [&] { workspace.bind(loaded)(); }); }, Gate::open)
+        queue_->time([&] { attempt(outcome, [&] { launch(loaded, workspace); }); }, Gate::open)
             .value();
     if (size_set == 0) first_launch_seconds_ = seconds;
     if (!outcome.correct()) outcome.reason.insert(0, when);
-    if (!outcome.correct() || !passes(outcome, workspace, trial, when)) return false;
+    if (!outcome.correct()) return false;
+    if (callables_) {
+      callables_->settle();
+      const CompiledKernel launched = callables_->launched();
+      outcome.resources = launched.resources;
+      outcome.tensor_type = launched.tensor_type;
+    }
+    if (!passes(outcome, workspace, trial, when)) return false;
   }
-  return true;
+  return !callables_ || keeps_to_its_stream(outcome, loaded, workspace);
 }
 
 /// A timed launch meets just what a checked one does, so a kernel cannot tell them apart.
-std::unique_ptr<Harness::TimedLaunch> Harness::timed_launch(const Loaded& loaded,
+std::unique_ptr<Harness::TimedLaunch> Harness::timed_launch(const Loaded* loaded,
                                                             Workspace& workspace) {
   const bool evict = problem_.cold_cache && workspace.footprint() < 8 * tools_.cache_bytes();
   auto timed = std::make_unique<TimedLaunch>(*queue_);
-  timed->declared.prepare = [this, evict, &workspace, &loaded, &launch = timed->launch] {
-    announcer_->candidate(loaded.configuration, order_->deadline_seconds);
+  timed->declared.prepare = [this, evict, &workspace, loaded, &launch = timed->launch] {
+    if (loaded != nullptr) {
+      announcer_->candidate(loaded->configuration, order_->deadline_seconds);
+    } else {
+      announce_oracle();
+    }
     // Symbols follow the data.
-    launch = workspace.bind(loaded);
+    launch = loaded != nullptr ? workspace.bind(*loaded) : workspace.bind_reference();
     workspace.reset(0);
     if (evict) tools_.evict_cache();
   };
@@ -182,13 +202,14 @@ void Harness::time_alone(Evaluation& outcome, const Loaded& loaded) {
   constexpr std::size_t most_samples = 20;
   const double best = order_->best_seconds.value_or(HUGE_VAL);
   // A long launch needs no repeating before the final. But an OpenCL driver may finish compiling
-  // within the first.
-  if (device_->spec().is_cuda() && first_launch_seconds_ > std::clamp(4 * best, 0.05, 0.5)) {
+  // within the first, and so may a callable.
+  if (device_->spec().is_cuda() && !callables_ &&
+      first_launch_seconds_ > std::clamp(4 * best, 0.05, 0.5)) {
     outcome.seconds = {first_launch_seconds_};
     return;
   }
   Workspace& workspace = stocked(0, first_seed);
-  const auto timed = timed_launch(loaded, workspace);
+  const auto timed = timed_launch(&loaded, workspace);
   const auto settled = [&](std::size_t, const SampleTimes& times) {
     const std::vector<double>& seconds = times[0];
     const bool beaten =
@@ -203,7 +224,8 @@ Evaluation Harness::try_candidate(const TrialOrder& order, Announcer& announcer)
   order_ = &order;
   announcer_ = &announcer;
   const Candidate& candidate = order.candidates.front();
-  Evaluation outcome{candidate.configuration};
+  Evaluation outcome{.configuration = candidate.configuration,
+                     .tensor_type = tensor_type_of(candidate.build, problem_.launches.size())};
   Loaded loaded;
   if (!attempt(outcome, [&] { loaded = load_candidate(*device_, candidate); })) return outcome;
   for (std::size_t size_set = 0; size_set < stocks_.size(); ++size_set) {
@@ -215,85 +237,17 @@ Evaluation Harness::try_candidate(const TrialOrder& order, Announcer& announcer)
       continue;
     }
     if (!runs_right(outcome, loaded, size_set, first_seed)) return outcome;
+    if (!outcome.rounding || outcome.rounding->terms == 0) continue;
+    const Params sizes =
+        size_set > 0 ? problem_.size_params(problem_.size_sets[size_set]) : Params();
+    if (sum_exactly(loaded, sizes).kind == Response::Kind::right) continue;
+    // Its error is not that of its sums, so the default tolerance has the last word.
+    outcome.rounding = CoarseRounding();
+    if (!runs_right(outcome, loaded, size_set, first_seed)) return outcome;
+    outcome.rounding.reset();
   }
   time_alone(outcome, loaded);
   return outcome;
-}
-
-void Harness::time_together(const std::vector<Evaluation*>& outcomes) {
-  constexpr std::size_t fewest_rounds = 2 * fewest_samples;
-  constexpr std::size_t most_rounds = 100;
-  Workspace& workspace = stocked(0, final_seed);
-  std::vector<std::unique_ptr<TimedLaunch>> launches;
-  std::vector<Sampler*> samplers;
-  for (const Evaluation* outcome : outcomes) {
-    launches.push_back(timed_launch(finalists_.at(outcome->configuration), workspace));
-    samplers.push_back(&launches.back()->sampler);
-  }
-  std::optional<Staging> checked;
-  std::chrono::steady_clock::time_point end;
-  RoundRules rules;
-  // An answer for each round would take as long as the reference does, so one round is checked.
-  rules.before_round = [&](std::size_t round) {
-    if (round == 0) end = std::chrono::steady_clock::now() + std::chrono::milliseconds(400);
-    checked.reset();
-    if (!has_random_input(problem_)) return;
-    announcer_->nobody();
-    stocks_[0].holds.reset();
-    const Draw draw{.seed = first_round_seed + round};
-    if (round + 1 == fewest_samples) {
-      checked = stage({TrialKind::new_data, draw});
-    } else {
-      workspace.put_inputs(draw);
-    }
-  };
-  rules.after_sample = [&](std::size_t one, std::size_t) {
-    if (!checked || checked->answers.kind != Response::Kind::right) return;
-    const Configuration configuration = outcomes[one]->configuration;
-    const Response response = judge(*checked, configuration);
-    if (response.kind == Response::Kind::right) return;
-    *outcomes[one] = {configuration, Ending::correctness,
-                      describe_refusal(problem_, checked->trial, "when timed: " + response.detail)};
-    if (workspace.damaged()) checked = stage(checked->trial);
-  };
-  rules.dropped = [&](std::size_t one, const SampleTimes& times) {
-    if (!outcomes[one]->correct()) return true;
-    if (times[one].size() < fewest_rounds) return false;
-    const double low = estimate_median(times[one]).low;
-    for (std::size_t other = 0; other < times.size(); ++other) {
-      if (outcomes[other]->correct() && low > 1.005 * estimate_median(times[other]).high)
-        return true;
-    }
-    return false;
-  };
-  rules.settled = [&](std::size_t one, const SampleTimes& times) {
-    return times[one].size() >= most_rounds ||
-           (times[one].size() >= fewest_rounds && sampled_enough(times[one], {}));
-  };
-  rules.out_of_time = [&](const SampleTimes&) { return std::chrono::steady_clock::now() > end; };
-  const SampleTimes times = sample_in_rounds(samplers, rules);
-  for (std::size_t one = 0; one < outcomes.size(); ++one) {
-    if (outcomes[one]->correct()) outcomes[one]->seconds = times[one];
-  }
-}
-
-std::vector<Evaluation> Harness::race(const TrialOrder& order, Announcer& announcer) {
-  order_ = &order;
-  announcer_ = &announcer;
-  std::vector<Evaluation> outcomes;
-  for (const Candidate& candidate : order.candidates) {
-    runs_right(outcomes.emplace_back(Evaluation{candidate.configuration}), finalist(candidate), 0,
-               first_seed);
-  }
-  std::vector<Evaluation*> right;
-  for (Evaluation& outcome : outcomes) {
-    if (outcome.correct() &&
-        runs_right(outcome, finalists_.at(outcome.configuration), 0, final_seed)) {
-      right.push_back(&outcome);
-    }
-  }
-  if (!right.empty()) time_together(right);
-  return outcomes;
 }
 
 }  // namespace gpudyno::tune

@@ -13,6 +13,7 @@ namespace gpudyno::tune {
 
 /// Of the data that every configuration is checked on.
 inline constexpr u64 first_seed = Draw().seed;
+inline constexpr u64 final_seed = 2;
 
 /// Hears whose step is next, and how long it may take. With no deadline it may take long.
 class Announcer {
@@ -28,7 +29,12 @@ Loaded load_candidate(Device& device, const Candidate& candidate);
 /// A problem set up on a device, which tries configurations.
 class Harness {
  public:
-  explicit Harness(const TrialOrder& order);
+  /// For the configurations whose arrays are like the `shaper`'s. Only a Python problem's worker
+  /// has an interpreter.
+  Harness(const TrialOrder& order, Configuration shaper,
+          const std::optional<Interpreter>& interpreter);
+
+  [[nodiscard]] const TuningProblem& problem() const { return problem_; }
 
   /// Checks one candidate at every size, and times it until it is known or clearly beaten.
   Evaluation try_candidate(const TrialOrder& order, Announcer& announcer);
@@ -43,7 +49,14 @@ class Harness {
   [[nodiscard]] bool spoiled() const { return spoiled_; }
 
  private:
-  struct TimedLaunch;
+  /// One candidate, as the protocol samples it.
+  struct TimedLaunch {
+    std::function<void()> launch;
+    Case declared;
+    Sampler sampler;
+
+    explicit TimedLaunch(Queue& queue) : sampler(queue, declared) {}
+  };
   struct Stock {
     Workspace workspace;
     std::optional<std::pair<Configuration, u64>> holds;  ///< The oracle and the seed.
@@ -54,7 +67,6 @@ class Harness {
     Workspace* workspace = nullptr;
     /// Unfit if there are no answers, and broken if they are in doubt.
     Response answers;
-    bool conditioned = false;
   };
 
   /// A finalist stays loaded while the data changes under it, so that remembered answers show.
@@ -65,19 +77,35 @@ class Harness {
   bool passes(Evaluation& outcome, Workspace& workspace, const Trial& trial,
               const std::string& when);
   bool runs_right(Evaluation& outcome, const Loaded& loaded, std::size_t size_set, u64 seed);
-  std::unique_ptr<TimedLaunch> timed_launch(const Loaded& loaded, Workspace& workspace);
+  void launch(const Loaded& loaded, Workspace& workspace);
+  /// With nothing loaded, of the reference.
+  std::unique_ptr<TimedLaunch> timed_launch(const Loaded* loaded, Workspace& workspace);
   void time_alone(Evaluation& outcome, const Loaded& loaded);
-  void time_together(const std::vector<Evaluation*>& outcomes);
+
+  // race.cpp
+  void time_together(std::vector<Evaluation*> outcomes);
+
+  // rounding.cpp
+  Check check_with_rounding(Evaluation& outcome, Workspace& workspace);
+  Response sum_exactly(const Loaded& loaded, const Params& sizes);
+  [[nodiscard]] bool stalls(const CoarseRounding& rounding, Pattern pattern) const;
+
+  // conduct.cpp
+  bool keeps_to_its_stream(Evaluation& outcome, const Loaded& loaded, Workspace& workspace);
+  void look_for_memory(Evaluation& outcome);
 
   // examination.cpp
   [[nodiscard]] Response own_scale_need() const;
   Staging stage(const Trial& trial);
   Response judge(Staging& staging, Configuration configuration);
+  Response face_trial(Staging& staging, const Candidate& candidate, double repeat_seconds);
   Response face(Staging& staging, const Loaded& loaded, double repeat_seconds);
   [[nodiscard]] bool spoils_worker(const Workspace& workspace) const;
   void announce_oracle();
+  [[nodiscard]] std::optional<CoarseRounding> rounding_of(Configuration configuration) const;
 
   TuningProblem problem_;
+  std::unique_ptr<Callables> callables_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<Queue> queue_;
   UtilityKernels tools_;

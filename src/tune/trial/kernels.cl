@@ -1,3 +1,5 @@
+// NOLINTBEGIN: kernels_cpu.cpp includes this, but it is the C that CUDA and OpenCL share.
+
 // Each block takes `rows` rows of one number a thread.
 #define EACH_INDEX(i, count)                                                          \
   for (u64 i = (u64)block_index() * rows * block_threads() + thread_index(), row = 0; \
@@ -33,7 +35,7 @@ DEVICE_INLINE double unit_of(u64 random) { return (double)(random >> 11) * 0x1p-
 // A number depends on its index alone, so that a second call can undo a change.
 KERNEL fill_random(GLOBAL u64* out, struct NumberFormat format, i32 normal, double offset,
                    double spread, u64 seed, u64 row_length, i32 rising, double octaves,
-                   double centre, u64 stride, u64 place_seed, u64 count, u32 rows) {
+                   double centre, i32 whole, u64 stride, u64 place_seed, u64 count, u32 rows) {
   EACH_INDEX(stretch, count) {
     const u64 i =
         stride == 1 ? stretch : stretch * stride + random_bits(place_seed, stretch) % stride;
@@ -51,6 +53,7 @@ KERNEL fill_random(GLOBAL u64* out, struct NumberFormat format, i32 normal, doub
       const double shrunk = octaves * unit_of(random_bits(~seed, i / row_length));
       value = centre + (value - centre) * (double)exp2(-(float)shrunk);
     }
+    if (whole != 0) value = floor(value);
     // Rounding must not carry a whole number to the end of its range, which is not in it.
     if (format.fraction_bits == 0 && value >= offset + spread) value = offset;
     store_bits(out, format.bits, i, bits_of_number(format, value));
@@ -142,7 +145,8 @@ KERNEL compare_numbers(GLOBAL const u64* values, struct NumberFormat format,
     } else {
       double distance = fabs(value - answer);
       // Neighbouring 64-bit integers can be the same double.
-      if (!real && distance == 0 && bits != answer_bits) distance = 1;
+      if (!real && distance == 0 && format.bits == answer_format.bits && bits != answer_bits)
+        distance = 1;
       one.distances = distance;
       distance = fmax(0.0, distance - own_slack);
       one.max_ulp = distance;
@@ -168,3 +172,5 @@ KERNEL compare_numbers(GLOBAL const u64* values, struct NumberFormat format,
     tallies[block_index()] = all;
   }
 }
+
+// NOLINTEND

@@ -87,7 +87,9 @@ std::vector<UsualAnswer> Workspace::survey() {
   }
   if (nothing_finite_ && problem_->has_reference()) {
     refuse_input(formatted("{}: by the reference's answer, {}", problem_->arguments_origin,
-                           nothing_finite_advice));
+                           problem_->python
+                               ? "all of the output is NaN or infinite, which checks nothing"
+                               : nothing_finite_advice));
   }
   return usual;
 }

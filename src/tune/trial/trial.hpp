@@ -18,6 +18,12 @@ constexpr auto names(Ending) {
   return std::array{"correct", "constraints", "compile", "runtime", "correctness", "timeout"};
 }
 
+/// The room beyond the default tolerance that a configuration's arithmetic has been shown to need.
+struct CoarseRounding {
+  double share = 0;  ///< Of the answers' size.
+  double terms = 0;  ///< Of its sums in 16 bits. Zero if tf32 is the cause.
+};
+
 struct Evaluation {
   Configuration configuration = 0;
   Ending ending = Ending::correct;
@@ -29,6 +35,9 @@ struct Evaluation {
   std::string tensor_type;  ///< As in CompiledKernel.
   /// If it is wrong because it wrote other numbers than the oracle: on which data.
   std::optional<Trial> dissent;
+  std::optional<CoarseRounding> rounding;
+  bool misfit = false;  ///< A callable's results had the wrong number, shape or type.
+  std::vector<double> reference_seconds;  ///< Samples from the same rounds, if it was timed.
 
   [[nodiscard]] bool correct() const { return ending == Ending::correct; }
   [[nodiscard]] double median() const { return estimate_median(seconds).median; }
@@ -37,6 +46,9 @@ struct Evaluation {
 struct Candidate {
   Configuration configuration = 0;
   Build build;
+  // From its last Evaluation.
+  std::optional<CoarseRounding> rounding;
+  double seconds = 0;
 };
 
 struct TrialOrder {
@@ -50,6 +62,8 @@ struct TrialOrder {
   /// A final checks the candidates on fresh data and races them. With neither there is only one.
   bool final = false;
   std::optional<double> best_seconds;  ///< So far: what a candidate has to come near.
+  std::optional<Build> host_reference;
+  std::vector<std::string> unwidened;  ///< The outputs that the reference kernel takes as they are.
   double deadline_seconds = 0;         ///< For one launch.
 };
 

@@ -22,8 +22,8 @@ UtilityKernels::UtilityKernels(Device& device, Queue& queue)
       tallies_(device.allocate(most_tally_blocks * hashes_at_once * sizeof(u64))) {
   static_assert(sizeof(NumberTally) <= hashes_at_once * sizeof(u64));
   try {
-    const auto module =
-        device.load({embedded::utility_kernels_source(), embedded::utility_kernels_image()});
+    const auto module = device.load({embedded::utility_kernels_source(),
+                                     embedded::utility_kernels_image(), utility_kernels_for_cpu()});
     fill_random_ = module->kernel("fill_random");
     fill_value_ = module->kernel("fill_value");
     nudge_ = module->kernel("nudge");
@@ -40,8 +40,9 @@ UtilityKernels::UtilityKernels(Device& device, Queue& queue)
 
 std::size_t UtilityKernels::launch(const Kernel& kernel, std::vector<Argument> arguments,
                                    u64 count) {
-  const std::size_t threads = std::min<std::size_t>(TALLY_THREADS, kernel.max_threads());
-  const u64 rows = std::max<u64>(16, ceil_div(count, most_tally_blocks * threads));
+  const bool cpu = !device_->spec().is_cuda() && !device_->spec().is_opencl();
+  const std::size_t threads = cpu ? 1 : std::min<std::size_t>(TALLY_THREADS, kernel.max_threads());
+  const u64 rows = std::max<u64>(cpu ? 1 << 15 : 16, ceil_div(count, most_tally_blocks * threads));
   const std::size_t blocks = ceil_div(count, rows * threads);
   arguments.emplace_back(count);
   arguments.emplace_back(static_cast<u32>(rows));
@@ -55,11 +56,12 @@ void UtilityKernels::fill_random(const Array& array, const Distribution& numbers
 
 void UtilityKernels::sprinkle(const Array& array, const Sprinkle& where,
                               const Distribution& numbers) {
-  launch(*fill_random_,
-         {array.span, array.type.format, i32{numbers.normal ? 1 : 0}, numbers.offset,
-          numbers.spread, numbers.seed, numbers.row, i32{numbers.rising ? 1 : 0}, numbers.octaves,
-          numbers.centre, array.numbers() / where.places, where.numbers.seed + 1},
-         where.places);
+  launch(
+      *fill_random_,
+      {array.span, array.type.format, i32{numbers.normal ? 1 : 0}, numbers.offset, numbers.spread,
+       numbers.seed, numbers.row, i32{numbers.rising ? 1 : 0}, numbers.octaves, numbers.centre,
+       i32{numbers.whole ? 1 : 0}, array.numbers() / where.places, where.numbers.seed + 1},
+      where.places);
 }
 
 void UtilityKernels::nudge(const Array& array, double share, u64 seed) {

@@ -18,6 +18,9 @@ struct Array {
   [[nodiscard]] u64 numbers() const { return span.bytes / type.part_bytes(); }
 };
 
+/// kernels.cl, with one thread in a block.
+std::vector<CpuKernel> utility_kernels_for_cpu();
+
 /// Makes and examines data of any type where it is, on one device.
 class UtilityKernels {
  public:

@@ -1,5 +1,6 @@
 // How a Workspace makes room for right kernels in the referee's trials.
 #include <algorithm>
+#include <cmath>
 
 #include "core/format.hpp"
 #include "tune/trial/workspace.hpp"
@@ -67,9 +68,39 @@ bool Workspace::keeps_start(const Loaded& oracle) {
          slot.answer.array.numbers();
 }
 
+double Workspace::count_terms(const Loaded& oracle, const std::function<void()>& before_launch) {
+  if (terms_) return *terms_;
+  constexpr int exponent = 100;  // Of a scale at which every number has the same ULP.
+  double terms = 1;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    const Array& input = slots_[i].input();
+    const std::optional<Filling> filling = filling_of(*problem_, i, sizes_, {Pattern::eightfold});
+    if (!filling || !input.type.is_real()) continue;
+    before_launch();
+    const Distribution top{.offset = filling->numbers.offset + filling->numbers.spread};
+    tools_->sprinkle(input, {top, 1}, top);
+    slots_[i].holds_own = false;
+    run_oracle(oracle, &OperandSlot::spare);
+    put_inputs(draw_);
+    for (const OperandSlot& slot : slots_) {
+      if (!slot.operand->is_output()) continue;
+      const Array& moved = slot.spare.array;
+      const NumberTally change =
+          tools_->compare(moved, slot.answer.array, {.scale = std::ldexp(1, exponent)});
+      const double sum = std::ldexp(change.distances, moved.type.format.fraction_bits - exponent);
+      // So many answers share the change about equally.
+      const double reached = change.ulp_squares > 0 ? sum * sum / change.ulp_squares : 1;
+      terms = std::max(terms, reached * static_cast<double>(input.numbers()) /
+                                  static_cast<double>(moved.numbers()));
+    }
+  }
+  return terms_.emplace(terms);
+}
+
 void Workspace::condition(const Loaded& oracle, const Trial& trial,
                           const std::vector<UsualAnswer>& usual,
                           const std::function<void()>& before_launch) {
+  conditioned_ = true;
   const auto fill_bands = [&](std::uint8_t byte) {
     for (const OperandSlot& slot : slots_) {
       if (!slot.operand->is_buffer() || slot.operand->is_output()) continue;
@@ -78,6 +109,7 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
   };
   const auto is_nudged = [&](const OperandSlot& slot) {
     return slot.input().span.bytes > 0 && slot.operand->type.is_real() &&
+           slot.operand->contents.kind != Contents::Kind::given &&
            (trial.kind != TrialKind::own_scale || !slot.operand->is_output());
   };
   // In opposite pairs, so that a number near a threshold crosses it in one of the two.
@@ -95,9 +127,11 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
     run_oracle(oracle, &OperandSlot::spare);
     for (OperandSlot& slot : slots_) {
       if (!slot.operand->is_output()) continue;
-      tools_->raise_slack(
-          slack_of(slot), slot.spare.array, slot.answer.array,
-          conditioning_factor(*problem_, *slot.operand, usual.at(&slot - slots_.data()).size));
+      tools_->raise_slack(slack_of(slot), slot.spare.array, slot.answer.array,
+                          trial.kind == TrialKind::first_check
+                              ? 1
+                              : conditioning_factor(*problem_, *slot.operand,
+                                                    usual.at(&slot - slots_.data()).size));
     }
     put_inputs(draw_);
   }

@@ -1,8 +1,7 @@
-// Making a Workspace's data, and launching on it. Its header names the files with the rest.
+// Making a Workspace's data. Its header names the files with the rest.
 #include "tune/trial/workspace.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/format.hpp"
 #include "core/units.hpp"
@@ -23,18 +22,25 @@ bool is_drawn_on_host(const ElementType& type, const Distribution& numbers) {
 
 }  // namespace
 
-Workspace::Workspace(const TuningProblem& problem, Bindings sizes, UtilityKernels& tools, bool bare)
-    : problem_(&problem), sizes_(std::move(sizes)), tools_(&tools), bare_(bare) {
+Workspace::Workspace(const TuningProblem& problem, Bindings sizes, UtilityKernels& tools,
+                     Callables* callables, bool bare)
+    : problem_(&problem),
+      sizes_(std::move(sizes)),
+      tools_(&tools),
+      callables_(callables),
+      bare_(bare) {
   for (const Operand& operand : problem.operands) {
     OperandSlot& slot = slots_.emplace_back(OperandSlot{&operand});
     if (!operand.is_buffer()) continue;
-    const u64 elements = operand.elements(problem.bindings(0, sizes_));
+    const u64 elements = operand.elements(problem.data_bindings(sizes_));
     slot.live = allocate(operand.type, elements);
     if (!operand.is_output()) continue;
     if (operand.contents.kind != Contents::Kind::poison)
       slot.initial = allocate(operand.type, elements);
     const bool wide = !problem.reference.empty() || operand.answer;
-    if (!bare) slot.answer = allocate(wide ? widened(operand.type) : operand.type, elements);
+    if (!bare)
+      slot.answer = allocate(
+          wide ? operand.answer_type.value_or(widened(operand.type)) : operand.type, elements);
   }
 }
 
@@ -69,7 +75,7 @@ void Workspace::put_random(const Array& array, const Distribution& numbers) {
 
 void Workspace::put(const Array& array, const Operand& operand, const Contents& contents,
                     u64 seed) {
-  const Bindings bindings = problem_->bindings(0, sizes_);
+  const Bindings bindings = problem_->data_bindings(sizes_);
   if (contents.kind == Contents::Kind::value) {
     Operand typed = operand;
     typed.type = array.type;
@@ -117,6 +123,7 @@ void Workspace::put_inputs(const Draw& draw) {
     const Array& array = slot.input();
     if (array.span.bytes == 0) continue;
     const std::optional<Filling> filling = filling_of(*problem_, i, sizes_, draw);
+    if (callables_ != nullptr && put_given(i, filling)) continue;
     // A double would also round the ends of a stated range of large integers.
     const bool exact_range = filling && domain_of(operand) == Domain::stated &&
                              is_drawn_on_host(array.type, filling->numbers);
@@ -148,6 +155,7 @@ void Workspace::fill(const Draw& draw) {
     const Operand& operand = *slot.operand;
     slot.holds_own = slot.holds_own && !damaged_;
     slot.slack = {};
+    if (operand.role == Role::scratch) watch_scratch(slot);
     if (!operand.is_buffer()) continue;
     guard(slot.live, operand.name, operand.is_output() ? output_guard : input_guard);
     if (operand.is_output()) guard(slot.answer, operand.name, output_guard);
@@ -156,7 +164,7 @@ void Workspace::fill(const Draw& draw) {
                                                ? "it wrote outside its buffers"
                                                : "it changed its input " + operand.name});
   }
-  damaged_ = false;
+  damaged_ = conditioned_ = uncollected_ = false;
   unwritten_ = 0;
   put_inputs(draw);
   start_watching(0);
@@ -174,100 +182,8 @@ bool Workspace::knows_answers() const {
   });
 }
 
-Geometry Workspace::reference_geometry(const Bindings& bindings) const {
-  u64 elements = 1;
-  for (const Operand& operand : problem_->operands) {
-    if (operand.is_output()) elements = std::max(elements, operand.elements(bindings));
-  }
-  const auto& [block, grid] = problem_->reference_shape;
-  // Unless told otherwise there is no thread to spare, so a reference needs no test of its index.
-  Geometry geometry{extents_of(grid, bindings), extents_of(block, bindings),
-                    problem_->geometry(bindings).shared_bytes};
-  if (block.empty()) geometry.threads[0] = grid.empty() ? std::gcd(elements, 256) : 256;
-  // Millions of tiny blocks take a GPU long. A CPU's driver compiles for each new block size.
-  for (u64 threads = 256; block.empty() && grid.empty() && tools_->device().spec().gpu &&
-                          threads > geometry.threads[0] && geometry.threads[0] < 32;
-       --threads) {
-    if (elements % threads == 0) geometry.threads[0] = threads;
-  }
-  if (grid.empty()) geometry.blocks[0] = ceil_div(elements, std::max<u64>(1, geometry.threads[0]));
-  return geometry;
-}
-
-void Workspace::run_oracle(const Loaded& oracle, Guarded OperandSlot::* outputs) {
-  const bool reference = !problem_->reference.empty();
-  const Bindings bindings = problem_->bindings(oracle.configuration, sizes_);
-  for (OperandSlot& slot : slots_) {
-    const Operand& operand = *slot.operand;
-    if (!operand.is_output()) continue;
-    if ((slot.*outputs).buffer.bytes() == 0) {
-      slot.*outputs =
-          allocate(reference ? widened(operand.type) : operand.type, operand.elements(bindings));
-    }
-    reset(slot, (slot.*outputs).array, 0);
-  }
-  bind(oracle, reference ? 1 : 0,
-       reference ? reference_geometry(bindings) : problem_->geometry(bindings), outputs)();
-  tools_->queue().finish();
-}
-
-void Workspace::compute_answers(const Loaded& oracle) {
-  // Stored answers are kept in f64, which a baseline that stands in for them does not write.
-  const bool direct = std::ranges::none_of(
-      problem_->operands, [](const Operand& one) { return one.answer.has_value(); });
-  const auto outputs = direct ? &OperandSlot::answer : &OperandSlot::live;
-  run_oracle(oracle, outputs);
-  for (const OperandSlot& slot : slots_) {
-    if (direct || !slot.operand->is_output()) continue;
-    unwritten_ += tools_->compare(slot.live.array, slot.live.array, {}).poisoned;
-    tools_->convert(slot.answer.array, slot.live.array);
-  }
-}
-
-std::function<void()> Workspace::bind(const Loaded& loaded) {
-  return bind(loaded, 0, problem_->geometry(problem_->bindings(loaded.configuration, sizes_)),
-              &OperandSlot::live);
-}
-
-std::function<void()> Workspace::bind(const Loaded& loaded, std::size_t kernel,
-                                      const Geometry& geometry, Guarded OperandSlot::* outputs) {
-  if (std::ranges::count(geometry.blocks, 0) + std::ranges::count(geometry.threads, 0) > 0) {
-    throw Error(Error::Kind::unsupported, "its grid or block is empty; round up with ceil_div()");
-  }
-  const Bindings bindings = problem_->bindings(loaded.configuration, sizes_);
-  Queue& queue = tools_->queue();
-  std::vector<Argument> arguments;
-  std::size_t symbols = 0;
-  for (const OperandSlot& slot : slots_) {
-    const Operand& operand = *slot.operand;
-    const Span span = (operand.is_output() ? slot.*outputs : slot.live).array.span;
-    if (operand.fills_symbol) {
-      const Span symbol = loaded.module->symbol(loaded.build.symbols.at(symbols++));
-      if (symbol.bytes < span.bytes) {
-        throw Error(Error::Kind::unsupported,
-                    formatted("the symbol {} has {} bytes, and the problem gives it {}",
-                              operand.name, symbol.bytes, span.bytes));
-      }
-      queue.copy(symbol, span);
-    }
-    if (operand.role == Role::symbol) continue;
-    Argument& argument = arguments.emplace_back(span);
-    if (operand.role == Role::local)
-      argument.span.bytes = operand.elements(bindings) * operand.type.bytes();
-    if (operand.role != Role::scalar) continue;
-    std::string bytes = operand.element_of(operand.contents, bindings);
-    if (const auto other = scalar_of(*problem_, &slot - slots_.data(), draw_)) {
-      const u64 bits = bits_of_number(operand.type.format, *other);
-      std::memcpy(bytes.data(), &bits, bytes.size());
-    }
-    argument.scalar_bytes = bytes.size();
-    std::memcpy(argument.scalar.data(), bytes.data(), bytes.size());
-  }
-  return [&queue, function = loaded.module->kernel(loaded.build.kernels.at(kernel).name), geometry,
-          arguments] { queue.launch(*function, geometry, arguments); };
-}
-
 int Workspace::poison_patterns() const {
+  if (callables_ != nullptr) return 1;
   const bool whole_numbers = std::ranges::any_of(problem_->operands, [](const Operand& operand) {
     return operand.is_output() && operand.contents.kind == Contents::Kind::poison &&
            !operand.type.is_real();

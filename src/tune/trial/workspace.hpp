@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "measure/check.hpp"
-#include "tune/compile/build.hpp"
+#include "tune/compile/host_reference.hpp"
+#include "tune/trial/callables.hpp"
 #include "tune/trial/utility_kernels.hpp"
 
 namespace gpudyno::tune {
@@ -15,7 +16,8 @@ namespace gpudyno::tune {
 struct Loaded {
   Configuration configuration = 0;
   Build build;
-  std::shared_ptr<Module> module;
+  std::shared_ptr<Module> module;  ///< Null for a Python callable.
+  std::optional<HostReference> host_reference;
 };
 
 /// An output's answers on the problem's own data.
@@ -28,9 +30,10 @@ struct UsualAnswer {
 /// A problem's buffers at one size, with their answers. Each buffer lies between guard bands.
 class Workspace {
  public:
-  /// Both must outlive it. A `bare` one has neither bands nor answers, so that a memory checker
-  /// sees each buffer's true ends.
-  Workspace(const TuningProblem& problem, Bindings sizes, UtilityKernels& tools, bool bare = false);
+  /// All must outlive it. A `bare` one has neither bands nor answers, so that a memory checker
+  /// sees each buffer's true ends. Only a Python problem has callables.
+  Workspace(const TuningProblem& problem, Bindings sizes, UtilityKernels& tools,
+            Callables* callables, bool bare = false);
 
   [[nodiscard]] const Bindings& sizes() const { return sizes_; }
 
@@ -66,9 +69,20 @@ class Workspace {
   /// when what lies beyond them changes. `before_launch` is called before each run of the oracle.
   void condition(const Loaded& oracle, const Trial& trial, const std::vector<UsualAnswer>& usual,
                  const std::function<void()>& before_launch);
+  [[nodiscard]] bool conditioned() const { return conditioned_; }
+  /// About how many terms an answer sums, by how far a change in one input spreads.
+  double count_terms(const Loaded& oracle, const std::function<void()>& before_launch);
 
-  /// Copies the symbols' contents into the module, and returns what launches its kernel here.
+  // launching.cpp
+  /// Gets symbols and scratch ready, and returns what runs the configuration here, once.
   std::function<void()> bind(const Loaded& loaded);
+
+  // calling.cpp
+  /// The same for a Python reference, whose results are dropped.
+  std::function<void()> bind_reference();
+  /// Runs a callable so that its outputs are right only if all its work lies between what comes
+  /// before and after it on the stream. Returns whether the device was still busy afterwards.
+  bool launch_hemmed_in(const Loaded& loaded);
 
   /// Whole numbers have no value that is never right, so they are poisoned in two ways.
   [[nodiscard]] int poison_patterns() const;
@@ -76,9 +90,12 @@ class Workspace {
   void reset(int pattern);
 
   // checking.cpp
-  /// Whether the outputs are right and all else is untouched.
-  Check check();
-  Check check_outputs();
+  /// Whether the outputs are right and all else is untouched. A real number may also be off by
+  /// `share` of its scale.
+  Check check(double share = 0);
+  Check check_outputs(double share = 0);
+  /// After a failed check: whether a callable's results were unlike the reference's.
+  [[nodiscard]] bool misfit() const { return result_fault_.misfit; }
   /// After a failed check: whether the fault was a number that was written, and differs.
   [[nodiscard]] bool dissents() const { return dissents_ && !damaged_; }
   /// After a failed check: the line of [check] that would let rounding errors so large pass.
@@ -110,11 +127,12 @@ class Workspace {
     Guarded spare;  ///< For a second answer, in the oracle's type. Made when first needed.
     Buffer slack;   ///< An f64 for each number, once it has any.
     Allowance allowance;
-    bool holds_own = false;  ///< Its input is the problem's own file, formula or constant.
+    std::vector<u64> band_hashes;  ///< Of scratch, which moves and so is no WatchedSpan.
+    bool holds_own = false;        ///< Its input is the problem's own file, formula or constant.
 
     /// What a launch reads of it. Empty if nothing.
     [[nodiscard]] const Array& input() const {
-      return operand->is_output() ? initial.array : live.array;
+      return operand->is_output() || !operand->is_buffer() ? initial.array : live.array;
     }
   };
   struct WatchedSpan {
@@ -133,8 +151,23 @@ class Workspace {
   [[nodiscard]] bool is_stored(const OperandSlot& slot) const;
   void reset(const OperandSlot& slot, const Array& array, int pattern);
   void run_oracle(const Loaded& oracle, Guarded OperandSlot::* outputs);
-  std::function<void()> bind(const Loaded& loaded, std::size_t kernel, const Geometry& geometry,
-                             Guarded OperandSlot::* outputs);
+  void run_on_host(const HostReference& reference, const Bindings& bindings,
+                   Guarded OperandSlot::* outputs);
+  std::function<void()> bind_launches(const Loaded& loaded, Guarded OperandSlot::* outputs);
+  std::function<void()> bind_kernel(const Loaded& loaded, std::size_t kernel,
+                                    const Geometry& geometry,
+                                    const std::vector<std::size_t>& positions,
+                                    Guarded OperandSlot::* outputs);
+  void fill_symbols(const Loaded& loaded);
+  void prepare_scratch(const Bindings& bindings);
+  void watch_scratch(OperandSlot& slot);
+  [[nodiscard]] std::string scalar_bytes(const OperandSlot& slot, const Bindings& bindings) const;
+  /// False if the draw has other numbers for this operand than those of inputs().
+  bool put_given(std::size_t operand, const std::optional<Filling>& filling);
+  std::function<void()> bind_callable(Configuration configuration);
+  [[nodiscard]] std::vector<Span> output_spans(Guarded OperandSlot::* outputs) const;
+  /// Copies what a callable has returned into the outputs, unless that is done.
+  void collect();
   [[nodiscard]] Geometry reference_geometry(const Bindings& bindings) const;
   u64 count_wrong(const OperandSlot& slot, const Allowance& allowance);
   /// The live numbers that differ from their answers and yet pass; none if they are only a few.
@@ -145,11 +178,16 @@ class Workspace {
   const TuningProblem* problem_;
   Bindings sizes_;
   UtilityKernels* tools_;
+  Callables* callables_;
   bool bare_;
   Draw draw_;
   std::vector<OperandSlot> slots_;  ///< One for each operand.
   std::vector<WatchedSpan> watches_;
   u64 unwritten_ = 0;  ///< Numbers of the answers that the oracle left as poison.
+  std::optional<double> terms_;
+  ResultFault result_fault_;
+  bool uncollected_ = false;
+  bool conditioned_ = false;
   bool damaged_ = false;
   bool dissents_ = false;
   bool nothing_finite_ = false;  ///< Among the answers.

@@ -241,9 +241,16 @@ std::vector<std::pair<std::string, std::string>> TuningSummary::conclusions() co
   lines.emplace(lines.begin(), tuning_->baseline ? "Winner" : "Result", outcome);
   if (tuning_->baseline)
     lines.insert(lines.end(), {{"Ties", describe_ties()}, {"Gain", describe_gain()}});
+  if (const std::optional<double> reference = tuning_->reference_seconds) {
+    lines.emplace_back("Gain",
+                       formatted("{:.2f} times as fast as the reference, which takes {}",
+                                 *reference / winner.seconds->median, format_seconds(*reference)));
+  }
   lines.emplace_back("Limit", describe_bound(winner));
   if (!tuning_->baseline) return lines;
-  lines.emplace_back("Flags", tuning_->flags.empty() ? "none" : tuning_->flags);
+  // A Python callable has no flags, and is run again by a call.
+  if (!tuning_->rerun.starts_with("gpudyno."))
+    lines.emplace_back("Flags", tuning_->flags.empty() ? "none" : tuning_->flags);
   lines.emplace_back("Rerun", tuning_->rerun);
   return lines;
 }

@@ -13,7 +13,7 @@ namespace {
 
 TunedQuery with_device_named(TunedQuery query) {
   const std::optional<DeviceId> id = DeviceId::try_parse(query.device);
-  if (!id || id->backend == "cpu") return query;
+  if (!id) return query;
   const Spec spec = find_device(*id);
   query.device = spec.name;
   query.architecture = architecture_of(spec);

@@ -19,6 +19,10 @@ SizeValues size_values(const TuningProblem& problem, const Bindings& sizes) {
   return values;
 }
 
+std::string problem_digest(const TuningProblem& problem) {
+  return digest_of(problem.python ? problem.python->identity : problem.file.text);
+}
+
 /// A Winner that has only what tells it from other tuning runs' winners.
 Winner winner_key(const TuningPlan& plan) {
   return {.kernel = plan.problem.name(),
@@ -27,7 +31,9 @@ Winner winner_key(const TuningPlan& plan) {
           .compiler = plan.compiler,
           .source = plan.sources.path,
           .flags = plan.sources.flags,
-          .problem = std::filesystem::absolute(plan.problem.file.path).lexically_normal()};
+          .problem = plan.problem.python
+                         ? std::filesystem::path(plan.sources.path) += ":" + plan.problem.name()
+                         : std::filesystem::absolute(plan.problem.file.path).lexically_normal()};
 }
 
 SizeValidity validity_of(const TuningProblem& problem, Configuration winner,
@@ -93,8 +99,8 @@ Winner winner_of(const TuningPlan& plan, const TuningOutcome& tuned) {
   winner.architecture = architecture_of(plan.device);
   winner.files = plan.sources.files;
   winner.data_files = plan.data_files;
-  winner.problem_digest = digest_of(problem.file.text);
-  winner.problem_outline = outline_digest(problem.file.text);
+  winner.problem_digest = problem_digest(problem);
+  if (!problem.python) winner.problem_outline = outline_digest(problem.file.text);
   for (const Ruling& ruling : tuned.rulings) {
     const std::string kind = name_of(ruling.trial.kind);
     if (ruling.kind == Ruling::Kind::passed && std::ranges::count(winner.trials, kind) == 0) {
@@ -104,7 +110,7 @@ Winner winner_of(const TuningPlan& plan, const TuningOutcome& tuned) {
   winner.validity = validity_of(problem, best.configuration, tuned.rulings);
   winner.variant = variant_of(problem, best.configuration);
   winner.parameters = parameters_of(problem.space, best.configuration);
-  winner.macro_flags = macro_flags(problem, plan.sources, best.configuration);
+  if (!problem.python) winner.macro_flags = macro_flags(problem, plan.sources, best.configuration);
   const Geometry geometry = problem.geometry(problem.bindings(best.configuration));
   winner.block.assign(geometry.threads.begin(), geometry.threads.end());
   winner.seconds = best.median();
@@ -146,11 +152,16 @@ void mark_other_sizes(const std::filesystem::path& file, const TuningPlan& plan,
 }  // namespace
 
 std::optional<Winner> saved_winner(const std::filesystem::path& file, const TuningPlan& plan) {
-  return gpudyno::saved_winner(file, winner_key(plan));
+  Winner key = winner_key(plan);
+  std::optional<Winner> saved = gpudyno::saved_winner(file, key);
+  if (saved || plan.problem.language != Language::cuda) return saved;
+  // Only compiling tells that a source needs nvcc.
+  key.compiler = nvcc_name();
+  return gpudyno::saved_winner(file, key);
 }
 
 std::string change_since(const Winner& winner, const TuningPlan& plan) {
-  if (winner.problem_digest != digest_of(plan.problem.file.text)) {
+  if (winner.problem_digest != problem_digest(plan.problem)) {
     return plan.problem.file.path + " has changed since the winner was saved";
   }
   if (winner.problem.empty()) return "the saved winner has not faced the referee";
@@ -163,6 +174,8 @@ std::string change_since(const Winner& winner, const TuningPlan& plan) {
 
 std::string update_winners(const std::filesystem::path& file, const TuningPlan& plan,
                            const TuningOutcome& tuned) {
+  // A check may have been stricter than the tuning run, or of other data.
+  if (plan.only && plan.problem.python) return "";
   // A profiler may make a launch fail, but it does not make an answer wrong.
   const Evaluation* only = plan.only ? tuned.standings.find(*plan.only) : nullptr;
   if (plan.only && (only == nullptr || only->ending != Ending::correctness)) return "";

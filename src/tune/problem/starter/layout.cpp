@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "tune/problem/expression/words.hpp"
+#include "tune/problem/starter/host_code.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -50,37 +52,101 @@ bool bounds(const std::string& body, const std::string& size,
   return false;
 }
 
+/// "M", "m" or "M_GLOBAL" for the letter m.
+std::string size_named(const std::vector<std::string>& sizes, const std::string& letter) {
+  const auto found = std::ranges::find_if(sizes, [&](const std::string& one) {
+    return lower_case(one) == letter || lower_case(one).starts_with(letter + "_");
+  });
+  return found == sizes.end() ? "" : *found;
+}
+
+/// Whether a matrix of `rows` lies column by column. `role` is a, b or c.
+bool is_by_columns(const Declaration& kernel, const ArrayUse& use,
+                   const std::vector<std::string>& sizes, const std::string& rows,
+                   const std::string& columns, char role) {
+  const std::vector<std::string> strides = strides_in(use, sizes);
+  if (std::ranges::count(strides, columns) > 0) return false;
+  if (std::ranges::count(strides, rows) > 0) return true;
+  const std::string_view body = kernel.body;
+  if (role == 'c') return has_word(body, "mem_col_major");
+  const std::string_view fragment =
+      body.substr(std::min(body.size(), body.find(formatted("matrix_{}", role))));
+  return has_word(fragment.substr(0, fragment.find('>')), "col_major");
+}
+
 /// Takes a kernel with the sizes m, n and k, two inputs and one output for C = A × B.
 void fit_to_gemm(GuessedLayout& layout, const Declaration& kernel) {
-  const std::vector<std::string>& sizes = layout.sizes;
-  const auto size_named = [&](const char* letter) {
-    const auto found = std::ranges::find(sizes, letter, lower_case);
-    return found == sizes.end() ? "" : *found;
-  };
-  const std::string m = size_named("m");
-  const std::string n = size_named("n");
-  const std::string k = size_named("k");
+  GuessedGemm gemm{size_named(layout.sizes, "m"), size_named(layout.sizes, "n"),
+                   size_named(layout.sizes, "k")};
   std::vector<std::size_t> inputs;
   std::vector<std::size_t> outputs;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const ParameterType type = parameter_type(kernel.parameters[i]);
     if (!type.pointer || type.local) continue;
-    const bool input =
-        type.read_only || direction_of(kernel.body, declared_name(kernel.parameters[i], i)) == "in";
-    (input ? inputs : outputs).push_back(i);
+    const std::string name = lower_case(declared_name(kernel.parameters[i], i));
+    if (layout.uses[i].escapes && (name == "a" || name == "b"))
+      layout.uses[i] = {.read = true, .indices = layout.uses[i].indices};
+    (layout.uses[i].direction() == "in" ? inputs : outputs).push_back(i);
   }
-  if (m.empty() || n.empty() || k.empty() || inputs.size() != 2 || outputs.size() != 1) return;
-  layout.across = n;
-  layout.down = m;
-  layout.depth = k;
-  layout.extents.assign(kernel.parameters.size(), m + " * " + n);
-  layout.extents[inputs[0]] = m + " * " + k;
-  layout.extents[inputs[1]] = k + " * " + n;
+  if (gemm.m.empty() || gemm.n.empty() || gemm.k.empty() || inputs.size() != 2 ||
+      outputs.size() != 1)
+    return;
+  gemm.matrices = {inputs[0], inputs[1], outputs[0]};
+  const std::array<std::pair<std::string, std::string>, 3> shapes{
+      {{gemm.m, gemm.k}, {gemm.k, gemm.n}, {gemm.m, gemm.n}}};
+  for (std::size_t i = 0; i < 3; ++i) {
+    const auto& [rows, columns] = shapes.at(i);
+    const std::size_t position = gemm.matrices.at(i);
+    const char role = static_cast<char>('a' + i);
+    gemm.by_columns.at(i) =
+        is_by_columns(kernel, layout.uses[position], layout.sizes, rows, columns, role);
+    layout.extents[position] = {rows + " * " + columns};
+    const std::string leading = size_named(layout.sizes, formatted("ld{}", role));
+    if (std::erase(layout.sizes, leading) > 0)
+      layout.derived[leading] = gemm.by_columns.at(i) ? rows : columns;
+  }
+  layout.across = gemm.n;
+  layout.down = gemm.m;
+  layout.gemm = gemm;
+}
+
+/// An array has the sizes that bound its indices, and those that they are multiplied by.
+void fit_to_indices(GuessedLayout& layout, const Declaration& kernel) {
+  std::vector<std::string> outer = layout.sizes;
+  for (const ArrayUse& use : layout.uses) {
+    for (const std::string& stride : strides_in(use, layout.sizes)) std::erase(outer, stride);
+  }
+  if (outer.size() == 1 && layout.sizes.size() > 1) layout.rows = outer[0];
+  for (std::size_t i = 0; i < layout.uses.size(); ++i) {
+    const ArrayUse& use = layout.uses[i];
+    const std::vector<std::string> strides = strides_in(use, layout.sizes);
+    std::vector<std::string> factors = bounds_in(use, kernel.body, layout.sizes);
+    std::erase_if(factors,
+                  [&](const std::string& one) { return std::ranges::count(strides, one) > 0; });
+    const auto words = words_of(use.indices);
+    std::string doubt;
+    if (std::ranges::none_of(words, is_name) && !use.escapes) {
+      layout.extents[i] = {
+          "1", words.empty() || words == std::vector<std::string_view>{"0"} ? "" : "its length"};
+      continue;
+    }
+    if (factors.empty()) {
+      factors = outer.empty() ? layout.sizes : outer;
+      doubt = "its length, as no test bounds its index";
+    }
+    // Offsets and factors of the kernel's own may reach beyond the sizes.
+    if (strides.empty() &&
+        use.indices.substr(0, use.indices.find(';')).find_first_of("*+-/") != std::string::npos)
+      doubt = "its length";
+    factors.insert(factors.end(), strides.begin(), strides.end());
+    layout.extents[i] = {joined(factors, ", "), doubt};
+    layout.most_dimensions = std::max(layout.most_dimensions, factors.size());
+  }
 }
 
 }  // namespace
 
-GuessedLayout guess_layout(const Declaration& kernel) {
+GuessedLayout guess_layout(const Declaration& kernel, const std::vector<Declaration>& functions) {
   std::vector<std::string> sizes = whole_scalars(kernel);
   if (sizes.empty()) sizes.emplace_back("n");
   GuessedLayout layout{
@@ -88,42 +154,24 @@ GuessedLayout guess_layout(const Declaration& kernel) {
       .across = sizes.front(),
       .planar = runs_along_y(kernel.body),
       .square = mentions(kernel.body, {"threadIdx.y", "get_local_id(1)", "get_global_id(1)"})};
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const ParameterType type = parameter_type(kernel.parameters[i]);
+    ArrayUse& use = layout.uses.emplace_back();
+    if (type.pointer) use = use_of(kernel.body, declared_name(kernel.parameters[i], i), functions);
+    if (type.read_only) use = {.read = true, .indices = use.indices};
+  }
   if (sizes.size() > 1 || layout.planar) layout.down = sizes[sizes.size() > 1 ? 1 : 0];
   if (layout.planar && runs_along_z(kernel.body))
     layout.layers = sizes[std::min<std::size_t>(2, sizes.size() - 1)];
-  layout.extents.assign(kernel.parameters.size(), layout.elements());
+  layout.extents.assign(kernel.parameters.size(), {layout.elements(), "its length"});
   if (layout.layers.empty()) fit_to_gemm(layout, kernel);
+  if (!layout.gemm && !layout.planar) fit_to_indices(layout, kernel);
   for (std::string* size : {&layout.across, &layout.down}) {
     if (!layout.layers.empty() && bounds(kernel.body, *size, runs_along_z))
       std::swap(*size, layout.layers);
   }
   if (bounds(kernel.body, layout.across, runs_along_y)) std::swap(layout.across, layout.down);
   return layout;
-}
-
-std::string_view direction_of(std::string_view body, std::string_view name) {
-  bool read = false;
-  bool written = false;
-  for (const std::string_view word : words_of(body)) {
-    if (word != name) continue;
-    const std::string_view before = trimmed(body.substr(0, word.data() - body.data()));
-    if (before.ends_with('.')) continue;
-    std::string_view rest = text_after(body, word, 512);
-    if (!rest.starts_with('[') || before.ends_with('&')) return "inout";
-    for (int depth = 0; !rest.empty() && (depth > 0 || rest[0] == '['); rest.remove_prefix(1)) {
-      depth += (rest[0] == '[' ? 1 : 0) - (rest[0] == ']' ? 1 : 0);
-    }
-    while (!rest.empty() && (rest[0] == '.' || is_name_character(rest[0]))) rest.remove_prefix(1);
-    rest = trimmed(rest);
-    const bool assigned = rest.starts_with('=') && !rest.starts_with("==");
-    const bool updated = rest.size() > 1 &&
-                         std::string_view("+-*/|&^").find(rest[0]) != std::string::npos &&
-                         (rest[1] == '=' || rest.starts_with("++") || rest.starts_with("--"));
-    written = written || assigned || updated;
-    read = read || !assigned;
-  }
-  if (!written) return "in";
-  return read ? "inout" : "out";
 }
 
 }  // namespace gpudyno::tune

@@ -1,24 +1,45 @@
-// A guess at a kernel's arrays and launch, from how its body uses them.
+// A guess at a kernel's arrays and their sizes, from how its body uses them.
 #pragma once
 
+#include <array>
+#include <map>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "tune/compile/signature.hpp"
+#include "tune/problem/starter/arrays.hpp"
 
 namespace gpudyno::tune {
 
+/// Part of a problem file.
+struct Guess {
+  std::string text;
+  std::string doubt;  ///< What could not be worked out, or empty.
+};
+
+struct GuessedGemm {
+  std::string m;
+  std::string n;
+  std::string k;
+  std::array<std::size_t, 3> matrices = {};  ///< A, B and C, among the parameters.
+  std::array<bool, 3> by_columns = {};
+};
+
 /// How the sizes bear on the arrays and the launch.
 struct GuessedLayout {
-  std::vector<std::string> sizes;    ///< The whole scalars, or "n".
-  std::string across;                ///< The size along the launch's x.
-  std::string down;                  ///< Along its y. Empty with a single dimension.
-  std::string layers;                ///< Along its z, or empty.
-  std::string depth;                 ///< Of a matrix product's sums, or empty.
-  std::vector<std::string> extents;  ///< For each parameter.
-  bool planar = false;               ///< The grid has a y.
-  bool square = false;               ///< So has a block.
+  std::vector<std::string> sizes;  ///< The whole scalars, or "n".
+  std::string across;              ///< The size along the launch's x.
+  std::string down;                ///< Along its y. Empty with a single dimension.
+  std::string layers;              ///< Along its z, or empty.
+  std::string rows;                ///< The one size of several that is no stride, or empty.
+  bool planar = false;             ///< The grid has a y.
+  bool square = false;             ///< So has a block.
+  std::size_t most_dimensions = 1;
+  std::optional<GuessedGemm> gemm;
+  std::map<std::string, std::string> derived;  ///< Whole scalars that equal a size.
+  // For each parameter.
+  std::vector<ArrayUse> uses;
+  std::vector<Guess> extents;
 
   [[nodiscard]] std::string elements() const {
     const std::string plane = down.empty() ? across : across + " * " + down;
@@ -26,9 +47,6 @@ struct GuessedLayout {
   }
 };
 
-GuessedLayout guess_layout(const Declaration& kernel);
-
-/// "out" if the body only assigns to the array's elements, and "in" if it only reads them.
-std::string_view direction_of(std::string_view body, std::string_view name);
+GuessedLayout guess_layout(const Declaration& kernel, const std::vector<Declaration>& functions);
 
 }  // namespace gpudyno::tune

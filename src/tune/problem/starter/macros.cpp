@@ -67,16 +67,6 @@ void add_undefined_macros(Settings& macros, const std::string& code, const Decla
   }
 }
 
-std::string kernel_with_arguments(const Declaration& kernel, Settings& macros) {
-  std::vector<std::string> arguments;
-  for (const std::string& parameter : kernel.template_parameters) {
-    const bool type = parameter.starts_with("typename") || parameter.starts_with("class");
-    arguments.push_back(type ? "float" : declared_name(parameter, arguments.size()));
-    if (!type) macros.emplace_back(arguments.back(), parameter.starts_with("bool") ? "false" : "1");
-  }
-  return kernel.name + (arguments.empty() ? "" : "<" + joined(arguments, ", ") + ">");
-}
-
 std::vector<std::string> block_macros(Settings& macros, bool square) {
   const std::string threads = square ? "16" : "256";
   std::vector<std::string_view> signs{"block", "threads", "group", "local"};

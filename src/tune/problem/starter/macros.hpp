@@ -18,9 +18,6 @@ Settings numeric_macros(const std::string& code, bool overridable);
 /// Names in capitals that the kernel uses and that nothing in the code defines.
 void add_undefined_macros(Settings& macros, const std::string& code, const Declaration& kernel);
 
-/// Also adds its numbers to `macros`. Each type is taken for float.
-std::string kernel_with_arguments(const Declaration& kernel, Settings& macros);
-
 /// The macro that holds a block's threads along x, and if `square` that along y, which may be the
 /// same. One is added if there is none.
 std::vector<std::string> block_macros(Settings& macros, bool square);

@@ -2,10 +2,16 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace gpudyno::tune {
 
-/// A problem file that is to lie beside `source`, guessed from its first kernel.
-std::string starting_problem(const std::filesystem::path& source);
+struct StartingProblem {
+  std::string text;
+  std::vector<std::string> doubts;  ///< What the text marks as a guess, each with its line.
+};
+
+/// A problem file for the kernel of this name, or else the first, of a .cu or .cl file.
+StartingProblem starting_problem(const std::filesystem::path& source, const std::string& name);
 
 }  // namespace gpudyno::tune
