@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 import gpudyno
+import numpy as np
 
 
 def energies(x: Any, ROWS: int) -> Any:

@@ -1,12 +1,14 @@
 """The softmax of each row in Triton. Run this file to tune it."""
 
+# Triton reads its kernels' annotations, and need not be installed where types are checked.
+# mypy: disable-error-code="import-not-found, import-untyped, no-untyped-def, untyped-decorator"
+
 import itertools
 
+import gpudyno
 import torch
 import triton
 import triton.language as tl
-
-import gpudyno
 
 CONFIGS = [
     triton.Config({"ROWS": rows}, num_warps=warps, num_stages=stages)

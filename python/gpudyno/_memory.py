@@ -57,8 +57,11 @@ class Library:
     def settle(self) -> None:
         """Waits for all streams."""
 
-    def spoil_free_memory(self, release: bool) -> None:
+    def spoil_free_memory(self) -> None:
         """So that `empty` cannot hand a kernel an earlier answer."""
+
+    def release_free_memory(self) -> None:
+        """Of the library's own pool. CuPy's does not list its blocks, so it has only this."""
 
     def free_bytes(self) -> int:
         with open("/proc/meminfo") as lines:
@@ -130,7 +133,7 @@ class Torch(Library):
         if self.gpu is not None:
             self.torch.cuda.synchronize(self.gpu)
 
-    def spoil_free_memory(self, release: bool) -> None:
+    def spoil_free_memory(self) -> None:
         cuda = self.torch.cuda
         if self.gpu is None or cuda.get_allocator_backend() != "native":
             return
@@ -138,9 +141,10 @@ class Torch(Library):
             for block in segment["blocks"]:
                 if block["state"] == "inactive" and segment["device"] == self.gpu:
                     self.raw(block["address"], block["size"]).fill_(POISON)
-        if release:
-            self.settle()
-            cuda.empty_cache()
+
+    def release_free_memory(self) -> None:
+        if self.gpu is not None:
+            self.torch.cuda.empty_cache()
 
     def free_bytes(self) -> int:
         if self.gpu is None:
@@ -162,8 +166,8 @@ class Cupy(Library):
     def view(self, address: int, shape: Any, strides: Any, type_name: str) -> Any:
         cuda, dtype = self.cupy.cuda, np.dtype(type_name)
         memory = cuda.UnownedMemory(address, reach(shape, strides) * dtype.itemsize, None, self.gpu)
-        steps = [one * dtype.itemsize for one in strides]
-        return self.cupy.ndarray(shape, dtype, cuda.MemoryPointer(memory, 0), steps)
+        steps = tuple(one * dtype.itemsize for one in strides)
+        return self.cupy.ndarray(tuple(shape), dtype, cuda.MemoryPointer(memory, 0), steps)
 
     def assign(self, to: Any, source: Any) -> None:
         to[...] = self.cupy.asarray(source)
@@ -177,11 +181,8 @@ class Cupy(Library):
     def settle(self) -> None:
         self.cupy.cuda.Device(self.gpu).synchronize()
 
-    def spoil_free_memory(self, release: bool) -> None:
-        # The pool does not list its free blocks, so they are taken out of it instead.
-        if release:
-            self.settle()
-            self.cupy.get_default_memory_pool().free_all_blocks()
+    def release_free_memory(self) -> None:
+        self.cupy.get_default_memory_pool().free_all_blocks()
 
     def free_bytes(self) -> int:
         return int(self.cupy.cuda.Device(self.gpu).mem_info[0])

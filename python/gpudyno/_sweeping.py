@@ -211,6 +211,7 @@ def sweep(problem: Problem) -> Report:
     )
     setting = setting_for(problem, space, found, len(arguments))
     del arguments
+    found.library.release_free_memory()
     with tempfile.TemporaryDirectory(prefix="gpudyno-") as name:
         return sweep_in(Path(name), problem, setting, found, texts)
 

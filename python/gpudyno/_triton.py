@@ -88,7 +88,7 @@ def launches_noted(builds: list[Any]) -> Iterator[None]:
 
 def facts_of(builds: list[Any]) -> dict[str, Any]:
     """Of the one that uses tensor cores, or else the most registers."""
-    builds = [one for one in builds if "ptx" in getattr(one, "asm", ())]
+    builds = [one for one in builds if hasattr(one, "n_regs") and "ptx" in one.asm]
     if not builds:
         return {}
     build = max(builds, key=lambda one: ("mma" in one.asm["ptx"], one.n_regs))

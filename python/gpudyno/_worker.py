@@ -33,6 +33,7 @@ from ._operands import (
 )
 from ._shipping import unpack
 from ._space import Space
+from ._streams import with_late_streams
 
 M_PERTURB = -6
 Reply = dict[str, Any]
@@ -160,7 +161,10 @@ class Worker:
                 library.bytes_of(result)[...] = POISON
         result = self.returned = self.owners = None
         self.arguments, self.bound = [], tuple
-        self.library.spoil_free_memory(release)
+        self.library.spoil_free_memory()
+        self.library.settle()
+        if release:
+            self.library.release_free_memory()
 
     def keywords(self, sizes: dict[str, Any], digits: list[int]) -> dict[str, Any]:
         space = self.setting.space
@@ -204,6 +208,9 @@ class Worker:
             if self.key not in self.builds:
                 self.bound = functools.partial(self.first_call, self.bound)
         self.arguments = arguments
+
+    def delay_other_streams(self) -> None:
+        self.bound = functools.partial(with_late_streams, self.bound)
 
     def first_call(self, call: Callable[[], Any]) -> Any:
         with _triton.launches_noted(self.builds.setdefault(self.key, [])):

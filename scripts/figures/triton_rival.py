@@ -135,7 +135,8 @@ def main() -> None:
         print(f"{problem}: gpudyno {ours}\n{problem}: triton {theirs}")
         wall = ours["seconds"] / theirs["seconds"]
         print(
-            f"{problem}: wall time {wall:.2f} of Triton's; winners {own:.4f} and {other:.4f} ms, {own / other:.3f}",
+            f"{problem}: wall time {wall:.2f} of Triton's; "
+            f"winners {own:.4f} and {other:.4f} ms, {own / other:.3f}",
             flush=True,
         )
 

@@ -28,7 +28,8 @@ def main() -> None:
                 subprocess.run([program, "tune", *words], cwd=folder, env=environment, check=True)
             tuning = json.loads(Path(folder, "r").read_text())["tunings"][0]
             print(
-                f"{name}: {tuning['check']}, gain {tuning['gain']:.2f}, {time.perf_counter() - start:.1f} s",
+                f"{name}: {tuning['check']}, gain {tuning['gain']:.2f}, "
+                f"{time.perf_counter() - start:.1f} s",
                 flush=True,
             )
 

@@ -7,7 +7,7 @@ from tuning import arrays_in, reasons, start_script
 pytestmark = pytest.mark.usefixtures("own_folders")
 
 
-@pytest.mark.parametrize("n", [2**10, 2**24])
+@pytest.mark.parametrize("n", [2**10, 2**22])
 def test_work_on_another_stream_must_be_joined_at_both_ends(n):
     arrays = arrays_in("torch-cuda")
     torch, streams = arrays.xp, []
@@ -37,6 +37,35 @@ def test_work_on_another_stream_must_be_joined_at_both_ends(n):
     assert all("another stream" in str(reason) for reason in found.values()), found
 
 
+def test_cupys_and_bare_streams_must_be_joined_too():
+    arrays = arrays_in("cupy")
+    cupy, streams = arrays.xp, []
+
+    def kernel(x, MODE):
+        if not streams:
+            streams.append(cupy.cuda.Stream(non_blocking=True))
+        side, current = streams[0], cupy.cuda.get_current_stream()
+        side.wait_event(current.record())
+        y = cupy.empty_like(x)
+        if MODE == "bare":
+            # As an extension would, unseen by its library.
+            y.data.copy_from_device_async(x.data, x.nbytes, side)
+            return y
+        with side:
+            y[:] = x
+        if MODE == "joined":
+            current.wait_event(side.record())
+        return y
+
+    modes = ["joined", "left", "bare"]
+    best = gpudyno.tune(
+        kernel, {"MODE": modes}, reference=lambda x: x + 0, inputs=arrays.vector, sizes={"n": 2**25}
+    )
+    found = reasons(best, "MODE")
+    assert found.pop("joined") is None
+    assert all("another stream" in str(reason) for reason in found.values()), found
+
+
 def test_cupys_kernels_may_crash_hang_and_wait():
     arrays = arrays_in("cupy")
     cupy = arrays.xp
@@ -46,13 +75,11 @@ def test_cupys_kernels_may_crash_hang_and_wait():
       if (i < n) y[i + (MODE == 1 ? 1LL << 40 : 0)] = 2 * x[i];
     }"""
 
-    @cupy.memoize()
-    def build(mode):
-        return cupy.RawKernel(code, "twice", options=(f"-DMODE={mode}",))
+    builds = [cupy.RawKernel(code, "twice", options=(f"-DMODE={mode}",)) for mode in range(4)]
 
     def kernel(x, MODE):
         y = cupy.empty_like(x)
-        build(MODE)(((len(x) + 255) // 256,), (256,), (y, x, cupy.int32(len(x))))
+        builds[MODE](((len(x) + 255) // 256,), (256,), (y, x, cupy.int32(len(x))))
         if MODE == 3:
             y[0].item()
         return y

@@ -15,6 +15,9 @@ std::unique_ptr<Device> open_cuda(const Spec& spec);
 /// A Queue on the caller's cudaStream_t, which it does not own.
 std::unique_ptr<Queue> borrow_cuda_stream(const Device& device, void* stream);
 
+/// Waits for the work of every stream in the process.
+void finish_all_streams(const Device& device);
+
 /// Lets `device` reach the memory of `peer` directly, if the hardware allows. Queue::copy between
 /// the two works either way, through host memory if it must.
 bool enable_peer_access(const Device& device, const Device& peer);

@@ -116,6 +116,11 @@ class CudaDevice final : public Device {
 
 std::unique_ptr<Device> open_cuda(const Spec& spec) { return std::make_unique<CudaDevice>(spec); }
 
+void finish_all_streams(const Device& device) {
+  const CudaScope scope(device);
+  check_cuda(cudaDeviceSynchronize(), "the GPU's work");
+}
+
 bool enable_peer_access(const Device& device, const Device& peer) {
   const int other = device_ordinal(peer.spec());
   int possible = 0;

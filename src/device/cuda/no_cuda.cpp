@@ -24,6 +24,8 @@ std::unique_ptr<Queue> borrow_cuda_stream(const Device& /*device*/, void* /*stre
   throw Error(Error::Kind::unavailable, built_without_cuda);
 }
 
+void finish_all_streams(const Device& /*device*/) {}
+
 bool enable_peer_access(const Device& /*device*/, const Device& /*peer*/) { return false; }
 
 Cublas open_cublas(const Device& /*device*/, const Queue& /*queue*/) {

@@ -81,6 +81,8 @@ void Callables::answer(const std::vector<Span>& answers) {
   ask("answer", {{"addresses", addresses_of(answers)}});
 }
 
+void Callables::delay_other_streams() { ask("delay_other_streams", Json::object()); }
+
 void Callables::settle() { ask("settle", Json::object()); }
 
 CompiledKernel Callables::launched() {

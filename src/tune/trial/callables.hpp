@@ -49,6 +49,8 @@ class Callables {
   /// reference's, on copies of the arrays.
   void bind(const Bindings& sizes, std::optional<Configuration> configuration,
             const std::vector<Span>& arrays);
+  /// In the bound call, each other stream that PyTorch or CuPy enters first waits a while.
+  void delay_other_streams();
   void call();
   /// Queues copies of the last call's results.
   ResultFault collect(const std::vector<Span>& outputs);

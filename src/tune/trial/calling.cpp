@@ -61,9 +61,10 @@ void Workspace::collect() {
 
 /// A stream that does not wait for ours meets spoiled inputs, which are put right only behind the
 /// gate. One that ours does not wait for has not written the outputs when they are copied.
-bool Workspace::launch_hemmed_in(const Loaded& loaded) {
+void Workspace::launch_hemmed_in(const Loaded& loaded, bool delayed) {
   Queue& queue = tools_->queue();
   const auto launch = bind(loaded);
+  if (delayed) callables_->delay_other_streams();
   reset(0);
   std::vector<std::pair<const OperandSlot*, Buffer>> copies;
   for (const OperandSlot& slot : slots_) {
@@ -85,15 +86,11 @@ bool Workspace::launch_hemmed_in(const Loaded& loaded) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   };
   queue.time(hemmed, Gate::closed);
-  const auto finished = std::chrono::steady_clock::now();
   callables_->settle();
-  const bool lingered =
-      std::chrono::steady_clock::now() - finished > std::chrono::microseconds(500);
   for (const auto& [slot, copy] : copies) {
     if (slot->operand->is_output()) queue.copy(slot->live.array.span, copy.span());
   }
   queue.finish();
-  return lingered && tools_->device().spec().gpu;
 }
 
 }  // namespace gpudyno::tune

@@ -1,30 +1,50 @@
 // How a Harness finds callables whose answers are right and whose times are not.
 #include <algorithm>
+#include <chrono>
 
 #include "core/format.hpp"
 #include "core/units.hpp"
+#include "device/cuda/cuda.hpp"
 #include "tune/trial/harness.hpp"
 
 namespace gpudyno::tune {
 
-bool Harness::keeps_to_its_stream(Evaluation& outcome, const Loaded& loaded, Workspace& workspace) {
-  constexpr int most_tries = 4;
+/// Whether the device is still busy when our stream has finished, whoever made the other one.
+bool Harness::lingers(const Loaded& loaded, Workspace& workspace) {
+  constexpr int most_tries = 8;
+  constexpr double least_seconds = 25e-6;
+  const auto wait_after = [&](const std::function<void()>& enqueue) {
+    queue_->time(enqueue, Gate::closed);
+    const auto start = std::chrono::steady_clock::now();
+    finish_all_streams(*device_);
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
   // A busy host can look like a busy device, but not every time.
   for (int tries = 0; tries < most_tries; ++tries) {
-    bool lingered = false;
-    if (!attempt(outcome, [&] { lingered = workspace.launch_hemmed_in(loaded); })) return false;
-    if (!passes(outcome, workspace, {}, "when called again: ")) {
-      if (!device_->spec().gpu || workspace.damaged()) return false;
-      // Streams are to blame only if an ordinary call is still right.
-      Evaluation ordinary{.configuration = loaded.configuration,
-                          .rounding = rounding_of(loaded.configuration)};
-      workspace.reset(0);
-      launch(loaded, workspace);
-      if (!passes(ordinary, workspace, {}, "")) return false;
-      break;
-    }
-    if (!lingered) return true;
+    const auto call = workspace.bind(loaded);
+    workspace.reset(0);
+    const double idle = wait_after([] {});
+    if (wait_after(call) < 2 * idle + least_seconds) return false;
   }
+  return true;
+}
+
+bool Harness::keeps_to_its_stream(Evaluation& outcome, const Loaded& loaded, Workspace& workspace) {
+  const bool gpu = device_->spec().gpu;
+  bool right = true;
+  for (const bool delayed : {false, true}) {
+    if (!right || (delayed && !gpu)) break;
+    if (!attempt(outcome, [&] { workspace.launch_hemmed_in(loaded, delayed); })) return false;
+    right = passes(outcome, workspace, {}, "when called again: ");
+  }
+  if (!gpu || workspace.damaged()) return right;
+  if (right && !lingers(loaded, workspace)) return true;
+  // Streams are to blame only if an ordinary call is still right.
+  Evaluation ordinary{.configuration = loaded.configuration,
+                      .rounding = rounding_of(loaded.configuration)};
+  workspace.reset(0);
+  launch(loaded, workspace);
+  if (!right && !passes(ordinary, workspace, {}, "")) return false;
   outcome = {
       loaded.configuration, Ending::correctness,
       "it leaves work running on another stream, or starts it before its inputs are ready, "

@@ -91,6 +91,7 @@ class Harness {
   [[nodiscard]] bool stalls(const CoarseRounding& rounding, Pattern pattern) const;
 
   // conduct.cpp
+  bool lingers(const Loaded& loaded, Workspace& workspace);
   bool keeps_to_its_stream(Evaluation& outcome, const Loaded& loaded, Workspace& workspace);
   void look_for_memory(Evaluation& outcome);
 

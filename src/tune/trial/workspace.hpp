@@ -81,8 +81,8 @@ class Workspace {
   /// The same for a Python reference, whose results are dropped.
   std::function<void()> bind_reference();
   /// Runs a callable so that its outputs are right only if all its work lies between what comes
-  /// before and after it on the stream. Returns whether the device was still busy afterwards.
-  bool launch_hemmed_in(const Loaded& loaded);
+  /// before and after it on the stream. If `delayed`, other streams that it enters start late.
+  void launch_hemmed_in(const Loaded& loaded, bool delayed);
 
   /// Whole numbers have no value that is never right, so they are poisoned in two ways.
   [[nodiscard]] int poison_patterns() const;

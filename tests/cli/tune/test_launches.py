@@ -131,7 +131,8 @@ reference = "exact"
 code = '''
 KERNEL exact(GLOBAL double* c, GLOBAL const bits* a, GLOBAL const bits* b, int k) {
   double sum = 0;
-  for (int i = 0; i < k; ++i) sum += (double)widen(a[INDEX / 32 * k + i]) * widen(b[i * 32 + INDEX % 32]);
+  for (int i = 0; i < k; ++i)
+    sum += (double)widen(a[INDEX / 32 * k + i]) * widen(b[i * 32 + INDEX % 32]);
   c[INDEX] = sum;
 }'''"""
 

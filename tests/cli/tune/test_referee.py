@@ -110,13 +110,17 @@ KERNEL exact(GLOBAL double* y, GLOBAL const ushort* a, GLOBAL const ushort* b, i
 """
 
 
-def test_sums_in_f16_get_the_tolerance_that_fits_and_then_pass(tuner: Any) -> None:
+def test_sums_in_f16_pass_and_other_rounding_gets_the_tolerance_that_fits(tuner: Any) -> None:
     arguments = ["out f16 y[256]", "in f16 a[256, 512]", "in f16 b[512]"]
     tuner.write(SUMS, problem(arguments, [1], EXACT, "4"))
+    assert "it rounds as long sums in 16 bits do" in tuner().stdout
+    # Thirds round even on whole numbers, so nothing shows that these sums are sound.
+    thirds = SUMS.replace("* load(b, c);", "* load(b, c) / 3;")
+    tuner.write(thirds, problem(arguments, [1], EXACT, "4"))
     reason = tuner.by("WAY", status=1)[1][1]["reason"]
     (line,) = re.findall(r'under \[check\]: (max_ulp = \d+) and scale = "rms"', reason)
     check = f'{EXACT}\ncheck.{line}\ncheck.scale = "rms"'
-    tuner.write(SUMS, problem(arguments, [0, 1], check, "4"))
+    tuner.write(thirds, problem(arguments, [0, 1], check, "4"))
     assert tuner("--only", "WAY=1").returncode == 0
 
 
