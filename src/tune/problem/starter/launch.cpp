@@ -56,6 +56,7 @@ Translator translator_at(const KernelSource& source, const GuessedSpace& space) 
     const ParameterType type = parameter_type(kernel.parameters[i]);
     if (type.pointer || !type.number || type.number->is_real()) continue;
     const std::string name = declared_name(kernel.parameters[i], i);
+    if (name == block_scalar(source)) continue;
     for (const std::string& text :
          {site.arguments[i], definition_of(site.before, site.arguments[i]).value_or("")}) {
       if (!words_of(text).empty() && is_name(words_of(text)[0])) translator.alias(text, name);
@@ -78,20 +79,24 @@ void free_block(const KernelSource& source, Translator& translator, GuessedSpace
       space.macros.emplace(space.macros.begin() + std::ssize(space.sides), name, usual);
     space.sides.push_back(name);
   };
-  const std::string single = has_word(source.code, "BLOCK") ? "BLOCK_THREADS_X" : "BLOCK";
-  // The host leaves it open: `void forward(..., int block_size)`.
-  for (const std::string& text : {site.configuration[1], site.before}) {
-    for (const std::string_view word : words_of(text)) {
-      const std::string name = lower_case(word);
-      const bool fits = name == "block_size" || name == "blocksize" || name == "threads" ||
-                        name == "block_threads";
-      if (!fits || definition_of(site.before, word) || translator.translate(word) == word) continue;
-      translator.alias(word, single);
-      add(single, "256");
-      return;
-    }
+  const std::string single = block_parameter(source);
+  std::string sizing = site.configuration[1];
+  for (int round = 0; round < 3; ++round) {
+    const std::string known = sizing;
+    for (const std::string_view word : words_of(known))
+      sizing += " " + definition_of(site.before, word).value_or("");
   }
-  if (!has_word(source.kernel.body, "blockDim")) return;
+  // The host leaves it open: `void forward(..., int block_size)`.
+  for (const std::string_view word : words_of(sizing)) {
+    const std::string name = lower_case(word);
+    const bool fits =
+        name == "block_size" || name == "blocksize" || name == "threads" || name == "block_threads";
+    if (!fits || definition_of(site.before, word) || translator.translate(word) == word) continue;
+    translator.alias(word, single);
+    add(single, "256");
+    return;
+  }
+  if (!has_word(source.kernel.body, "blockDim") && block_scalar(source).empty()) return;
   const std::vector<std::string> sides = translator.dimensions(site.configuration[1]);
   const bool flat = sides.size() == 1 || translator.number(sides[1]) == "1";
   for (std::size_t axis = 0; axis < (flat ? 1 : 2); ++axis) {
@@ -99,13 +104,15 @@ void free_block(const KernelSource& source, Translator& translator, GuessedSpace
     const std::string name = flat ? single : formatted("BLOCK_{}", "XY"[axis]);
     // A macro of the source may size its shared arrays too.
     if (!usual || has_word(source.code, name) ||
-        (is_name(sides[axis]) && has_word(source.kernel.body, sides[axis])))
+        (is_name(sides[axis]) && has_word(source.kernel.body, sides[axis]) &&
+         block_scalar(source).empty()))
       continue;
     translator.alias(formatted("{}.{}", site.configuration[1], "xy"[axis]), name);
-    if (flat || is_name(sides[axis])) translator.alias(sides[axis], name);
+    // As in (n + 255) / 256.
     if (flat)
       translator.alias(translator.number(*usual + " - 1").value_or(*usual),
                        formatted("({} - 1)", name));
+    if (flat || is_name(sides[axis])) translator.alias(sides[axis], name);
     add(name, *usual);
   }
 }
@@ -129,7 +136,7 @@ std::optional<GuessedLaunch> guess_tiled(const KernelSource& source, const Guess
   const Declaration& kernel = source.kernel;
   Translator translator(kernel.body, source.code);
   for (const auto& [name, usual] : space.macros) translator.alias(name, name);
-  GuessedLaunch launch{.doubt = "no launch of it was found"};
+  GuessedLaunch launch;
   for (const char axis : {'x', 'y'}) {
     const std::string tile = tile_along(kernel.body, axis, translator);
     const bool rows = tile.ends_with('M') || tile.ends_with("ROWS");
@@ -162,6 +169,24 @@ std::string blocks_for_rows(const Declaration& kernel, const std::string& rows,
 }
 
 }  // namespace
+
+std::string block_parameter(const KernelSource& source) {
+  return has_word(source.code, "BLOCK") ? "THREADS_IN_BLOCK" : "BLOCK";
+}
+
+std::string block_scalar(const KernelSource& source) {
+  if (!source.site || !is_name(source.site->configuration[1])) return "";
+  const std::vector<std::string>& given = source.site->arguments;
+  const std::size_t position =
+      std::ranges::find(given, source.site->configuration[1]) - given.begin();
+  const std::string name = position < std::min(given.size(), source.kernel.parameters.size())
+                               ? declared_name(source.kernel.parameters[position], position)
+                               : "";
+  // Not so a row's length, which the block follows.
+  const std::string word = lower_case(name);
+  return word.find("block") != std::string::npos || word.find("thread") != std::string::npos ? name
+                                                                                             : "";
+}
 
 Guess instantiate_kernel(KernelSource& source, GuessedSpace& space) {
   Declaration& kernel = source.kernel;
@@ -263,8 +288,8 @@ GuessedLaunch guess_launch(const KernelSource& source, const GuessedLayout& layo
   std::optional<GuessedLaunch> tiled;
   if (layout.gemm && !layout.square) tiled = guess_tiled(source, *layout.gemm, space);
   GuessedLaunch launch = tiled.value_or(GuessedLaunch());
-  launch.doubt =
-      source.site ? "the host's launch could not be followed" : "no launch of it was found";
+  launch.doubt = source.site ? "the launch, as the host's could not be followed"
+                             : "the launch, as the source has none";
   if (!tiled) {
     const std::vector<std::string>& sides = space.sides = block_macros(space.macros, layout.square);
     for (const std::string& side : sides) space.doubts.erase(side);

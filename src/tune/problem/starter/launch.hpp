@@ -32,6 +32,11 @@ struct GuessedLaunch {
   std::string doubt_of_where;
 };
 
+/// A name for a block's threads that the source does not use.
+std::string block_parameter(const KernelSource& source);
+/// The kernel's parameter to which the host passes the block's size, or nothing.
+std::string block_scalar(const KernelSource& source);
+
 /// The kernel's name with its template arguments. Their numbers join the space, and their types
 /// take the parameters' places in the kernel.
 Guess instantiate_kernel(KernelSource& source, GuessedSpace& space);

@@ -146,8 +146,10 @@ void fit_to_indices(GuessedLayout& layout, const Declaration& kernel) {
 
 }  // namespace
 
-GuessedLayout guess_layout(const Declaration& kernel, const std::vector<Declaration>& functions) {
+GuessedLayout guess_layout(const Declaration& kernel, const std::vector<Declaration>& functions,
+                           const std::string& no_size) {
   std::vector<std::string> sizes = whole_scalars(kernel);
+  std::erase(sizes, no_size);
   if (sizes.empty()) sizes.emplace_back("n");
   GuessedLayout layout{
       .sizes = sizes,
@@ -165,7 +167,9 @@ GuessedLayout guess_layout(const Declaration& kernel, const std::vector<Declarat
     layout.layers = sizes[std::min<std::size_t>(2, sizes.size() - 1)];
   layout.extents.assign(kernel.parameters.size(), {layout.elements(), "its length"});
   if (layout.layers.empty()) fit_to_gemm(layout, kernel);
-  if (!layout.gemm && !layout.planar) fit_to_indices(layout, kernel);
+  // Blocks may be rectangles, with a warp for each row, on a grid that is a line.
+  const bool line = !mentions(kernel.body, {"blockIdx.y", "get_global_id(1)", "get_group_id(1)"});
+  if (!layout.gemm && line) fit_to_indices(layout, kernel);
   for (std::string* size : {&layout.across, &layout.down}) {
     if (!layout.layers.empty() && bounds(kernel.body, *size, runs_along_z))
       std::swap(*size, layout.layers);

@@ -47,6 +47,8 @@ struct GuessedLayout {
   }
 };
 
-GuessedLayout guess_layout(const Declaration& kernel, const std::vector<Declaration>& functions);
+/// `no_size` names a whole scalar that shapes no array.
+GuessedLayout guess_layout(const Declaration& kernel, const std::vector<Declaration>& functions,
+                           const std::string& no_size);
 
 }  // namespace gpudyno::tune

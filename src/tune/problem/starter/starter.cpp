@@ -148,15 +148,13 @@ Guess argument_for(const KernelSource& source, const GuessedLayout& layout, std:
     if (use.escapes)
       argument.doubt += argument.doubt.empty() ? "its direction" : ", and its direction";
   } else if (layout.derived.contains(name)) {
-    argument = {argument.text + " = " + layout.derived.at(name), "its value"};
+    argument = {argument.text + " = " + layout.derived.at(name),
+                name == block_scalar(source) ? "" : "its value"};
   } else if (!type.number || type.number->is_real()) {
     const Guess value = scalar_value(source, position);
     argument = {argument.text + " = " + value.text, value.doubt};
   }
-  const auto words = words_of(parameter);
-  if (!type.number)
-    argument.doubt =
-        formatted("the type of '{}'", excerpt(joined({words.begin(), words.end()}, " ")));
+  if (!type.number) argument.doubt = formatted("the type of {}", excerpt(name));
   return argument;
 }
 
@@ -188,7 +186,8 @@ std::vector<std::string> values_to_try(const std::string& name, const std::strin
   auto [fewest, most] = own <= 8 ? std::pair(1, 8) : std::pair(own / 2, own * 2);
   if (space.macros.size() > 4) std::tie(fewest, most) = std::pair(std::max(1, own / 2), own * 2);
   if (std::ranges::count(space.sides, name) > 0)
-    std::tie(fewest, most) = space.sides.size() > 1 ? std::pair(4, 32) : std::pair(32, 1024);
+    std::tie(fewest, most) =
+        space.sides.size() > 1 && own <= 32 ? std::pair(4, 32) : std::pair(32, 1024);
   for (int value = fewest; value <= most; value *= 2) {
     if (value != own) values.push_back(std::to_string(value));
   }
@@ -250,10 +249,8 @@ class StarterWriter {
   }
 
   void add_launch(const GuessedLaunch& launch) {
-    const std::string because = launch.doubt.starts_with("that") ? "" : "the launch, as ";
-    add("block = " + toml_list(launch.block),
-        because.empty() || launch.doubt.empty() ? "" : because + launch.doubt);
-    add("grid = " + toml_list(launch.grid), launch.doubt.empty() ? "" : because + launch.doubt);
+    add("block = " + toml_list(launch.block), launch.doubt);
+    add("grid = " + toml_list(launch.grid), launch.doubt);
     if (!launch.shared.text.empty())
       add("shared = " + toml_text(launch.shared.text), launch.shared.doubt);
     if (launch.where.empty()) {
@@ -313,9 +310,12 @@ StartingProblem starting_problem(const fs::path& path, const std::string& name) 
   for (const auto& [macro, usual] : std::span(space.macros).subspan(known))
     space.doubts[macro] = "its values";
   resolve_types(source, path, instance.text, space.macros);
-  const GuessedLayout layout = guess_layout(source.kernel, defined_functions(source.code));
+  GuessedLayout layout =
+      guess_layout(source.kernel, defined_functions(source.code), block_scalar(source));
   const Settings sizes = size_values(source, layout);
   const GuessedLaunch launch = launch_for(source, layout, sizes, space);
+
+  layout.derived[block_scalar(source)] = launch.block[0];
 
   StarterWriter writer;
   writer.add("# Read from the source. What it did not tell is marked GUESS.\nsource = " +
