@@ -87,7 +87,7 @@ def fitted_range(numbers: Any) -> tuple[float, float]:
 def describe_contents(
     array: Any, stated: Domain | None, in_place: bool, others: list[Any], extents: set[int]
 ) -> dict[str, Any]:
-    """A "range", which may be "free" to be exceeded; or why the array is "kept" as it is."""
+    """A "range", maybe "free" to be exceeded; a constant "start"; or why it is "kept"."""
     if stated == "given":
         return {"kept": "'domains' keeps it as given"}
     if name_of(array.dtype) not in TYPES:
@@ -96,7 +96,11 @@ def describe_contents(
         return {"range": tuple(stated)}
     numbers = sample_of(array)
     real = numbers.dtype.kind == "f"
-    if stated is None and not (real and in_place and not np.isfinite(numbers).all()):
+    unset = real and in_place and not np.isfinite(numbers).all()
+    # A kernel may rely on starting from zeros, as with a problem file's `inout ... = 0`.
+    if stated is None and real and in_place and not unset and numbers.min() == numbers.max():
+        return {"start": float(numbers[0])}
+    if stated is None and not unset:
         structure = (
             real_structure(array, numbers, others) if real else whole_structure(numbers, extents)
         )

@@ -33,6 +33,8 @@ class Operand:
         declaration = f"{role} {TYPES.get(self.type, 'u8')} {self.name}{self.shape}"
         if "range" in self.contents:
             declaration += " = uniform({}, {})".format(*self.contents["range"])
+        if "start" in self.contents:
+            declaration += f" = {self.contents['start']}"
         answer = {"answer": TYPES[self.answer_type]} if self.answer_type else {}
         return {"declaration": declaration, **self.contents, **answer}
 

@@ -67,6 +67,19 @@ def test_work_in_place_views_and_numbers_among_the_inputs(arrays):
         gpudyno.check(lambda y, x, z, gain: kernel(y, x, z, -gain), reference=kernel, **options)
 
 
+def test_a_kernel_may_add_to_the_zeros_that_it_is_given():
+    def kernel(total, x):
+        total += x.sum(0)
+
+    def make(n):
+        return np.zeros(32, np.float32), NUMPY.normal(n, 32)
+
+    options = {"inputs": make, "sizes": {"n": 99}, "in_place": True}
+    assert gpudyno.check(kernel, reference=lambda total, x: x.sum(0), **options)
+    with pytest.raises(AssertionError, match="outputs that start at random numbers"):
+        gpudyno.check(lambda total, x: x.sum(0, out=total), reference=kernel, **options)
+
+
 def test_a_memory_keyed_on_all_the_data_is_refused():
     kept = {}
 

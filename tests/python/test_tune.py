@@ -124,6 +124,14 @@ def raising(x):
     raise KeyError("forgotten")
 
 
+class Stranded:
+    def __call__(self, x, BLOCK):
+        return 2 * x
+
+    def __reduce__(self):
+        return raising, (0,)
+
+
 LOCK = threading.Lock()
 
 
@@ -143,6 +151,7 @@ LOCK = threading.Lock()
             TypeError,
             "the kernel cannot reach a worker.*lock",
         ),
+        ({"kernel": Stranded()}, TypeError, "the kernel cannot reach a worker.*forgotten"),
         ({"inputs": lambda m: ()}, ValueError, r"inputs\(\) raises TypeError"),
         ({"inputs": lambda n: [1.0]}, TypeError, "no array"),
         ({"params": {"BLOCK": []}}, ValueError, "no value"),

@@ -17,7 +17,7 @@ inline __device__ __host__ size_t div_ceil(size_t a, size_t b) { return (a + b -
 
 template <int WARPS_M, int WARPS_N>
 static __global__ void hgemm_wmma(const half* __restrict__ A, const half* __restrict__ B,
-                           half* __restrict__ C, size_t M, size_t N, size_t K) {
+                                  half* __restrict__ C, size_t M, size_t N, size_t K) {
   const size_t warp = threadIdx.x / WARP_SIZE;
   const size_t row = (blockIdx.y * WARPS_M + warp / WARPS_N) * WMMA_M;
   const size_t column = (blockIdx.x * WARPS_N + warp % WARPS_N) * WMMA_N;

@@ -31,12 +31,14 @@ void layernorm_cpu(float* out, float* mean, float* rstd, const float* inp, const
     mean[row] = sum / C;
     for (int c = 0; c < C; ++c) squares += (x[c] - mean[row]) * (x[c] - mean[row]);
     rstd[row] = 1 / sqrtf(squares / C + 1e-5f);
-    for (int c = 0; c < C; ++c) out[row * C + c] = (x[c] - mean[row]) * rstd[row] * weight[c] + bias[c];
+    for (int c = 0; c < C; ++c)
+      out[row * C + c] = (x[c] - mean[row]) * rstd[row] * weight[c] + bias[c];
   }
 }
 
-__global__ void layernorm_by_thread(activation* out, float* mean, float* rstd, const activation* inp,
-                                    const activation* weight, const activation* bias, int N, int C) {
+__global__ void layernorm_by_thread(activation* out, float* mean, float* rstd,
+                                    const activation* inp, const activation* weight,
+                                    const activation* bias, int N, int C) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;
   if (row < N) {
     const activation* x = inp + row * C;
@@ -45,7 +47,8 @@ __global__ void layernorm_by_thread(activation* out, float* mean, float* rstd, c
     const float m = sum / C;
     for (int c = 0; c < C; ++c) squares += ((float)x[c] - m) * ((float)x[c] - m);
     const float s = rsqrtf(squares / C + 1e-5f);
-    for (int c = 0; c < C; ++c) out[row * C + c] = ((float)x[c] - m) * s * (float)weight[c] + (float)bias[c];
+    for (int c = 0; c < C; ++c)
+      out[row * C + c] = ((float)x[c] - m) * s * (float)weight[c] + (float)bias[c];
     mean[row] = m;
     rstd[row] = s;
   }
@@ -63,7 +66,8 @@ __global__ void layernorm_by_warp(activation* __restrict__ out, float* __restric
   float sum = 0, squares = 0;
   for (int c = warp.thread_rank(); c < C; c += warp.size()) sum += (float)x[c];
   const float m = cg::reduce(warp, sum, cg::plus<float>{}) / C;
-  for (int c = warp.thread_rank(); c < C; c += warp.size()) squares += ((float)x[c] - m) * ((float)x[c] - m);
+  for (int c = warp.thread_rank(); c < C; c += warp.size())
+    squares += ((float)x[c] - m) * ((float)x[c] - m);
   const float s = rsqrtf(cg::reduce(warp, squares, cg::plus<float>{}) / C + 1e-5f);
   if (warp.thread_rank() == 0 && mean != nullptr) __stcs(mean + row, m);
   if (warp.thread_rank() == 0 && rstd != nullptr) __stcs(rstd + row, s);
@@ -73,12 +77,14 @@ __global__ void layernorm_by_warp(activation* __restrict__ out, float* __restric
   }
 }
 
-void layernorm(const std::string& version, activation* out, float* mean, float* rstd, const activation* inp,
-               const activation* weight, const activation* bias, int B, int T, int C, const int block_size) {
+void layernorm(const std::string& version, activation* out, float* mean, float* rstd,
+               const activation* inp, const activation* weight, const activation* bias, int B,
+               int T, int C, const int block_size) {
   assert(block_size % 32 == 0);
   const int N = B * T;
   if (version == "thread") {
-    layernorm_by_thread<<<ceil_div(N, block_size), block_size>>>(out, mean, rstd, inp, weight, bias, N, C);
+    layernorm_by_thread<<<ceil_div(N, block_size), block_size>>>(out, mean, rstd, inp, weight, bias,
+                                                                 N, C);
   } else {
     const int grid_size = ceil_div(N * 32, block_size);
     layernorm_by_warp<<<grid_size, block_size>>>(out, mean, rstd, inp, weight, bias, N, C);

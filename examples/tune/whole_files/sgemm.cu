@@ -20,7 +20,8 @@ __device__ void fetch(int N, int K, const float* A, const float* B, float* As, f
     to[0] = four.x, to[BM] = four.y, to[2 * BM] = four.z, to[3 * BM] = four.w;
   }
   for (int at = threadIdx.x * 4; at < BK * BN; at += THREADS * 4) {
-    reinterpret_cast<float4*>(&Bs[at])[0] = reinterpret_cast<const float4*>(&B[at / BN * N + at % BN])[0];
+    reinterpret_cast<float4*>(&Bs[at])[0] =
+        reinterpret_cast<const float4*>(&B[at / BN * N + at % BN])[0];
   }
 }
 

@@ -18,7 +18,8 @@ __device__ float across_block(float* shared, float own, Join join) {
   shared[threadIdx.x] = own;
   for (int half = blockDim.x / 2; half > 0; half /= 2) {
     __syncthreads();
-    if (threadIdx.x < half) shared[threadIdx.x] = join(shared[threadIdx.x], shared[threadIdx.x + half]);
+    if (threadIdx.x < half)
+      shared[threadIdx.x] = join(shared[threadIdx.x], shared[threadIdx.x + half]);
   }
   __syncthreads();
   own = shared[0];

@@ -186,7 +186,8 @@ bool always_counts(const TuningProblem& problem, const Trial& trial) {
   using enum Pattern;
   const Pattern pattern = trial.draw.pattern;
   // A kernel that is checked alone has the reference for its baseline, which has just answered.
-  if (trial.kind == TrialKind::other_sizes) return problem.python && problem.python->check;
+  if (trial.kind == TrialKind::other_sizes || pattern == started)
+    return problem.python && problem.python->check;
   if (trial.kind == TrialKind::own_scale) return false;
   if (trial.draw.redraw == Redraw::spikes) return false;
   // Here even a baseline is held to its own answers.

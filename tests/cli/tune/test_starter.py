@@ -1,6 +1,9 @@
 """What `tune --init` guesses from a kernel's source."""
 
+import re
+import shutil
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -116,3 +119,110 @@ def test_a_template_starts_with_its_block_its_switch_and_its_shared_memory(gpudy
     assert (problem["block"], problem["shared"]) == ("blockSize", "8 * blockSize")
     assert problem["tune"]["whole"] == [False, True]
     assert gpudyno("tune", "k.toml", "--list").returncode == 0
+
+
+def start(gpudyno, code, *options):
+    """The problem that --init writes, and its lines that are marked as guesses."""
+    (gpudyno.folder / "k.cu").write_text(code)
+    done = gpudyno("tune", "--init", "k.cu", *options)
+    assert done.returncode == 0, done.stderr
+    text = (gpudyno.folder / done.stdout.split()[1].rstrip(".")).read_text()
+    marked = [line for line in text.splitlines() if "# GUESS: " in line]
+    assert done.stdout.count(" guesses ") == len(marked)
+    return tomllib.loads(text), "\n".join(marked)
+
+
+def test_a_named_kernel_gets_its_hosts_launch_and_cpu_function(gpudyno, examples):
+    code = (examples / "whole_files/layernorm.cu").read_text()
+    code = re.sub(r"#ifdef USE_F32.*?#endif", "using activation = __nv_bfloat16;", code, flags=re.S)
+    assert start(gpudyno, code)[0]["grid"] == "ceil_div(N, BLOCK)"
+    problem, marked = start(gpudyno, code, "--kernel", "layernorm_by_warp")
+    assert problem["args"][:5] == [
+        "out bf16 out[N, C]",
+        "out f32 mean[N]",
+        "out f32 rstd[N]",
+        "in bf16 inp[N, C]",
+        "in bf16 weight[C]",
+    ]
+    assert (problem["grid"], problem["where"]) == ("ceil_div(N * 32, BLOCK)", ["BLOCK % 32 == 0"])
+    assert problem["check"]["reference"].endswith("weight, bias, N, 1, C)")
+    assert marked.startswith("reference")
+    assert (
+        "'layernorm_by_warp'?"
+        in gpudyno("tune", "--init", "k.cu", "--kernel", "layernorm_by_wrap").stderr
+    )
+
+
+def test_a_type_under_a_condition_is_asked_of_the_compiler_or_left_open(gpudyno, examples):
+    problem, marked = start(gpudyno, (examples / "whole_files/layernorm.cu").read_text())
+    compiler = shutil.which("nvcc") or Path("/usr/local/cuda/bin/nvcc").exists()
+    assert problem["args"][0] == f"out {'bf16' if compiler else '?'} out[N, C]"
+    assert ("the type of out" in marked) == (not compiler)
+
+
+def test_a_tiled_product_gets_its_tiles_conditions_and_a_reference(gpudyno, examples):
+    code = (examples / "whole_files/sgemm.cu").read_text()
+    problem, marked = start(gpudyno, code)
+    assert problem["args"][4:] == [
+        "in f32 A[M * K]",
+        "in f32 B[K * N]",
+        "f32 beta = 0.5",
+        "inout f32 C[M * N]",
+    ]
+    assert (problem["block"], problem["grid"]) == (
+        "NUM_THREADS",
+        ["ceil_div(N, BN)", "ceil_div(M, BM)"],
+    )
+    assert [values[0] for values in problem["tune"].values()] == [64, 128, 8, 32, 64, 2, 4, 4, 128]
+    assert "(BN // WN) * (BM // WM) == (NUM_THREADS // 32)" in problem["where"]
+    assert "grid" not in marked
+    assert "B[term * N + column]" in problem["check"]["code"]
+
+    alone, marked = start(
+        gpudyno, code[: code.index("void run_sgemm")], "--kernel", "sgemm_by_warps"
+    )
+    assert alone["grid"] == problem["grid"]
+    assert all(f"\n{key} = " in "\n" + marked for key in ("block", "grid", "BM"))
+
+
+def test_halves_and_a_matrix_stored_by_columns_are_read(gpudyno, examples):
+    problem, _ = start(gpudyno, (examples / "whole_files/hgemm.cu").read_text())
+    assert problem["args"][:4] == [
+        "in f16 A[M * K]",
+        "in f16 B[K * N]",
+        "out f16 C[M * N]",
+        "u64 M",
+    ]
+    assert "B[column * K + term]" in problem["check"]["code"]
+
+
+def test_what_is_not_known_is_marked_and_an_unknown_type_stops_the_run(gpudyno):
+    problem, marked = start(
+        gpudyno,
+        """struct Body { float mass; };
+        __global__ void k(float* total, float* parts, const Body* bodies, float gain, int n) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          if (i < n) atomicAdd(total, gain * bodies[i].mass);
+          parts[blockIdx.x] = 1;
+        }
+        void run(int count) { k<<<(count + 127) / 128, 128>>>(a, b, c, unknown(), count); }""",
+    )
+    assert problem["args"][0] == "inout f32 total[1] = 0"
+    assert problem["grid"] == "(n + (BLOCK - 1)) // BLOCK"
+    assert re.findall(r"\w+ [\w?]+ (\w+)\[|f32 (gain)", marked) == [
+        ("parts", ""),
+        ("bodies", ""),
+        ("", "gain"),
+    ]
+    assert "in place of the ?" in gpudyno("tune", "k.toml", "--list").stderr
+
+
+@pytest.mark.parametrize("name", ["layernorm", "softmax", "sgemm", "hgemm"])
+def test_whole_files_reach_a_verified_winner_with_no_edit(gpudyno, devices, examples, name):
+    if not any(one["id"].startswith("cuda") for one in devices):
+        pytest.skip("this machine has no cuda device")
+    start(gpudyno, (examples / f"whole_files/{name}.cu").read_text())
+    result = gpudyno.result("tune", "k.toml", "--budget", "3")
+    assert result["tunings"][0]["check"] == "verified"
+    assert result["hosts"][0]["versions"]["kernel compiler"].startswith("nvcc")
+    assert all(one["status"] != "wrong" for one in result["measurements"])
