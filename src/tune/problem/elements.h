@@ -27,6 +27,8 @@ GPUDYNO_INLINE double double_of_bits(u64 bits) {
 }
 #endif
 
+// NOLINTBEGIN(clang-analyzer-core.BitwiseShift): it cannot know that the formats are real ones
+
 /// One real or whole number. A complex element is two of them.
 struct NumberFormat {
   i32 bits;
@@ -78,6 +80,8 @@ GPUDYNO_INLINE u64 bits_of_number(struct NumberFormat format, double value) {
   return sign | (((u64)(exponent + exponent_bias(format) - 1) << format.fraction_bits) +
                  (u64)rint(ldexp(fabs(value), format.fraction_bits - exponent)));
 }
+
+// NOLINTEND(clang-analyzer-core.BitwiseShift)
 
 GPUDYNO_END_NAMESPACE
 

@@ -149,7 +149,9 @@ double summing_share(const TuningProblem& problem, double terms) {
 
 double nudge_of(NumberFormat input) { return (input.bits == 16 ? 1.5 : 4) * epsilon_of(input); }
 
-double conditioning_factor(const TuningProblem& problem, const Operand& output, AnswerSize usual) {
+double conditioning_factor(const TuningProblem& problem, const Operand& output, const Trial& trial,
+                           AnswerSize usual) {
+  if (trial.kind == TrialKind::first_check) return 1;
   constexpr double usual_factor = 64;
   if (!output.type.is_real()) return usual_factor;
   const bool coarse_input = std::ranges::any_of(problem.operands, [](const Operand& one) {

@@ -51,6 +51,7 @@ inline constexpr double tf32_share = 0x1p-7;
 /// The relative change of an input, a few ULP, that shows the problem's conditioning.
 double nudge_of(NumberFormat input);
 /// A number may be off by this many times what its answer moves under such changes.
-double conditioning_factor(const TuningProblem& problem, const Operand& output, AnswerSize usual);
+double conditioning_factor(const TuningProblem& problem, const Operand& output, const Trial& trial,
+                           AnswerSize usual);
 
 }  // namespace gpudyno::tune

@@ -29,6 +29,7 @@ Json addresses_of(const std::vector<Span>& spans) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(readability-make-member-function-const): the interpreter changes
 Json Callables::ask(const char* action, Json request) {
   request["action"] = action;
   return read_reply(interpreter_.ask(dump(request)));

@@ -98,6 +98,7 @@ std::function<void()> Workspace::bind_launches(const Loaded& loaded,
   fill_symbols(loaded);
   prepare_scratch(bindings);
   std::vector<std::function<void()>> launches;
+  launches.reserve(problem_->launches.size());
   for (const LaunchStep& step : problem_->launches) {
     launches.push_back(
         bind_kernel(loaded, launches.size(), step.geometry(bindings), step.arguments, outputs));

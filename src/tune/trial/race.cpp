@@ -6,6 +6,18 @@
 #include "tune/trial/harness.hpp"
 
 namespace gpudyno::tune {
+namespace {
+
+bool is_beaten(std::size_t one, const std::vector<Evaluation*>& outcomes,
+               const SampleTimes& times) {
+  const double low = estimate_median(times[one]).low;
+  for (std::size_t other = 0; other < times.size(); ++other) {
+    if (outcomes[other]->correct() && low > 1.005 * estimate_median(times[other]).high) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 void Harness::time_together(std::vector<Evaluation*> outcomes) {
   constexpr u64 first_round_seed = 1000;
@@ -50,13 +62,7 @@ void Harness::time_together(std::vector<Evaluation*> outcomes) {
   };
   rules.dropped = [&](std::size_t one, const SampleTimes& times) {
     if (!outcomes[one]->correct()) return true;
-    if (times[one].size() < fewest_rounds) return false;
-    const double low = estimate_median(times[one]).low;
-    for (std::size_t other = 0; other < times.size(); ++other) {
-      if (outcomes[other]->correct() && low > 1.005 * estimate_median(times[other]).high)
-        return true;
-    }
-    return false;
+    return times[one].size() >= fewest_rounds && is_beaten(one, outcomes, times);
   };
   rules.settled = [&](std::size_t one, const SampleTimes& times) {
     return times[one].size() >= most_rounds ||

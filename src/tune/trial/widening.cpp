@@ -128,10 +128,8 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
     for (OperandSlot& slot : slots_) {
       if (!slot.operand->is_output()) continue;
       tools_->raise_slack(slack_of(slot), slot.spare.array, slot.answer.array,
-                          trial.kind == TrialKind::first_check
-                              ? 1
-                              : conditioning_factor(*problem_, *slot.operand,
-                                                    usual.at(&slot - slots_.data()).size));
+                          conditioning_factor(*problem_, *slot.operand, trial,
+                                              usual.at(&slot - slots_.data()).size));
     }
     put_inputs(draw_);
   }

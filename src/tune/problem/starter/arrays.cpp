@@ -19,16 +19,15 @@ struct EnclosingCall {
 EnclosingCall enclosing_call(std::string_view before) {
   EnclosingCall call;
   int depth = 0;
-  for (std::size_t at = before.size(); at-- > 0 && before[at] != ';' && before[at] != '{';) {
+  before.remove_prefix(before.find_last_of(";{") + 1);
+  for (std::size_t at = before.size(); at-- > 0;) {
     depth += (before[at] == ')' ? 1 : 0) - (before[at] == '(' ? 1 : 0);
     if (depth == 0 && before[at] == ',') ++call.position;
     if (depth >= 0) continue;
     depth = 0;
     std::string_view head = trimmed(before.substr(0, at));
     if (head.ends_with('>')) head = head.substr(0, head.rfind('<'));
-    const std::size_t start =
-        std::find_if_not(head.rbegin(), head.rend(), is_name_character).base() - head.begin();
-    call.name = head.substr(start);
+    call.name = head.empty() || !is_name_character(head.back()) ? "" : words_of(head).back();
     const bool macro = std::ranges::none_of(call.name, [](char one) { return one >= 'a'; });
     if (!macro && !call.name.ends_with("_cast")) return call;
     call = {};
@@ -152,8 +151,7 @@ ArrayUse use_of(std::string_view body, std::string_view name,
   for (int round = 0; depth == 0 && round < 2; ++round) {
     const std::string indices = use.indices;
     for (const std::string_view word : words_of(indices)) {
-      const bool member = word.data() > indices.data() && word.data()[-1] == '.';
-      if (!member && is_name(word) && explained.emplace(word).second)
+      if (!is_member(indices, word) && is_name(word) && explained.emplace(word).second)
         use.indices += definition_of(body, word).value_or("") + ';';
     }
   }
@@ -177,12 +175,9 @@ std::vector<std::string> bounds_in(const ArrayUse& use, std::string_view body,
   std::vector<std::string> bounds;
   const auto words = words_of(body);
   auto variables = words_of(use.indices);
-  std::erase_if(variables, [&](std::string_view word) {
-    return word.data() > use.indices.data() && word.data()[-1] == '.';
-  });
+  std::erase_if(variables, [&](std::string_view word) { return is_member(use.indices, word); });
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
-    const std::string between =
-        without_blanks({words[i].data() + words[i].size(), words[i + 1].data()});
+    const std::string between = without_blanks({words[i].end(), words[i + 1].begin()});
     if ((between != "<" && between != ">=") || std::ranges::count(variables, words[i]) == 0)
       continue;
     // Of a bound such as rows * columns, every factor counts.

@@ -34,7 +34,8 @@ bool skip_text(std::string_view& rest, std::string_view wanted) {
   std::size_t at = 0;
   for (const char one : wanted) {
     at = rest.find_first_not_of(" \t\r\n", at);
-    if (at == std::string_view::npos || rest[at++] != one) return false;
+    if (at == std::string_view::npos || rest[at] != one) return false;
+    ++at;
   }
   if (at == 0 || (at < rest.size() && (is_name_character(rest[at]) || rest[at] == '.')))
     return false;
@@ -129,6 +130,10 @@ bool has_word(std::string_view text, std::string_view word) {
   return std::ranges::count(words_of(text), word) > 0;
 }
 
+bool is_member(std::string_view text, std::string_view word) {
+  return text.substr(0, word.data() - text.data()).ends_with('.');
+}
+
 std::string without_blanks(std::string_view text) {
   std::string kept(text);
   std::erase_if(kept,
@@ -171,8 +176,7 @@ std::optional<std::string> definition_of(std::string_view code, std::string_view
     const std::string_view rest = trimmed(tail);
     if (previous == "define" && !tail.starts_with('(')) {
       found = trimmed(tail.substr(0, tail.find('\n')));
-    } else if (rest.starts_with('=') && !rest.starts_with("==") &&
-               (word.data() == code.data() || word.data()[-1] != '.')) {
+    } else if (rest.starts_with('=') && !rest.starts_with("==") && !is_member(code, word)) {
       found = trimmed(expression_at(rest.substr(1)));
     } else if ((rest.starts_with('(') || rest.starts_with('{')) && previous != "define") {
       // A dim3 may be the second that its statement declares.
@@ -275,8 +279,9 @@ std::optional<std::string> Translator::translate(std::string_view text, int dept
   std::string result;
   for (std::string_view rest = trimmed(text); !rest.empty(); rest = trimmed(rest)) {
     // From the last, since a product comes after its first factor.
-    const auto known = std::find_if(aliases_.rbegin(), aliases_.rend(),
-                                    [&](const auto& one) { return skip_text(rest, one.first); });
+    const auto known =
+        std::ranges::find_if(aliases_.rbegin(), aliases_.rend(),
+                             [&](const auto& one) { return skip_text(rest, one.first); });
     if (known != aliases_.rend()) {
       result += known->second;
     } else if (skip_cast(rest)) {

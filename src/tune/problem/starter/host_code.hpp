@@ -18,6 +18,8 @@ std::vector<std::string> arguments_in(std::string_view text);
 /// Up to the first comma, semicolon or closing bracket that it has not opened.
 std::string_view expression_at(std::string_view text);
 bool has_word(std::string_view text, std::string_view word);
+/// Whether a dot stands before this part of the text.
+bool is_member(std::string_view text, std::string_view word);
 std::string without_blanks(std::string_view text);
 
 /// All that have a body, but kernels. The code has no comments.

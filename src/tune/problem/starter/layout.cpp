@@ -100,7 +100,7 @@ void fit_to_gemm(GuessedLayout& layout, const Declaration& kernel) {
     const char role = static_cast<char>('a' + i);
     gemm.by_columns.at(i) =
         is_by_columns(kernel, layout.uses[position], layout.sizes, rows, columns, role);
-    layout.extents[position] = {rows + " * " + columns};
+    layout.extents[position] = {formatted("{} * {}", rows, columns)};
     const std::string leading = size_named(layout.sizes, formatted("ld{}", role));
     if (std::erase(layout.sizes, leading) > 0)
       layout.derived[leading] = gemm.by_columns.at(i) ? rows : columns;

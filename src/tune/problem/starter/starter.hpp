@@ -12,6 +12,6 @@ struct StartingProblem {
 };
 
 /// A problem file for the kernel of this name, or else the first, of a .cu or .cl file.
-StartingProblem starting_problem(const std::filesystem::path& source, const std::string& name);
+StartingProblem starting_problem(const std::filesystem::path& path, const std::string& name);
 
 }  // namespace gpudyno::tune
