@@ -42,10 +42,14 @@ Build compile_in_worker(Supervisor& supervisor, const Json& request) {
 
 /// On a CPU an earlier configuration may have laid the trap, so a crash there is left to the trial.
 Build warm_up_in_worker(Supervisor& supervisor, const Json& request, bool gpu) {
-  bool started = false;
-  const std::optional<Fault> fault =
-      supervisor.run("warm-up", request, [&](const Json&) { started = true; });
-  if (!fault || !started) return {};
+  std::optional<std::chrono::steady_clock::time_point> started;
+  const std::optional<Fault> fault = supervisor.run("warm-up", request, [&](const Json&) {
+    if (!started) started = std::chrono::steady_clock::now();
+  });
+  if (!started) return {};
+  if (!fault)
+    return {.seconds =
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - *started).count()};
   const bool hung = fault->kind == Fault::Kind::hang;
   return {.crash = hung || gpu ? fault->cause : "", .hung = hung};
 }
@@ -99,15 +103,30 @@ std::shared_future<Build> Compilers::warm_up(const Json& trial_order) {
 void Compilers::place(Order order) {
   const std::scoped_lock lock(mutex_);
   orders_.push_back(std::move(order));
-  if (threads_.size() < width_) threads_.emplace_back(&Compilers::serve_orders, this);
+  constexpr std::size_t first_contexts = 6;
+  const std::size_t most =
+      python_worker_.empty() || !device_.gpu ? width_ : std::min(width_, first_contexts);
+  if (threads_.size() < most) threads_.emplace_back(&Compilers::serve_orders, this);
   changed_.notify_one();
+}
+
+/// A GPU's contexts start one after the other, so more workers pay only for long builds.
+void Compilers::widen_for(double build_seconds) {
+  constexpr double start_seconds = 6;
+  const std::scoped_lock lock(mutex_);
+  const double backlog = build_seconds * static_cast<double>(orders_.size());
+  while (!closing_ && threads_.size() < width_ &&
+         backlog > start_seconds * static_cast<double>(threads_.size())) {
+    threads_.emplace_back(&Compilers::serve_orders, this);
+  }
 }
 
 /// A worker dies with the thread that started it, so each thread stays to the end.
 void Compilers::serve_orders() {
+  // A worker's first call also sets up the compiler, in some seconds.
+  constexpr double setup_seconds = 3;
   Supervisor supervisor;
-  bool employed = false;
-  while (true) {
+  for (bool first = true;; first = false) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return closing_ || !orders_.empty(); });
     if (closing_) return;
@@ -116,10 +135,14 @@ void Compilers::serve_orders() {
     lock.unlock();
     try {
       const Json request = Json::parse(order.request);
-      if (!python_worker_.empty() && !std::exchange(employed, true))
-        supervisor.employ(python_worker_);
-      order.build.set_value(employed ? warm_up_in_worker(supervisor, request, device_.gpu)
-                                     : compile_in_worker(supervisor, request));
+      if (python_worker_.empty()) {
+        order.build.set_value(compile_in_worker(supervisor, request));
+        continue;
+      }
+      if (first) supervisor.employ(python_worker_);
+      const Build build = warm_up_in_worker(supervisor, request, device_.gpu);
+      widen_for(build.seconds - (first ? setup_seconds : 0));
+      order.build.set_value(build);
     } catch (...) {
       order.build.set_exception(std::current_exception());
     }

@@ -37,6 +37,7 @@ class Compilers {
   };
 
   void place(Order order);
+  void widen_for(double build_seconds);
   void serve_orders();
 
   Spec device_;
