@@ -8,10 +8,11 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "gpudyno/error.hpp"
-#include "tune/compile/build.hpp"
+#include "tune/compile/compilers.hpp"
 #include "tune/problem/expression/words.hpp"
 #include "tune/problem/files.hpp"
 #include "tune/problem/starter/reference.hpp"
+#include "tune/run/cache.hpp"
 
 namespace gpudyno::tune {
 namespace {
@@ -96,11 +97,9 @@ void resolve_types(KernelSource& source, const fs::path& path, const std::string
   for (const auto& [name, usual] : macros) table += formatted("{} = {}\n", name, usual);
   try {
     const TuningProblem probe = parse_problem({"init.toml", problem + table});
-    const Build build =
-        compile_cuda(recipe_for(probe, read_sources(probe), 0),
-                     {.id = "cuda:0", .architecture = "sm_90a"},
-                     fs::temp_directory_path() / formatted("gpudyno-init-{}", getpid()))
-            .build;
+    Compilers compilers({.id = "cuda:0", .architecture = "sm_90a"}, cache_folder("init"),
+                        std::nullopt);
+    const Build build = compilers.start(recipe_for(probe, read_sources(probe), 0)).get();
     if (build.kernels.empty() || !build.kernels[0].parameters ||
         build.kernels[0].parameters->size() != parameters.size())
       return;
