@@ -1,5 +1,7 @@
 #include "tune/compile/compilers.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -38,16 +40,35 @@ Build compile_in_worker(Supervisor& supervisor, const Json& request) {
   return {.error = "while compiling, " + fault->cause};
 }
 
-std::size_t compiler_count(const Spec& device) {
+/// On a CPU an earlier configuration may have laid the trap, so a crash there is left to the trial.
+Build warm_up_in_worker(Supervisor& supervisor, const Json& request, bool gpu) {
+  std::optional<std::chrono::steady_clock::time_point> started;
+  const std::optional<Fault> fault = supervisor.run("warm-up", request, [&](const Json&) {
+    if (!started) started = std::chrono::steady_clock::now();
+  });
+  if (!started) return {};
+  if (!fault)
+    return {.seconds =
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - *started).count()};
+  const bool hung = fault->kind == Fault::Kind::hang;
+  return {.crash = hung || gpu ? fault->cause : "", .hung = hung};
+}
+
+std::size_t compiler_count(const Spec& device, const std::optional<PythonSetting>& python) {
   // Each OpenCL compiler holds a context, and so some of the GPU's memory.
-  const std::size_t most = device.is_opencl() && device.gpu ? 4 : 64;
+  std::size_t most = device.is_opencl() && device.gpu ? 4 : 64;
+  if (python) most = python->most_workers;
   return std::clamp<std::size_t>(Topology().working_threads().size(), 1, most);
 }
 
 }  // namespace
 
-Compilers::Compilers(Spec device, std::filesystem::path folder)
-    : device_(std::move(device)), folder_(std::move(folder)), width_(compiler_count(device_)) {}
+Compilers::Compilers(Spec device, std::filesystem::path folder,
+                     const std::optional<PythonSetting>& python)
+    : device_(std::move(device)),
+      folder_(std::move(folder)),
+      python_worker_(python.value_or(PythonSetting()).worker),
+      width_(compiler_count(device_, python)) {}
 
 Compilers::~Compilers() {
   {
@@ -62,23 +83,50 @@ std::shared_future<Build> Compilers::start(const Recipe& recipe) {
   const std::string file = folder_ / (digest_of(dump(encode(recipe))) + ".build");
   const auto [known, is_new] = started_.try_emplace(file);
   if (!is_new) return known->second;
-  Order order{recipe, file, {}};
+  Order order{dump({{"recipe", encode(recipe)}, {"device", encode(device_)}, {"file", file}}), {}};
   known->second = order.build.get_future();
   if (const std::optional<Build> build = cached_build(file)) {
     order.build.set_value(*build);
     return known->second;
   }
+  place(std::move(order));
+  return known->second;
+}
+
+std::shared_future<Build> Compilers::warm_up(const Json& trial_order) {
+  Order order{dump(trial_order), {}};
+  std::shared_future<Build> build = order.build.get_future();
+  place(std::move(order));
+  return build;
+}
+
+void Compilers::place(Order order) {
   const std::scoped_lock lock(mutex_);
   orders_.push_back(std::move(order));
-  if (threads_.size() < width_) threads_.emplace_back(&Compilers::serve_orders, this);
+  constexpr std::size_t first_contexts = 6;
+  const std::size_t most =
+      python_worker_.empty() || !device_.gpu ? width_ : std::min(width_, first_contexts);
+  if (threads_.size() < most) threads_.emplace_back(&Compilers::serve_orders, this);
   changed_.notify_one();
-  return known->second;
+}
+
+/// A GPU's contexts start one after the other, so more workers pay only for long builds.
+void Compilers::widen_for(double build_seconds) {
+  constexpr double start_seconds = 6;
+  const std::scoped_lock lock(mutex_);
+  const double backlog = build_seconds * static_cast<double>(orders_.size());
+  while (!closing_ && threads_.size() < width_ &&
+         backlog > start_seconds * static_cast<double>(threads_.size())) {
+    threads_.emplace_back(&Compilers::serve_orders, this);
+  }
 }
 
 /// A worker dies with the thread that started it, so each thread stays to the end.
 void Compilers::serve_orders() {
+  // A worker's first call also sets up the compiler, in some seconds.
+  constexpr double setup_seconds = 3;
   Supervisor supervisor;
-  while (true) {
+  for (bool first = true;; first = false) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return closing_ || !orders_.empty(); });
     if (closing_) return;
@@ -86,9 +134,15 @@ void Compilers::serve_orders() {
     orders_.pop_front();
     lock.unlock();
     try {
-      order.build.set_value(compile_in_worker(
-          supervisor,
-          {{"recipe", encode(order.recipe)}, {"device", encode(device_)}, {"file", order.file}}));
+      const Json request = Json::parse(order.request);
+      if (python_worker_.empty()) {
+        order.build.set_value(compile_in_worker(supervisor, request));
+        continue;
+      }
+      if (first) supervisor.employ(python_worker_);
+      const Build build = warm_up_in_worker(supervisor, request, device_.gpu);
+      widen_for(build.seconds - (first ? setup_seconds : 0));
+      order.build.set_value(build);
     } catch (...) {
       order.build.set_exception(std::current_exception());
     }
@@ -111,8 +165,11 @@ Job compile_job() {
       *opened = open_device(device);
     }
     const auto start = std::chrono::steady_clock::now();
+    // nvcc may take minutes over a file full of templates.
+    if (device.is_cuda()) tell({{"deadline", 600}});
+    const std::string scratch = formatted("{}.{}", request.at("file").get<std::string>(), getpid());
     auto [build, binary, log] =
-        device.is_cuda() ? compile_cuda(recipe, device) : compile_opencl(recipe, **opened);
+        device.is_cuda() ? compile_cuda(recipe, device, scratch) : compile_opencl(recipe, **opened);
     build.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (has_changed(recipe.files)) {
       refuse_input(
