@@ -1,8 +1,10 @@
 // How a Harness runs the referee's trials.
 #include <algorithm>
 #include <chrono>
+#include <optional>
 
 #include "core/format.hpp"
+#include "device/spread_threads.hpp"
 #include "gpudyno/error.hpp"
 #include "tune/trial/harness.hpp"
 
@@ -119,6 +121,8 @@ Response Harness::face(Staging& staging, const Loaded& loaded, double repeat_sec
     workspace.set_redrawn(true);
   }
   const bool repeats = staging.trial.kind == TrialKind::repeats;
+  std::optional<SpreadThreads> spread;
+  if (repeats && !device_->spec().gpu) spread.emplace();
   constexpr int fewest_repeats = 4;
   constexpr int most_repeats = 2000;
   const auto more = [&](int done) {
