@@ -78,9 +78,10 @@ void set_limits_and_headlines(std::vector<TimedCase>& variants) {
   }
 }
 
-Effort effort_for(const Assignment& assignment) {
+Effort effort_for(const Assignment& assignment, const Spec& spec) {
   if (assignment.quick) return Effort::quick();
-  return assignment.series.empty() ? Effort::headlines() : Effort();
+  if (!assignment.series.empty()) return {};
+  return spec.is_cpu() ? Effort::cpu_headlines() : Effort::headlines();
 }
 
 }  // namespace
@@ -89,7 +90,7 @@ Bench::Bench(Device& device, Assignment assignment, Observer& observer)
     : device_(&device),
       assignment_(std::move(assignment)),
       observer_(&observer),
-      effort_(effort_for(assignment_)),
+      effort_(effort_for(assignment_, device.spec())),
       queue_(device.make_queue()) {}
 
 SeededData& Bench::data() {

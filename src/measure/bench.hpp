@@ -43,6 +43,7 @@ class Bench {
 
   [[nodiscard]] bool wants(const std::string& benchmark) const;
   [[nodiscard]] bool series(const std::string& benchmark) const;
+  [[nodiscard]] const Effort& effort() const { return effort_; }
   [[nodiscard]] bool quick() const { return assignment_.quick; }
   [[nodiscard]] const std::vector<Spec>& gpus() const { return assignment_.gpus; }
   [[nodiscard]] const std::vector<Params>& sizes() const { return assignment_.sizes; }

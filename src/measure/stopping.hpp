@@ -14,6 +14,8 @@ struct Effort {
 
   /// For a run of headlines alone, which has to be over in seconds.
   static Effort headlines() { return {.budget_seconds = 0.15}; }
+  /// The same for a CPU, whose times seldom settle or come that tight, however long they are taken.
+  static Effort cpu_headlines() { return {.warm_up_seconds = 0.02, .budget_seconds = 0.05}; }
   static Effort quick() { return {2e-3, 0.01, 0.02, 0.01}; }
 };
 

@@ -1,8 +1,10 @@
 """What the referee refuses, what it excuses, and how it says so."""
 
 import json
+import os
 import re
 import shlex
+import subprocess
 from typing import Any
 
 import numpy as np
@@ -321,3 +323,27 @@ def test_a_kernel_on_tensor_cores_has_their_limit(tuner: Any) -> None:
     assert (limit["kind"], limit["value"]) == ("rated", result["tunings"][0]["tensor_limit"])
     assert limit["share"] < 1.05
     assert result["findings"] == []
+
+
+def test_a_race_is_met_on_a_cpu_whose_other_core_is_busy(tuner):
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    if tuner.card or len(cores) < 2:
+        pytest.skip("this needs an OpenCL CPU with two cores")
+    tuner.write(
+        """
+        KERNEL count(GLOBAL int* total, GLOBAL const float* x, int n) {
+          int mine = 0;
+          for (int k = 0; k < 128; ++k) mine += x[INDEX * 128 + k] > 0;
+          if (SAFE) atomic_add(total, mine); else *total += mine;
+        }""",
+        'kernel = "count"\nargs = ["inout i32 total[1] = 0", "in f32 x[n]", "i32 n"]\n'
+        'block = 1\ngrid = "n // 128"\n[size]\nn = 65536\n[tune]\nSAFE = [1, 0]\n',
+    )
+    busy = ["taskset", "-c", str(cores[0]), "timeout", "100", "sh", "-c", "while :; do :; done"]
+    with subprocess.Popen(busy) as other:
+        try:
+            prefix = ["taskset", "-c", f"{cores[0]},{cores[1]}"]
+            done = tuner.program(*tuner.command, "--only", "SAFE=0", prefix=prefix)
+        finally:
+            other.terminate()
+    assert done.returncode == 1, done.stdout

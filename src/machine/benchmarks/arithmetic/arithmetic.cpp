@@ -51,7 +51,7 @@ void measure_chains(Bench& bench, Module& module, const std::string& benchmark,
                   .body = run,
                   .check = check,
                   .max_rounds = 100'000}},
-                bench.quick() ? Effort::quick() : Effort());
+                bench.quick() || spec.is_cpu() ? bench.effort() : Effort());
 }
 
 /// On the CPU a launch wakes every thread and waits for them.

@@ -59,7 +59,8 @@ void run_powerspectrum(Bench& bench) {
       variants.push_back(power_case(bench, kernel, variant, threads, arrays));
     }
   }
-  bench.measure(variants);
+  // For the headline, only the fastest of these many variants is wanted.
+  bench.measure(variants, bench.series("powerspectrum.kernel") ? bench.effort() : Effort::quick());
 }
 
 }  // namespace
