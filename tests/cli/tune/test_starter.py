@@ -226,3 +226,95 @@ def test_whole_files_reach_a_verified_winner_with_no_edit(gpudyno, devices, exam
     assert result["tunings"][0]["check"] == "verified"
     assert result["hosts"][0]["versions"]["kernel compiler"].startswith("nvcc")
     assert all(one["status"] != "wrong" for one in result["measurements"])
+
+
+def test_a_launch_may_have_split_brackets_and_a_block_that_the_host_overrules(gpudyno):
+    problem, marked = start(
+        gpudyno,
+        """__global__ void k(float* y, int n) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          if (i < n) y[i] = 1;
+        }
+        void run(float* y, int n, int threads) {
+          threads = 64;
+          k << <ceil_div(n, threads), threads >> > (y, n);
+        }""",
+    )
+    assert (problem["grid"], problem["tune"], marked) == ("ceil_div(n, BLOCK)", {"BLOCK": [64]}, "")
+
+
+@pytest.mark.parametrize(
+    ("statements", "direction"),
+    [
+        ("y[i] = 2; y[i] *= y[i];", "out"),
+        ("float* p = y + i; p[0] = 2; p[0] /= 3;", "out"),
+        ("y[i] = 2 * y[i];", "inout"),
+        ("y[i] += 2;", "inout"),
+        ("float* p = y + i; float v = y[i]; p[0] = v;", "inout"),
+    ],
+)
+def test_an_array_that_is_only_read_back_is_an_output(gpudyno, statements, direction):
+    problem, marked = start(
+        gpudyno,
+        f"""__global__ void k(float* y, int n) {{
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          if (i < n) {{ {statements} }}
+        }}""",
+    )
+    assert problem["args"][0] == f"{direction} f32 y[n]"
+    assert ("its direction" in marked) == (direction == "out")
+
+
+def test_one_stage_takes_the_hosts_sizes_but_not_the_whole_works_reference(gpudyno):
+    problem, _ = start(
+        gpudyno,
+        """void both_cpu(float* y, float* sums, int P, int Q, int R) { sums[0] = 1; y[0] = 2; }
+        __global__ void k(float* y, float* sums, int P, int Q, int R) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          if (i < P * Q * R) y[i] = sums[i];
+        }
+        int main() { int P = 4; int Q = 2000; int R = 300; }""",
+    )
+    assert "check" not in problem
+    assert problem["size"] == {"P": 4, "Q": 2000, "R": 300}
+
+
+def test_two_sides_stay_within_a_block(gpudyno):
+    problem, _ = start(
+        gpudyno,
+        """__global__ void k(float* y, int w, int h) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y;
+          if (i < w && j < h) y[j * w + i] = 1;
+        }
+        void run(float* y, int w, int h) {
+          dim3 block(64, 4);
+          k<<<dim3(ceil_div(w, block.x), ceil_div(h, block.y)), block>>>(y, w, h);
+        }""",
+    )
+    assert problem["where"] == ["BLOCK_X * BLOCK_Y <= 1024"]
+    assert 1 in problem["tune"]["BLOCK_Y"]
+
+
+def test_a_flat_index_over_or_modulo_a_size_has_fewer_values(gpudyno):
+    problem, _ = start(
+        gpudyno,
+        """__global__ void k(float* y, const float* gain, const float* shift, int h, int w) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          int line = i / w;
+          y[i] = gain[line] + shift[i % w];
+        }""",
+    )
+    assert problem["args"][:3] == ["out f32 y[h, w]", "in f32 gain[h]", "in f32 shift[w]"]
+
+
+def test_wide_stores_need_whole_vectors(gpudyno):
+    problem, marked = start(
+        gpudyno,
+        """template <int SPAN = 8> __global__ void k(float* y, int h, int w) {
+          int line = blockIdx.x * blockDim.x + threadIdx.x;
+          if (line >= h) return;
+          for (int j = 0; j < SPAN; j += 4) reinterpret_cast<float4*>(&y[line * w + j])[0] = {};
+        }""",
+    )
+    assert problem["where"] == ["w % 4 == 0", "SPAN % 4 == 0"]
+    assert "whole vectors" in marked

@@ -37,6 +37,7 @@ EnclosingCall enclosing_call(std::string_view before) {
 
 void merge(ArrayUse& use, const ArrayUse& more) {
   use.read = use.read || more.read;
+  use.read_first = use.read_first || more.read_first;
   use.written = use.written || more.written;
   use.atomic = use.atomic || more.atomic;
   use.escapes = use.escapes || more.escapes;
@@ -131,6 +132,7 @@ ArrayUse use_at(std::string_view body, std::string_view word,
   } else {
     use.read = true;
   }
+  use.read_first = use.read && (use.read_first || !use.written || updated);
   return use;
 }
 
@@ -143,9 +145,17 @@ ArrayUse use_of(std::string_view body, std::string_view name,
   if (depth > deepest) return {.escapes = true};
   ArrayUse use;
   std::size_t uses = 0;
+  std::size_t written_by = std::string_view::npos;
   for (const std::string_view word : words_of(body)) {
-    if (word == name && ++uses <= (most_uses >> depth))
-      merge(use, use_at(body, word, functions, depth));
+    if (word != name || ++uses > (most_uses >> depth)) continue;
+    ArrayUse here = use_at(body, word, functions, depth);
+    const std::size_t at = word.data() - body.data();
+    if (at > written_by) here.read_first = false;
+    // The write of a pointer that is declared here may come after any later read.
+    const std::string_view before = body.substr(0, at);
+    const bool declares = !declared_pointer(before.substr(before.find_last_of(";{}") + 1)).empty();
+    if (here.written && !declares) written_by = std::min(written_by, body.find(';', at));
+    merge(use, here);
   }
   std::set<std::string, std::less<>> explained;
   for (int round = 0; depth == 0 && round < 2; ++round) {

@@ -11,13 +11,16 @@ namespace gpudyno::tune {
 struct ArrayUse {
   bool read = false;
   bool written = false;
+  bool read_first = false;  ///< Before any statement that writes it has ended.
   bool atomic = false;
   bool escapes = false;  ///< Into a function whose body is not known.
   /// Its subscripts and offsets, each followed by the definitions of the variables in it.
   std::string indices;
 
+  /// Whether it seems to read only what it has itself written.
+  [[nodiscard]] bool is_read_back() const { return read && direction() == "out"; }
   [[nodiscard]] std::string_view direction() const {
-    if (escapes || (read && written)) return "inout";
+    if (escapes || atomic || (read_first && written)) return "inout";
     return written ? "out" : "in";
   }
 };

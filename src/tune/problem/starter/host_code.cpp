@@ -95,6 +95,18 @@ std::string take_operator(std::string_view& rest, bool real) {
   return one == '(' || one == ')' ? std::string(1, one) : formatted(" {} ", one);
 }
 
+/// Formatters split a launch's brackets, as in `k << <grid, block >> > ()`.
+std::string with_launch_brackets_joined(std::string_view statement) {
+  std::string joined;
+  for (const char one : statement) {
+    const std::size_t last = joined.find_last_not_of(" \t\r\n");
+    if ((one == '<' || one == '>') && last != std::string::npos && joined[last] == one)
+      joined.resize(last + 1);
+    joined += one;
+  }
+  return joined;
+}
+
 }  // namespace
 
 std::size_t closing_of(std::string_view text, std::size_t open) {
@@ -193,8 +205,9 @@ std::optional<LaunchSite> find_launch(std::string_view code, const std::string& 
     const std::string_view body = function.body;
     for (const std::string_view word : words_of(body)) {
       if (word != kernel) continue;
-      std::string_view rest = text_after(body, word, 4096);
-      rest = rest.substr(0, rest.find(';'));
+      const std::string_view after = text_after(body, word, 4096);
+      const std::string statement = with_launch_brackets_joined(after.substr(0, after.find(';')));
+      const std::string_view rest = statement;
       const std::size_t open = rest.find("<<<");
       const std::size_t close = rest.find(">>>", open);
       const std::size_t call = rest.find('(', close);

@@ -71,6 +71,15 @@ Translator translator_at(const KernelSource& source, const GuessedSpace& space) 
   return translator;
 }
 
+/// Whether the host overrules its caller, as with `block_size = 32;`.
+bool is_overruled(std::string_view before, std::string_view name) {
+  const auto words = words_of(before);
+  const auto first = std::ranges::find(words, name);
+  if (first == words.end()) return false;
+  const std::string_view head = trimmed(before.substr(0, first->data() - before.data()));
+  return (head.empty() || head.ends_with(';')) && text_after(before, *first, 8).starts_with('=');
+}
+
 /// Makes parameters of the numbers that size a block, if the kernel asks for its block's size.
 void free_block(const KernelSource& source, Translator& translator, GuessedSpace& space) {
   const LaunchSite& site = source.site.value();
@@ -114,6 +123,7 @@ void free_block(const KernelSource& source, Translator& translator, GuessedSpace
                        formatted("({} - 1)", name));
     if (flat || is_name(sides[axis])) translator.alias(sides[axis], name);
     add(name, *usual);
+    if (is_overruled(site.before, sides[axis])) space.fixed.push_back(name);
   }
 }
 
@@ -281,6 +291,36 @@ void require_whole_tiles(GuessedLaunch& launch, const KernelSource& source,
     launch.where.push_back(formatted("{} % 16 == {} % 16 == {} % 16 == 0", gemm.m, gemm.n, gemm.k));
   }
   if (launch.where.size() > stated) launch.doubt_of_where = "that the sizes must be whole tiles";
+}
+
+void require_whole_vectors(GuessedLaunch& launch, const Declaration& kernel,
+                           const GuessedLayout& layout, const GuessedSpace& space) {
+  const std::string body = without_blanks(kernel.body);
+  const auto has = [&](const std::string& part) { return body.find(part) != std::string::npos; };
+  if (!has("float4*") && !has("int4*") && !has("load128") && !has("store128")) return;
+  const std::size_t stated = launch.where.size();
+  const auto require = [&](const std::string& name, std::size_t lanes) {
+    const std::string condition = formatted("{} % {} == 0", name, lanes);
+    if (std::ranges::count(launch.where, condition) == 0) launch.where.push_back(condition);
+  };
+  const auto words = words_of(kernel.body);
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const ParameterType type = parameter_type(kernel.parameters[i]);
+    if (!type.pointer || !type.number || type.lanes > 1) continue;
+    const std::size_t lanes = 16 / type.number->bytes();
+    if (!layout.gemm) {
+      for (const std::string& stride : strides_in(layout.uses[i], layout.sizes))
+        require(stride, lanes);
+    }
+    // As in `j < TILE; j += 4`.
+    for (std::size_t at = 1; at < words.size(); ++at) {
+      if (has_macro(space, words[at]) &&
+          has(formatted("{0}<{1};{0}+={2})", words[at - 1], words[at], lanes)))
+        require(std::string(words[at]), lanes);
+    }
+  }
+  if (launch.where.size() > stated && launch.doubt_of_where.empty())
+    launch.doubt_of_where = "that rows must be whole vectors";
 }
 
 GuessedLaunch guess_launch(const KernelSource& source, const GuessedLayout& layout,

@@ -21,6 +21,7 @@ struct GuessedSpace {
   Settings macros;
   std::map<std::string, std::string> doubts;  ///< Of their usual values.
   std::vector<std::string> sides;             ///< Those that are a block's threads, by axis.
+  std::vector<std::string> fixed;             ///< Those of which the host allows one value.
 };
 
 struct GuessedLaunch {
@@ -46,6 +47,9 @@ std::optional<GuessedLaunch> launch_of_host(const KernelSource& source, GuessedS
 /// For a product that tests no index against its sizes, or loads fragments.
 void require_whole_tiles(GuessedLaunch& launch, const KernelSource& source,
                          const GuessedGemm& gemm);
+/// For a kernel that moves 16 bytes at once through pointers to single numbers.
+void require_whole_vectors(GuessedLaunch& launch, const Declaration& kernel,
+                           const GuessedLayout& layout, const GuessedSpace& space);
 GuessedLaunch guess_launch(const KernelSource& source, const GuessedLayout& layout,
                            GuessedSpace& space);
 

@@ -110,6 +110,18 @@ void fit_to_gemm(GuessedLayout& layout, const Declaration& kernel) {
   layout.gemm = gemm;
 }
 
+/// The size in an array's first subscript, where that is a flat index over or modulo it.
+std::string divisor_of(const ArrayUse& use, std::string_view body, char sign,
+                       const std::vector<std::string>& sizes) {
+  const std::string first = use.indices.substr(0, use.indices.find(';'));
+  const std::string index =
+      without_blanks(is_name(first) ? definition_of(body, first).value_or("") : first);
+  const std::size_t at = index.find(sign);
+  if (at == std::string::npos || !is_name(index.substr(0, at))) return "";
+  const std::string divisor = index.substr(at + 1);
+  return std::ranges::count(sizes, divisor) > 0 ? divisor : "";
+}
+
 /// An array has the sizes that bound its indices, and those that they are multiplied by.
 void fit_to_indices(GuessedLayout& layout, const Declaration& kernel) {
   std::vector<std::string> outer = layout.sizes;
@@ -132,6 +144,9 @@ void fit_to_indices(GuessedLayout& layout, const Declaration& kernel) {
     }
     if (factors.empty()) {
       factors = outer.empty() ? layout.sizes : outer;
+      const std::string modulus = divisor_of(use, kernel.body, '%', factors);
+      if (!modulus.empty()) factors = {modulus};
+      if (factors.size() > 1) std::erase(factors, divisor_of(use, kernel.body, '/', factors));
       doubt = "its length, as no test bounds its index";
     }
     // Offsets and factors of the kernel's own may reach beyond the sizes.

@@ -78,8 +78,17 @@ std::string scalar_for(const std::string& name, const KernelSource& source) {
   return "";
 }
 
-/// Arguments go by name, and by position where the names differ. Empty if some have no match.
-std::string call_of(const Declaration& function, const KernelSource& source) {
+bool only_reads(const Declaration& kernel, const GuessedLayout& layout, const std::string& array) {
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    if (declared_name(kernel.parameters[i], i) == array) return layout.uses[i].direction() == "in";
+  }
+  return false;
+}
+
+/// Arguments go by name, and by position where the names differ. Empty if some have no match, or
+/// if it writes an input of the kernel, which is then only one stage of its work.
+std::string call_of(const Declaration& function, const KernelSource& source,
+                    const GuessedLayout& layout) {
   const std::vector<std::string> arrays = parameter_names(source.kernel, true);
   const std::vector<std::string> scalars = parameter_names(source.kernel, false);
   const std::vector<std::string> theirs = parameter_names(function, true);
@@ -92,6 +101,9 @@ std::string call_of(const Declaration& function, const KernelSource& source) {
     const std::string name = declared_name(function.parameters[i], i);
     if (parameter_type(function.parameters[i]).pointer) {
       arguments.push_back(by_name ? name : arrays[array]);
+      if (only_reads(source.kernel, layout, arguments.back()) &&
+          use_of(function.body, name, {}).written)
+        return "";
       ++array;
       continue;
     }
@@ -120,7 +132,7 @@ GuessedReference guess_reference(const KernelSource& source, const GuessedLayout
     const std::ptrdiff_t shared =
         std::ranges::mismatch(function.name, kernel.name).in1 - function.name.begin();
     if (!named || shared <= most_shared || function.body.find("<<<") != std::string::npos) continue;
-    const std::string call = call_of(function, source);
+    const std::string call = call_of(function, source, layout);
     if (call.empty()) continue;
     best = {{call, "that this host function does the same work"}};
     most_shared = shared;

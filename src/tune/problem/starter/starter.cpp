@@ -144,7 +144,7 @@ Guess argument_for(const KernelSource& source, const GuessedLayout& layout, std:
     argument = {formatted("{} {}[{}{}]{}", use.direction(), argument.text, extent.text, lanes,
                           use.atomic ? " = 0" : ""),
                 extent.doubt};
-    if (use.escapes)
+    if (use.escapes || use.is_read_back())
       argument.doubt += argument.doubt.empty() ? "its direction" : ", and its direction";
   } else if (layout.derived.contains(name)) {
     argument = {argument.text + " = " + layout.derived.at(name),
@@ -164,11 +164,20 @@ Settings size_values(const KernelSource& source, const GuessedLayout& layout) {
   if (count == 1 && layout.down.empty()) usual = "16777216";
   if (!layout.layers.empty()) usual = "256";
   if (layout.gemm && source.cuda) usual = "2048";
+  constexpr double most_elements = 1 << 26;
+  const auto host_value = [&](const std::string& name) {
+    const std::string value = Translator("", source.host_code).number(name).value_or("");
+    return is_name("_" + value) ? value : "";
+  };
+  double elements = 1;
+  for (const std::string& name : layout.sizes)
+    elements *= host_value(name).empty() ? most_elements + 1 : std::stod(host_value(name));
   Settings sizes;
   for (const std::string& name : layout.sizes) {
-    const std::string host = Translator("", source.host_code).number(name).value_or("");
-    const bool fits = !layout.gemm && count > 1 && is_name("_" + host) && !host.empty() &&
-                      host.size() <= usual.size();
+    const std::string host = host_value(name);
+    const bool fits = !layout.gemm && count > 1 && !host.empty() &&
+                      (host.size() <= usual.size() ||
+                       (count > 2 && count == layout.sizes.size() && elements <= most_elements));
     sizes.emplace_back(name, fits ? host : usual);
     if (name == layout.rows && count == 2 && source.cuda) sizes.back().second = "8192";
   }
@@ -181,12 +190,17 @@ std::vector<std::string> values_to_try(const std::string& name, const std::strin
   std::vector<std::string> values{usual};
   const int own = usual.size() < 7 && is_name("_" + usual) ? std::stoi(usual) : 0;
   // A tensor core's fragment has one shape.
-  if (name.find("MMA_") != std::string::npos || own == 0) return values;
+  if (name.find("MMA_") != std::string::npos || own == 0 ||
+      std::ranges::count(space.fixed, name) > 0)
+    return values;
   auto [fewest, most] = own <= 8 ? std::pair(1, 8) : std::pair(own / 2, own * 2);
   if (space.macros.size() > 4) std::tie(fewest, most) = std::pair(std::max(1, own / 2), own * 2);
   if (std::ranges::count(space.sides, name) > 0)
     std::tie(fewest, most) =
         space.sides.size() > 1 && own <= 32 ? std::pair(4, 32) : std::pair(32, 1024);
+  // Beside a side of whole warps, one row of them may be best.
+  if (space.sides.size() == 2 && name == space.sides[1] && name != space.sides[0] && own < 8)
+    fewest = 1;
   for (int value = fewest; value <= most; value *= 2) {
     if (value != own) values.push_back(std::to_string(value));
   }
@@ -231,6 +245,10 @@ GuessedLaunch launch_for(const KernelSource& source, const GuessedLayout& layout
   } else {
     launch = guess_launch(source, layout, space);
   }
+  require_whole_vectors(*launch, source.kernel, layout, space);
+  // Each side's values reach the limit of a whole block.
+  if (source.cuda && space.sides.size() == 2 && space.sides[0] != space.sides[1])
+    launch->where.push_back(joined(space.sides, " * ") + " <= 1024");
   std::erase_if(launch->where, [&](const std::string& text) {
     return !at_baseline(text, sizes, space.macros).value_or(Datum()).is_true() ||
            at_baseline(text, {}, {});
