@@ -80,7 +80,7 @@ def test_the_example_benchmark_is_checked_and_has_its_limit(negate, device):
     result = negate.result("run", "negate", "--quick", "--device", device)
     (one,) = result["measurements"]
     assert (one["benchmark"], one["status"]) == ("negate.array", "ok")
-    assert ("limit" in one) == ("memory" in result["devices"][0].get("rated", {}))
+    assert ("limit" in one) == ("memory" in result["devices"][0]["spec"].get("rated", {}))
 
 
 @pytest.mark.parametrize(("factor", "codes"), [(0.9, []), (0.4, ["slow-memory"])])
