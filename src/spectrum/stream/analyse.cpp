@@ -162,7 +162,6 @@ Analysis analyse_samples(Request& request, const AnalysisObserver& observer,
   const std::vector<NamedOutput> outputs = outputs_of(request, job.lanes);
   check_outputs(info.files, outputs);
   const bool sweeps = request.needs_sweep() || (request.local() && !job.band);
-  Sinks sinks(request, sink_lanes(job, info));
 
   const SteadyClock::time_point device_asked = SteadyClock::now();
   job.threads = Topology().working_threads().size();
@@ -188,6 +187,7 @@ Analysis analyse_samples(Request& request, const AnalysisObserver& observer,
                    .device_start_seconds = seconds_since(device_asked)};
   for (const Options& lane : job.lanes) outcome.integrations.push_back(lane.integrate);
   require_one_row(request, job.most_samples, job);
+  Sinks sinks(request, sink_lanes(job, info));
   outcome.options.threshold =
       sinks.threshold().value_or(sweep ? sweep->threshold() : pipeline->threshold());
   warn_of_blind_lengths(request, job, outcome.options.threshold.value_or(0), observer.warn);

@@ -56,8 +56,7 @@ SpectraFile::SpectraFile(const std::string& name, FilterbankHeader header,
     : file_(name),
       format_(spectra_format(name)),
       header_(std::move(header)),
-      head_bytes_(head(0).size()),
-      expected_rows_(rows.value_or(0)) {
+      head_bytes_(head(0).size()) {
   if (format_ == SpectraFormat::hdf5) {
     if (!file_.seekable())
       throw Error(Error::Kind::input, formatted("HDF5 needs a plain file, and '{}' is none", name));
@@ -66,22 +65,7 @@ SpectraFile::SpectraFile(const std::string& name, FilterbankHeader header,
     file_.write(head(rows.value_or(0)));
   } else if (!file_.seekable()) {
     spool_.emplace();
-  } else if (rows > 0) {
-    ready_last_row();
   }
-}
-
-/// A wide row is finished only with the last of its samples, so nothing overlaps the writing of the
-/// last one. Most of that time goes into finding it memory, which can be done while the rest runs.
-void SpectraFile::ready_last_row() {
-  const std::uint64_t bytes = width() * sizeof(float);
-  if (bytes < 16 * MiB || bytes > GiB) return;
-  last_row_ready_ = std::async(
-      std::launch::async, [this, bytes, start = head_bytes_ + (expected_rows_ - 1) * bytes] {
-        const std::string zeros(MiB, '\0');
-        for (std::uint64_t done = 0; done < bytes; done += zeros.size())
-          file_.write_at(start + done, std::string_view(zeros).substr(0, bytes - done));
-      });
 }
 
 std::string SpectraFile::head(std::uint64_t rows) const {
@@ -103,8 +87,6 @@ bool SpectraFile::goes_early(const RowBatch& rows) const {
 void SpectraFile::put(const Rectangle& part, const float* values) {
   const std::string_view bytes(reinterpret_cast<const char*>(values),
                                part.rows * part.columns * sizeof(float));
-  if (last_row_ready_.valid() && part.first_row + part.rows >= expected_rows_)
-    last_row_ready_.get();
   if (hdf5_) {
     hdf5_->write(part, values);
   } else if (file_.seekable()) {
@@ -138,7 +120,6 @@ void SpectraFile::write(const RowBatch& rows) {
 }
 
 void SpectraFile::finish() {
-  if (last_row_ready_.valid()) last_row_ready_.get();
   if (hdf5_) {
     hdf5_->finish(rows_);
   } else if (file_.seekable()) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,19 +39,16 @@ class SpectraFile {
   [[nodiscard]] std::uint64_t width() const { return header_.ifs * header_.channels; }
   [[nodiscard]] std::string head(std::uint64_t rows) const;
   [[nodiscard]] bool goes_early(const RowBatch& rows) const;
-  void ready_last_row();
   void put(const Rectangle& part, const float* values);
 
   OutputFile file_;
   SpectraFormat format_;
   FilterbankHeader header_;
   std::size_t head_bytes_;
-  std::uint64_t expected_rows_;
   std::uint64_t rows_ = 0;
   std::vector<float> assembled_;
   std::optional<Spool> spool_;
   std::optional<Hdf5Writer> hdf5_;
-  std::shared_future<void> last_row_ready_;
 };
 
 }  // namespace gpudyno::spectrum
