@@ -61,6 +61,7 @@ Check SmVote::count() {
   const std::vector<Ballot> ballots = read_back<Ballot>(*queue_, ballots_.span());
   some_sm_ = ballots[ballots.size() / 3].sm;
   Check counted{tally_.count(ballots)};
+  if (counted.right()) counted.error = UlpError{};
   counted.remark = tally_.laggards();
   if (const std::size_t sms = geometry_.blocks[0] / 2;
       counted.remark.empty() && tally_.voters() < sms) {
