@@ -28,7 +28,10 @@ std::optional<Catch> examine(const WeighJob& job, const TreeShape& shape, const 
   std::optional<Stack> stack;
   const std::vector<double> straight = track.middles(shape.rows);
   stack.emplace(job, shape, straight, track.breadth());
-  if (std::vector<double> middles = follow_track(job.weighed, track); middles != straight) {
+  // At an edge any path passes the tree, and one that is free to bend finds a signal in noise.
+  const bool may_bend = !stack->at_edge() || stack->wary_snr() >= threshold;
+  if (std::vector<double> middles = may_bend ? follow_track(job.weighed, track) : straight;
+      middles != straight) {
     Stack bent(job, shape, std::move(middles), track.breadth());
     if (bent.wary_snr() > least_gain_of_bend * stack->wary_snr() &&
         bent.lasting_snr() > least_gain_of_bend * stack->lasting_snr())

@@ -45,13 +45,16 @@ Stack::Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> mi
       half_(static_cast<int>(std::ceil(width / 2 - 0.5))),
       reach_(stack_reach(width)),
       end_row_(job.powers.rows) {
-  int live = 0;
-  double means = 0;
   for (int row = 0; row < end_row_; ++row) {
     noise_.push_back(job.powers.holds(nearest(row)) ? noise_at(job, row, nearest(row))
                                                     : CellNoise{});
-    means += noise_.back().level * noise_.back().scale;
-    live += noise_.back().scale > 0 ? 1 : 0;
+  }
+  mend_noise_at_edge();
+  int live = 0;
+  double means = 0;
+  for (const CellNoise& one : noise_) {
+    means += one.level * one.scale;
+    live += one.scale > 0 ? 1 : 0;
   }
   profile_ = profile_of(0, end_row_);
   if (live == 0) return;
@@ -62,6 +65,31 @@ Stack::Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> mi
   deviation_ *= rough;
   add_up_rows();
   find_rows();
+}
+
+/// A cell that lies mostly in a filter's stop band has that band's noise, which may be far lower
+/// and change from row to row. Each row is then weighed by what lies right beside the track.
+void Stack::mend_noise_at_edge() {
+  constexpr int flank = 32;
+  constexpr float clearly_noisier = 3;
+  std::vector<CellNoise> beside = noise_;
+  int noisier = 0;
+  for (int row = 0; row < end_row_; ++row) {
+    float most = 0;
+    for (const int direction : {-1, 1}) {
+      std::vector<float> values;
+      for (int offset = half_ + 2; offset < half_ + 2 + flank; ++offset)
+        values.push_back(value(row, nearest(row) + direction * offset));
+      const auto found = mean_and_deviation(values);
+      if (!found || found->second <= most) continue;
+      most = static_cast<float>(found->second);
+      beside[row].level = noise_[row].level + static_cast<float>(found->first) / noise_[row].scale;
+      beside[row].scale = noise_[row].scale / most;
+    }
+    noisier += most > clearly_noisier ? 1 : 0;
+  }
+  at_edge_ = 8 * noisier > end_row_;
+  if (at_edge_) noise_ = std::move(beside);
 }
 
 float Stack::value(int row, int column) const {

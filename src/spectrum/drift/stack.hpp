@@ -45,6 +45,9 @@ class Stack {
   /// the powers too; the passband and bursts stay there, for later tracks to be held against.
   void take_out(bool signal);
 
+  /// Whether the noise here is far over that of the cell, so that the weighed plane misleads.
+  [[nodiscard]] bool at_edge() const { return at_edge_; }
+
  private:
   [[nodiscard]] float value(int row, int column) const;
   [[nodiscard]] int nearest(int row) const { return static_cast<int>(std::lround(middles_[row])); }
@@ -58,6 +61,7 @@ class Stack {
   [[nodiscard]] double measure_deviation() const;
   [[nodiscard]] double roughness(double expected) const;
   [[nodiscard]] double ripple_beside(double expected, int length) const;
+  void mend_noise_at_edge();
   void find_level(double deviation);
   void add_up_rows();
   void find_rows();
@@ -78,6 +82,7 @@ class Stack {
   double floor_ = 0;  // The level far from the track.
   double half_height_width_ = 1;
   double snr_ = 0;
+  bool at_edge_ = false;
   int first_row_ = 0;
   int end_row_ = 0;
 };
