@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "cli/commands.hpp"
 #include "cli/recording_arguments.hpp"
@@ -63,7 +64,7 @@ struct DriftArguments {
       refuse_value("--max-drift", max_drift, "0 or more, as it counts both ways");
     if (made.min_drift < 0 || made.min_drift > made.scan.max_drift)
       refuse_value("--min-drift", min_drift, "0 up to --max-drift, as it counts both ways");
-    if (made.snr && !(*made.snr >= 4 && *made.snr < 1e30))
+    if (made.snr && (std::isnan(*made.snr) || *made.snr < 4 || *made.snr >= 1e30))
       refuse_value("--snr", formatted("{}", *made.snr),
                    "4 or more, since every path of noise comes near that");
     if (length) made.scan.length = count_from("--length", *length, 1);

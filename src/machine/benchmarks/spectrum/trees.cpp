@@ -204,6 +204,7 @@ void race_trees(Bench& bench) {
   const auto search = [&] {
     bench.queue().finish();
     std::vector<std::future<void>> shares;
+    shares.reserve(trees.size());
     for (std::size_t i = 0; i < trees.size(); ++i) {
       shares.push_back(std::async(std::launch::async, [&, i] {
         for (auto channel = static_cast<int>(i); channel < coarse_channels;
