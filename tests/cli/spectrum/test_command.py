@@ -134,7 +134,7 @@ def test_progress_shows_on_a_terminal(spectrum, recording):
         ("--threshold 3dB", "--threshold takes a finite number, not '3dB'"),
         ("--duration 2M", "--duration takes a time"),
         ("--integrate 9", "one row needs 9216"),
-        ("--integrate -1", "--integrate takes 1 or more"),
+        ("--integrate -1", "--integrate takes a whole number, not '-1'"),
         ("--spikes-per-row 65", "from 1 to 64"),
         ("--threshold nan", "finite"),
         ("--window hanning", "one of none, hann"),

@@ -110,6 +110,17 @@ def test_rough_bands_and_a_hail_of_bursts_are_no_signals(drift, on_device):
     assert_lines(found(drift, sky, *on_device), sky.lines)
 
 
+@pytest.mark.parametrize(("terms", "rows"), [(1, 64), (2, 16), (102, 16)])
+def test_a_stop_band_of_smooth_leakage_makes_no_signal_and_hides_none(
+    drift, on_device, terms, rows
+):
+    sky = Sky(8192, rows, terms).add(2248, 0, 25)
+    stop = (np.arange(8192) + 150) % 2048 < 300
+    leakage = 0.1 * np.random.default_rng(5).exponential(1, (rows, 1))
+    sky.powers[:, stop] = leakage + 1e-4 * sky.powers[:, stop]
+    assert_lines(found(drift, sky, "--max-drift", 0.3, *on_device), sky.lines)
+
+
 def test_a_receivers_steep_filter_makes_no_signals(drift, public_recordings):
     signals = drift.signals(public_recordings / "dcf77_kiwisdr_iq.wav")
     assert sorted(round(one["frequency_hz"]) for one in signals[:3]) == [-1937, -1292, -1251]
