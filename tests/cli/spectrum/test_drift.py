@@ -110,7 +110,7 @@ def test_rough_bands_and_a_hail_of_bursts_are_no_signals(drift, on_device):
     assert_lines(found(drift, sky, *on_device), sky.lines)
 
 
-@pytest.mark.parametrize(("terms", "rows"), [(1, 64), (2, 16), (102, 16)])
+@pytest.mark.parametrize(("terms", "rows"), [(1, 32), (2, 16), (102, 16)])
 def test_a_stop_band_of_smooth_leakage_makes_no_signal_and_hides_none(
     drift, on_device, terms, rows
 ):
