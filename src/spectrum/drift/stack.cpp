@@ -59,7 +59,8 @@ Stack::Stack(const WeighJob& job, const TreeShape& shape, std::vector<double> mi
   profile_ = profile_of(0, end_row_);
   if (live == 0) return;
   if (!shape.offset) mean_ = means / live + std::fmax(median_between(-half_ - 24, half_ + 25), 0);
-  deviation_ = measure_deviation();
+  // At an edge the rows are already weighed, and the stop band would lower the estimate.
+  deviation_ = std::max(measure_deviation(), at_edge_ ? 1.0 : 0.0);
   const double rough = roughness(deviation_ / std::sqrt(live));
   find_level(rough * deviation_ / std::sqrt(live));
   deviation_ *= rough;
