@@ -1,5 +1,5 @@
 // Copies between ordinary host memory and a CUDA GPU, near the speed of pinned memory.
-// See docs/feeding.md.
+// See docs/reference/feeding.md.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Puts a thread on the cores that feed a GPU best. See docs/feeding.md.
+// Puts a thread on the cores that feed a GPU best. See docs/reference/feeding.md.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-"""A dynamometer for GPUs. See docs/python.md."""
+"""A dynamometer for GPUs. See docs/reference/python.md."""
 
 from ._copies import download, upload
 from ._drift import drift

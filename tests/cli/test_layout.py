@@ -1,4 +1,4 @@
-"""The shape of the source, as docs/architecture.md gives it."""
+"""The shape of the source, as docs/architecture/architecture.md gives it."""
 
 import re
 from collections import defaultdict

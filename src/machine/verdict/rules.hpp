@@ -1,4 +1,4 @@
-// The rules, a file for each kind of evidence. docs/findings.md gives their thresholds.
+// The rules, a file for each kind of evidence. docs/reference/findings.md gives their thresholds.
 #pragma once
 
 #include <set>
