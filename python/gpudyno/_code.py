@@ -3,10 +3,14 @@
 import functools
 import hashlib
 import os
+import sys
 import sysconfig
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from pathlib import Path
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
+
+from . import _pytorch
 
 PLAIN = (bool, int, float, str, bytes, type(None))
 
@@ -17,6 +21,28 @@ def is_own(file: Any) -> bool:
     return (
         isinstance(file, str) and "-packages" + os.sep not in file and not file.startswith(theirs)
     )
+
+
+def extension_file_of(value: Any) -> str | None:
+    """The user's own shared library that a compiled function comes from.
+
+    torch.utils.cpp_extension leaves its modules out of sys.modules, so the loaded files are asked.
+    """
+    if not (isinstance(value, BuiltinFunctionType) or type(value).__name__ == "nb_func"):
+        return None
+    module = getattr(value, "__module__", None)
+    if not module or "." in module:
+        return None
+    if module in sys.modules:
+        files = [vars(sys.modules[module]).get("__file__")]
+    else:
+        lines = os.fsdecode(Path("/proc/self/maps").read_bytes()).splitlines()
+        files = [line.split(maxsplit=5)[-1] for line in lines]
+    for file in map(str, files):
+        name = os.path.basename(file)
+        if name.startswith(module + ".") and name.endswith(".so") and is_own(file):
+            return file
+    return None
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -62,6 +88,8 @@ def parts_of(value: Any) -> list[Any]:
     # Decorators keep what they wrap under these names, and CuPy's kernels their source.
     members = getattr(value, "__dict__", {})
     parts = [members[name] for name in ("__wrapped__", "fn") if name in members]
+    if options := _pytorch.options_text(value):
+        parts += [options, getattr(value, "_orig_mod", None)]
     if type(value).__module__.startswith("cupy"):
         parts += [getattr(value, name, None) for name in ("code", "operation")]
     call = getattr(type(value), "forward", None) or vars(type(value)).get("__call__")
@@ -88,6 +116,8 @@ def digest_of(*roots: Any) -> str:
     for value in reachable(*roots):
         if isinstance(value, PLAIN):
             words.append(value)
+        elif file := extension_file_of(value):
+            words += [value.__name__, hashlib.sha256(Path(file).read_bytes()).hexdigest()]
         elif isinstance(value, FunctionType) and (
             is_own(value.__code__.co_filename) or value in roots
         ):
@@ -99,6 +129,7 @@ def digest_of(*roots: Any) -> str:
 
 def name_of_callable(function: Any) -> str:
     function = getattr(function, "func", function)
+    function = getattr(function, "_orig_mod", function)  # What torch.compile has wrapped.
     name = getattr(function, "__name__", type(function).__name__)
     return name if name.isidentifier() else "kernel"
 

@@ -1,6 +1,5 @@
 """Takes callables to a worker: by name where a module has them, and otherwise by value."""
 
-import contextlib
 import functools
 import importlib
 import importlib.machinery
@@ -15,8 +14,8 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from . import _triton
-from ._code import is_own
+from . import _pytorch, _triton
+from ._code import extension_file_of, is_own
 
 
 def module_from_file(name: str, file: str) -> ModuleType:
@@ -54,34 +53,21 @@ def is_importable(name: str, file: str) -> bool:
     return spec is not None and os.path.abspath(spec.origin or "") == file
 
 
-def torch_settings() -> dict[str, Any]:
-    """Those that change answers."""
-    torch = sys.modules.get("torch")
-    if torch is None:
-        return {}
-    settings = {"dtype": str(torch.get_default_dtype()).removeprefix("torch.")}
-    settings["device"] = str(torch.get_default_device())
-    # These refuse to answer once the newer switches have been used.
-    with contextlib.suppress(RuntimeError):
-        settings["precision"] = torch.get_float32_matmul_precision()
-        settings["tf32"] = torch.backends.cudnn.allow_tf32
-    return settings
+def has_own_name(function: Any) -> bool:
+    """Whether its module has this very object under its name, as after a decorator."""
+    module = sys.modules.get(getattr(function, "__module__", ""))
+    return getattr(module, function.__qualname__, None) is function
 
 
-def apply_torch_settings(settings: Mapping[str, Any]) -> None:
-    torch = importlib.import_module("torch")
-    torch.set_default_dtype(getattr(torch, settings["dtype"]))
-    if settings["device"] != "cpu":
-        torch.set_default_device(settings["device"])
-    if "tf32" in settings:
-        torch.set_float32_matmul_precision(settings["precision"])
-        torch.backends.cudnn.allow_tf32 = settings["tf32"]
+def function_from_file(module: str, file: str, name: str) -> Any:
+    return getattr(module_from_file(module, file), name)
 
 
 def pack(things: Mapping[str, Any], file: Path, with_torch: bool) -> None:
     """Raises a TypeError that names the thing which cannot travel."""
     cloudpickle = importlib.import_module("cloudpickle")
     sources: dict[str, list[str]] = {}
+    scripts: dict[str, FunctionType] = {}  # One function of each module that goes by value.
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc,name-defined]
         def reducer_override(self, value: Any) -> Any:
@@ -89,6 +75,8 @@ def pack(things: Mapping[str, Any], file: Path, with_torch: bool) -> None:
                 name := value.__code__.co_filename
             ):
                 sources[name] = linecache.getlines(name)  # Triton reads its kernels' text.
+            if isinstance(value, FunctionType) and value.__globals__.get("__name__") in by_value:
+                scripts.setdefault(value.__globals__["__name__"], value)
             if (
                 isinstance(value, ModuleType)
                 and str(vars(value).get("__file__")).endswith(".so")
@@ -96,9 +84,28 @@ def pack(things: Mapping[str, Any], file: Path, with_torch: bool) -> None:
                 and "." not in value.__name__
             ):
                 return module_from_file, (value.__name__, value.__file__)
+            # PyTorch's settings are modules of classes of their own, which cloudpickle refuses.
+            if (
+                isinstance(value, ModuleType)
+                and type(value) is not ModuleType
+                and sys.modules.get(value.__name__) is value
+            ):
+                return importlib.import_module, (value.__name__,)
             if isinstance(value, functools._lru_cache_wrapper) and value.__module__ in by_value:
                 return cached, (value.__wrapped__, value.cache_parameters())
-            return _triton.reduction_of(value) or super().reducer_override(value)
+            if extension := extension_file_of(value):
+                return function_from_file, (value.__module__, extension, value.__name__)
+            if (
+                isinstance(value, FunctionType)
+                and value.__module__ not in by_value
+                and has_own_name(value)
+            ):
+                return super().reducer_override(value)
+            return (
+                _triton.reduction_of(value)
+                or _pytorch.reduction_of(value)
+                or super().reducer_override(value)
+            )
 
     by_value, by_file = {"__main__"}, {}
     registered = cloudpickle.list_registry_pickle_by_value()
@@ -125,10 +132,11 @@ def pack(things: Mapping[str, Any], file: Path, with_torch: bool) -> None:
                     f"{name} cannot reach a worker process: {error}. Define it at the top of a "
                     "module that can be imported, or make that object inside the function"
                 ) from error
+        pickler.dump(scripts)
     finally:
         for module in added:
             cloudpickle.unregister_pickle_by_value(module)
-    settings = torch_settings() if with_torch else {}
+    settings = _pytorch.settings() if with_torch else {}
     setting = (sys.path, sys.argv, by_file, sources, settings, list(things))
     file.write_bytes(pickle.dumps(setting) + payload.getvalue())
 
@@ -153,7 +161,7 @@ def unpack(file: Path) -> dict[str, Any]:
             if lines:
                 linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
         if settings:
-            apply_torch_settings(settings)
+            _pytorch.apply_settings(settings)
         unpickler = pickle.Unpickler(stream)
         for name in names:
             try:
@@ -161,4 +169,8 @@ def unpack(file: Path) -> dict[str, Any]:
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}"
                 raise TypeError(f"{name} cannot reach a worker process: {cause}") from error
+        # torch.compile looks a function's globals up in its module.
+        for name, function in unpickler.load().items():
+            vars(sys.modules.setdefault(name, ModuleType(name))).update(function.__globals__)
+    _pytorch.allow_recompiles()
     return things
