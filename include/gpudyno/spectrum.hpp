@@ -1,4 +1,4 @@
-// Power spectra and spike search in one pass over the samples. See docs/spectrum-library.md.
+// Power spectra and spike search in one pass. See docs/reference/spectrum-library.md.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// The search for drifting signals and pulses in a recording of any length. See docs/sweep.md.
+// The search for drifting signals and pulses in a stream of samples. See docs/reference/sweep.md.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-"""tune(), check() and find_tuned(). See docs/python-tuning.md."""
+"""tune(), check() and find_tuned(). See docs/reference/python-tuning.md."""
 
 import ast
 import json
