@@ -95,3 +95,4 @@ def test_only_hosts_of_one_expectation_count_towards_it(gpudyno):
     assert complaints(judge(gpudyno, given("a", hosts=2), given("b", hosts=2), given("c"))) == {}
     short = judge(gpudyno, given("a", hosts=2), given("c"))
     assert complaints(short) == {"missing-hosts": "fault"}
+    assert (short["verdict"], {host["action"] for host in short["hosts"]}) == ("fail", {"none"})

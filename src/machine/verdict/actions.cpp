@@ -18,6 +18,8 @@ Action action_for_fault(const std::string& code) {
       {"nvlink-down", Action::reset},
       {"remap-failed", Action::replace},
       {"sram-errors", Action::replace},
+      // A host that is missing says nothing of those that are there.
+      {"missing-hosts", Action::none},
       // A kernel that is wrong says nothing of its host.
       {"no-winner", Action::none}};
   // What no command cures needs a person, and no new jobs until then.
