@@ -59,9 +59,8 @@ class ResultText final : public std::streambuf {
 /// Other writers spell a size as 2147483648.0, and it is the same case all the same.
 void settle_sizes(Subject& subject) {
   for (auto& [name, value] : subject.params) {
-    constexpr std::array sizes{"bytes", "threads", "m", "n", "k", "length", "samples"};
     const auto* number = std::get_if<double>(&value);
-    if (number == nullptr || std::ranges::count(sizes, name) == 0) continue;
+    if (number == nullptr || name == "operations_a_byte") continue;  // The only real number.
     if (std::abs(*number) < 1e18 && *number == std::floor(*number))
       value = static_cast<std::int64_t>(*number);
   }

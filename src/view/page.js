@@ -36,6 +36,18 @@ window.page = (() => {
     return ticks;
   }
 
+  /**
+   * Chart.js thins ticks as if they stood evenly, so on a logarithmic axis labels would overlap.
+   */
+  function spread(ticks, {min, max}) {
+    const least = (max / min) ** 0.08;
+    const kept = [];
+    for (const tick of ticks) {
+      if (kept.length === 0 || tick.value / kept.at(-1).value >= least) kept.push(tick);
+    }
+    return kept;
+  }
+
   function mark(axis, value, digits) {
     return axis.names && axis.names.length ? axis.names[value] :
                                              quantity(value, axis.unit || '', digits);
@@ -59,7 +71,7 @@ window.page = (() => {
         if (!logarithmic || !(drawn.min > 0)) return;
         const ticks = powersBetween(drawn.min, drawn.max, axis.scale === 'log2' ? 2 : 10);
         const inside = ({value}) => value >= drawn.min && value <= drawn.max;
-        drawn.ticks = ticks.length > 1 ? ticks : drawn.ticks.filter(inside);
+        drawn.ticks = ticks.length > 1 ? ticks : spread(drawn.ticks.filter(inside), drawn);
       },
     };
   }

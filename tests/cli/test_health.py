@@ -187,7 +187,9 @@ def test_a_line_of_a_fleet_names_the_worst_host_and_fits(gpudyno):
 
 def test_the_page_says_what_to_do(gpudyno, open_page):
     gpudyno("health", "--html", "h.html", env=node("6:sram=1"))
-    assert "replace, for sram-errors of cuda:6" in open_page("h.html").inner_text("body")
+    text = open_page("h.html").inner_text("body")
+    assert "replace, for sram-errors of cuda:6" in text
+    assert "Memory\nunknown" in text
 
 
 def test_metrics_hold_the_verdict_and_pass_promtool(gpudyno):

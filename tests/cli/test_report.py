@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 
 import pytest
@@ -159,11 +160,14 @@ def test_a_result_with_only_the_basic_fields_is_judged_alike(gpudyno):
         del one["metric"]
         one["bytes"] = one["bytes"] or 4096
         one["params"] = {
-            name: float(value) if name in ("bytes", "m", "n", "k") else value
+            name: float(value) if isinstance(value, int) else value
             for name, value in one["params"].items()
         }
     full, read = judge(gpudyno, recorded()), judge(gpudyno, bare)
     assert read["verdict"] == "pass"
+    assert str([one["params"] for one in cases(read, "")]) == str(
+        [one["params"] for one in cases(full, "")]
+    )
     for prefix in ("arithmetic", "gemm", "memory"):
         for ours, theirs in zip(cases(full, prefix), cases(read, prefix), strict=True):
             assert (ours["metric"], str(ours["params"])) == (
@@ -203,3 +207,16 @@ def test_names_stay_text(gpudyno, tmp_path, open_page, command):
     rows = list(csv.reader(io.StringIO((tmp_path / "rows.csv").read_text())))
     assert {len(row) for row in rows} == {len(rows[0])}
     assert {cell for row in rows for cell in row if cell.startswith(("=", "'"))} == {"'" + shown}
+
+
+def test_labels_on_a_logarithmic_axis_do_not_overlap(gpudyno, open_page):
+    gpudyno("report", *save(gpudyno, recorded()), "--html", "page.html")
+    page = open_page("page.html")
+    page.evaluate("""document.querySelector('main').append(page.plot({
+        x: {}, y: {scale: 'log10'}, series: [{points: [{x: 1, y: 1.4}, {x: 2, y: 33}]}]}))""")
+    heights = page.evaluate("""() => {
+        const axis = Object.values(Chart.instances).at(-1).scales.y;
+        return axis.ticks.map((tick) => axis.getPixelForValue(tick.value));
+    }""")
+    assert len(heights) >= 4
+    assert min(abs(a - b) for a, b in itertools.pairwise(heights)) > 14

@@ -49,7 +49,7 @@ std::string describe_scaling(const std::vector<Scaling>& jobs) {
     const std::optional<double> bound = amdahl_bound(1 - serial_share);
     sentences.push_back(formatted(
         "On {} threads the {} runs {}× as fast as on one, which fits a serial share of {}{}.",
-        threads, job == "add" ? "vector add" : "matrix " + job, format_number(speed_up),
+        threads, job == "add" ? "vector add" : "GEMM", format_number(speed_up),
         format_share(serial_share),
         bound ? formatted(" and a bound of {}×", format_number(*bound)) : ""));
   }

@@ -73,7 +73,7 @@ SpecLines spec_lines(const Spec& spec) {
       {"Clock", spec.clock_hz
                     ? format_si(*spec.clock_hz, "Hz") + (spec.clock_measured ? ", measured" : "")
                     : "unknown"},
-      {"Memory", format_bytes(spec.memory_bytes) +
+      {"Memory", (spec.memory_bytes > 0 ? format_bytes(spec.memory_bytes) : "unknown") +
                      (spec.integrated && !spec.is_cpu() ? ", shared with the host" : "")},
       {"ECC", either(spec.ecc, "on", "off")},
       {"Cache", describe_caches(spec)},
