@@ -1,7 +1,7 @@
 # A library, so that tests can link the same commands to a catalog of faulty benchmarks.
 gpudyno_library(cli COLD
   SOURCES all_tools.cpp command_line.cpp devices.cpp outputs.cpp program.cpp run.cpp start_affinity.cpp
-          burn.cpp compare.cpp health.cpp offload.cpp report.cpp
+          burn.cpp compare.cpp explain.cpp health.cpp offload.cpp report.cpp
           checkpoints.cpp on_every_host.cpp place.cpp
           drift.cpp recording_arguments.cpp recording_console.cpp spectrum.cpp spectrum_arguments.cpp
           tune.cpp

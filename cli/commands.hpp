@@ -14,6 +14,7 @@ void add_devices_command(CommandLine& line);
 void add_health_command(CommandLine& line);
 void add_burn_command(CommandLine& line);
 void add_report_command(CommandLine& line);
+void add_explain_command(CommandLine& line);
 void add_compare_command(CommandLine& line);
 void add_offload_command(CommandLine& line);
 /// Takes the command that follows "--" out of the program's `words`.

@@ -51,6 +51,7 @@ void add_commands(CommandLine& line, const Catalog& catalog, std::vector<std::st
   add_health_command(line);
   add_burn_command(line);
   add_report_command(line);
+  add_explain_command(line);
   add_compare_command(line);
   add_offload_command(line);
   add_place_command(line, words);

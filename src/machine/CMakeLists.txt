@@ -5,7 +5,7 @@ set(described description.cpp arithmetic/description.cpp cores/description.cpp c
   powerspectrum/description.cpp probes/description.cpp probes/lessons.cpp spectrum/description.cpp
   collective/description.cpp tensor/description.cpp transfer/description.cpp)
 gpudyno_library(judging COLD
-  SOURCES verdict/actions.cpp verdict/records.cpp views/monitoring.cpp
+  SOURCES verdict/actions.cpp verdict/explanations.cpp verdict/records.cpp views/monitoring.cpp
           verdict/compare.cpp verdict/criteria.cpp verdict/evidence.cpp verdict/fabric.cpp
           verdict/floors.cpp verdict/judge.cpp verdict/link.cpp verdict/pairs.cpp burn/endurance.cpp
           verdict/notes.cpp verdict/sensors.cpp verdict/siblings.cpp verdict/speed.cpp
@@ -19,6 +19,7 @@ gpudyno_library(judging COLD
 list(TRANSFORM described PREPEND benchmarks/)
 target_sources(gpudyno_judging PRIVATE ${described})
 gpudyno_embed(gpudyno_judging core_map_js benchmarks/cores/map.js)
+gpudyno_embed(gpudyno_judging findings_md ${PROJECT_SOURCE_DIR}/docs/reference/findings.md)
 
 gpudyno_library(placement COLD
   SOURCES placement/bind_thread.cpp placement/binding_text.cpp placement/placement.cpp

@@ -75,10 +75,18 @@ void Page::heading(std::string_view text, int level, Tone tone) {
 void Page::paragraph(std::string_view text, Tone tone) { body_ += element("p", text, tone); }
 
 void Page::callout(std::string_view title, std::string_view message, std::string_view advice,
-                   Tone tone) {
-  body_ +=
-      formatted("<aside class=\"{}\">{}{}{}</aside>\n", tone_class(tone), element("b", title, tone),
-                element("p", message, Tone::plain), element("p", advice, Tone::faint));
+                   Tone tone, std::string_view entry) {
+  const std::string link =
+      entry.empty() ? "" : formatted("<a href=\"#{0}\">More on {0}</a>", html_text(entry));
+  body_ += formatted("<aside class=\"{}\">{}{}{}{}</aside>\n", tone_class(tone),
+                     element("b", title, tone), element("p", message, Tone::plain),
+                     element("p", advice, Tone::faint), link);
+}
+
+void Page::entry(std::string_view name, const std::vector<std::string>& paragraphs) {
+  body_ += formatted("<section id=\"{}\">{}", html_text(name), element("h3", name, Tone::plain));
+  for (const std::string& text : paragraphs) paragraph(text);
+  body_ += "</section>\n";
 }
 
 void Page::table(const std::vector<Row>& rows, std::string_view alignment, std::size_t title_rows) {

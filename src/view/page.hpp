@@ -53,9 +53,12 @@ class Page {
   /// Level 1 is the title's.
   void heading(std::string_view text, int level = 2, Tone tone = Tone::plain);
   void paragraph(std::string_view text, Tone tone = Tone::plain);
-  /// A box with a coloured edge: a title, a message and a fainter line of advice.
-  void callout(std::string_view title, std::string_view message, std::string_view advice,
-               Tone tone);
+  /// A box with a coloured edge: a title, a message and a fainter line of advice. It links to
+  /// the `entry` of that name, if one is given.
+  void callout(std::string_view title, std::string_view message, std::string_view advice, Tone tone,
+               std::string_view entry = "");
+  /// A term and what it means, under an anchor of that name.
+  void entry(std::string_view name, const std::vector<std::string>& paragraphs);
   /// `alignment` is as for render_table. A wide table scrolls by itself.
   void table(const std::vector<Row>& rows, std::string_view alignment, std::size_t title_rows = 1);
   /// A table without titles whose filled cells take all the room that is left.

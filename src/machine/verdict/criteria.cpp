@@ -2,38 +2,16 @@
 
 #include <algorithm>
 #include <charconv>
-#include <set>
 #include <sstream>
 
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "gpudyno/error.hpp"
+#include "machine/verdict/explanations.hpp"
 #include "result/merge.hpp"
 
 namespace gpudyno {
 namespace {
-
-const std::set<std::string>& acceptable_codes() {
-  static const std::set<std::string> codes{
-      // Speed
-      "slow-memory", "slow-arithmetic", "slow-transfer", "over-limit", "slow-card", "slow-host",
-      "slow-pair", "rate-drop", "slow-gemm", "slow-burn", "slow-sm", "slow-collective",
-      // Sensors
-      "degraded-link", "slow-slot", "pcie-replays", "thermal-slowdown", "overheating",
-      "power-brake", "hardware-slowdown", "low-power-limit", "low-clock", "ecc-corrected",
-      "ecc-uncorrected", "remap-pending", "remap-failed", "other-process", "mig", "mps",
-      "display-watchdog", "not-checked", "sensors-failed", "gpu-lost", "reset-required",
-      "nvlink-down", "xid", "sram-errors", "repair-pending", "no-spare-rows", "ecc-off",
-      "fabric-down", "fabric-degraded", "nvlink-errors", "hot-memory",
-      // Tuning
-      "doubtful-baseline", "weak-check",
-      // The machine
-      "narrow-binding", "pooled-binding", "host-unusable", "host-failed", "missing-cards",
-      "missing-hosts", "card-without-driver", "no-driver", "no-visible-device", "no-cuda-build",
-      "driver-too-old", "driver-failed", "device-full", "device-unusable", "did-not-run",
-      "gpu-absent", "not-measured", "collective-failed"};
-  return codes;
-}
 
 /// In lower case. Commas and spaces part them.
 std::vector<std::string> criteria_words(const std::vector<std::string>& arguments) {
@@ -73,14 +51,14 @@ Criteria parse_criteria(const std::vector<std::string>& expected,
   if (counts.empty() && !expected.empty()) read_expectation("", criteria);
   for (const std::string& word : counts) read_expectation(word, criteria);
 
-  const std::set<std::string>& codes = acceptable_codes();
   for (const std::string& code : criteria_words(accepted)) {
     if (!is_acceptable(code)) {
       throw Error(Error::Kind::input, formatted("--accept cannot let '{}' pass", code));
     }
-    if (!codes.contains(code)) {
-      throw Error(Error::Kind::input, formatted("--accept knows no finding '{}'; the codes are {}",
-                                                code, joined({codes.begin(), codes.end()}, ", ")));
+    if (!explanations().contains(code)) {
+      throw Error(
+          Error::Kind::input,
+          formatted("--accept knows no finding '{}'; 'gpudyno explain' lists the codes", code));
     }
     add_criteria(criteria, {.accepted = {code}});
   }

@@ -9,6 +9,7 @@
 #include "core/units.hpp"
 #include "machine/benchmarks/description.hpp"
 #include "machine/verdict/evidence.hpp"
+#include "machine/verdict/explanations.hpp"
 #include "machine/views/groups.hpp"
 #include "machine/views/labels.hpp"
 #include "machine/views/roofline.hpp"
@@ -33,14 +34,23 @@ void add_verdict(Page& page, const Result& result) {
   if (is_fleet(result)) page.paragraph(describe_fleet(result));
   for (const std::string& line : action_lines(result, 100)) page.paragraph(line, Tone::strong);
   page.table(verdict_rows(result, is_fleet(result)), "llll", 0);
-  for (const auto& [title, message, advice, tone] : finding_texts(result, 100)) {
-    page.callout(title, message, advice, tone);
+  for (const auto& [title, message, advice, tone, code] : finding_texts(result, 100)) {
+    page.callout(title, message, advice, tone, explanations().contains(code) ? code : "");
   }
   if (result.findings.empty()) page.paragraph("There are no findings.", Tone::faint);
   if (!is_fleet(result)) page.table(state_rows(result), state_alignment);
   if (result.hosts.size() == 1 || result.measurements.empty()) return;
   page.heading("All hosts");
   page.table(fleet_rows(result), fleet_alignment);
+}
+
+void add_explanations(Page& page, const Result& result) {
+  std::set<std::string> shown;
+  for (const Finding& finding : result.findings) {
+    if (!explanations().contains(finding.code) || !shown.insert(finding.code).second) continue;
+    if (shown.size() == 1) page.heading("What the findings mean");
+    page.entry(finding.code, explanations().at(finding.code));
+  }
 }
 
 void add_sensor_lines(SpecLines& lines, const Sensors& seen) {
@@ -127,6 +137,7 @@ std::string render_machine_page(const Result& result, const std::function<void(P
     page.table(verdict_rows(result, false), "llll", 0);
     page.end_fold();
   }
+  add_explanations(page, result);
   return page.html();
 }
 

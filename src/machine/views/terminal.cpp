@@ -63,7 +63,7 @@ std::string render_verdict(const Result& result, const Style& style) {
   constexpr std::size_t most_of_a_kind = 10;
   constexpr std::size_t most_devices = 40;
   std::string text;
-  for (const auto& [title, message, advice, tone] : finding_texts(result, most_of_a_kind)) {
+  for (const auto& [title, message, advice, tone, code] : finding_texts(result, most_of_a_kind)) {
     text += "\n" + style.paint(title, tone) + "\n";
     text += style.wrap(message, 2) + style.wrap(advice, 2, Tone::faint);
   }

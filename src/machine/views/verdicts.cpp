@@ -36,11 +36,12 @@ FindingText text_of(const Alike& alike) {
   const Tone tone = tones.at(static_cast<std::size_t>(first.severity));
   if (alike.rest) {
     return {formatted("{}: {}, {} more", severity, first.code, alike.places.size()),
-            list_places(alike.places, 50), "--json and --html give the evidence for more.", tone};
+            list_places(alike.places, 50), "--json and --html give the evidence for more.", tone,
+            first.code};
   }
   const std::string places = list_places(alike.places, 3);
   return {formatted("{}: {}{}", severity, places.empty() ? "" : places + " ", first.code),
-          first.message, first.accepted ? "" : first.advice, tone};
+          first.message, first.accepted ? "" : first.advice, tone, first.code};
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ struct FindingText {
   std::string message;
   std::string advice;
   Tone tone = Tone::plain;
+  std::string code;
 };
 
 /// Findings that say the same are shown once, with their places. Past `most` with one code, the
