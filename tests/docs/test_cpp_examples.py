@@ -8,7 +8,6 @@ from manual import PAGES, ROOT, blocks_of, name_of
 EXAMPLES = {
     f"{name_of(page)}:{block.line}": block.body
     for page in PAGES
-    if page.parent != ROOT / "docs"
     for block in blocks_of(page.read_text())
     if block.language == "cpp"
 }
