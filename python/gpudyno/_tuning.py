@@ -60,6 +60,7 @@ class Tuning:
 class WrongKernelError(AssertionError):
     """No configuration is right. `tuning` has each one's reason."""
 
+    __module__ = "gpudyno"  # As a traceback should name it.
     tuning: Tuning
 
 

@@ -31,7 +31,7 @@ PulseStage::PulseStage(StageContext& context, std::size_t lane)
                            segment_, length, most_held_powers));
   require_option(
       segment_ <= held,
-      formatted("at length {}, with {} transforms a row and {} rates, a segment can have "
+      formatted("at length {}, with {} transforms per row and {} rates, a segment can have "
                 "at most {} rows, not {}",
                 length, setup().options.integrate, rates().count(), held, segment_));
   if (segment_ == 0) return;

@@ -79,9 +79,10 @@ class Easel {
         const float value = powers[column - first] - level;
         const double hz = sheet.first_hz + column * facts_.step_hz();
         const double across = (hz - picture_.low_hz) / (picture_.high_hz - picture_.low_hz);
-        if (across >= 0 && across < 1)
-          cells_.add(line * picture_.columns + static_cast<std::size_t>(across * picture_.columns),
-                     value);
+        // Round a steady signal the bins lie on the columns' edges, where rounding would part them.
+        const double place = across * picture_.columns + 0.01;
+        if (place >= 0 && place < picture_.columns)
+          cells_.add(line * picture_.columns + static_cast<std::size_t>(place), value);
         const double aside = std::round((hz - line_.at(seconds)) / picture_.along_hz);
         if (std::abs(aside) <= TrackPicture::reach)
           along_.add(static_cast<std::size_t>(aside + TrackPicture::reach), value);

@@ -24,6 +24,25 @@ T sah_number(const Container& container, std::string_view text, std::string_view
   return *value;
 }
 
+/// A space stands for samples too, so one that an editor adds or strips would shift all the rest.
+void check_sah_lines(const Container& container, std::string_view text) {
+  std::size_t usual = 0;
+  std::size_t previous = 0;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find_first_of("\r\n"), text.size());
+    text.remove_prefix(std::min(length + 1, text.size()));
+    if (length == 0) continue;
+    if (usual == 0) usual = previous;
+    if (previous != usual || usual % 4 != 0) {
+      container.refuse(formatted(
+          "has a line of {} characters among its samples, where 64 are usual; an editor may have "
+          "changed the spaces at the ends of lines",
+          previous));
+    }
+    previous = length;
+  }
+}
+
 /// Four characters make three bytes, lowest bits first.
 std::string sah_bytes(const Container& container, std::string_view text, std::uint64_t wanted) {
   std::string bytes;
@@ -76,7 +95,8 @@ void parse_sah(Container& container) {
   }
   const auto bits = leading_number<int>(sah_value(header, "bits_per_sample")).value_or(2);
   if (bits != 2) {
-    container.refuse(formatted("has {} bits a sample (bits_per_sample); only 2 can be read", bits));
+    container.refuse(
+        formatted("has {} bits per sample (bits_per_sample); only 2 can be read", bits));
   }
 
   RecordingInfo& info = container.info;
@@ -89,10 +109,11 @@ void parse_sah(Container& container) {
 
   // The end is found by its tag, which cannot occur in the samples: they have no small letters.
   // The `length` attribute counts line ends, so a copy through Windows makes it wrong.
-  const std::string_view text = text_after(data, ">");
+  const std::string_view text = text_after(data.substr(0, data.find("</data>")), ">");
+  check_sah_lines(container, text);
   const auto count = sah_number<std::uint64_t>(container, header, "nsamples");
   const std::uint64_t wanted = 2 * ceil_div(count, 8);
-  const std::string bytes = sah_bytes(container, text.substr(0, text.find("</data>")), wanted);
+  const std::string bytes = sah_bytes(container, text, wanted);
   if (bytes.size() < wanted) {
     container.refuse(
         formatted("has a header that contradicts its data: nsamples is {}, but {} "

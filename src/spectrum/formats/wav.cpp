@@ -147,7 +147,7 @@ class WavWalker {
     if (part_bytes == 0 || part_bytes * channels != frame_bytes || !fills) {
       container_.refuse(
           formatted("has a header that contradicts itself: {} channels of {} bits "
-                    "in {} bytes a sample",
+                    "in {} bytes per sample",
                     channels, bits, frame_bytes));
     }
     using Number = Encoding::Number;

@@ -90,7 +90,9 @@ void add_candidates(Page& page, const Survey& survey) {
 }  // namespace
 
 std::string render_page(const Survey& survey, const std::vector<std::string>& warnings) {
-  Page page(std::filesystem::path(survey.scans[0].name).filename().string());
+  std::string title = std::filesystem::path(survey.scans[0].name).filename().string();
+  if (survey.scans.size() > 1) title += formatted(", the first of {} scans", survey.scans.size());
+  Page page(title);
   const auto add = [&](std::string_view heading, const std::string& text,
                        const std::vector<Row>& rows) {
     page.heading(heading);

@@ -116,7 +116,7 @@ std::string describe_search(const Analysis& outcome) {
     text += formatted(", overlap {}", options.overlap);
   }
   if (options.integrate > 1 && integrates_alike(outcome))
-    text += formatted(", {} transforms a row", options.integrate);
+    text += formatted(", {} transforms per row", options.integrate);
   const SweepOptions& sweep = outcome.sweep;
   if (sweep.whiten) text += ", whitened";
   if (sweep.chirp != 0) text += formatted(", chirp {:.9g} Hz/s", sweep.chirp);
@@ -212,7 +212,14 @@ std::vector<Row> signal_rows(const Analysis& outcome, std::size_t most) {
 }
 
 std::vector<Row> strongest_rows(const Analysis& outcome, std::size_t most) {
-  const std::vector<Placed> hits = best_of_all(outcome, &LaneResult::strongest, most);
+  // One strong spike passes at many drift rates, and would fill the table.
+  std::vector<Placed> hits;
+  for (const Placed& hit : best_of_all(outcome, &LaneResult::strongest, SIZE_MAX)) {
+    const auto same = [&](const Placed& other) {
+      return other.axes == hit.axes && other.row == hit.row && other.bin == hit.bin;
+    };
+    if (hits.size() < most && std::ranges::none_of(hits, same)) hits.push_back(hit);
+  }
   if (hits.empty()) return {};
   Columns table(hits);
   table.add(

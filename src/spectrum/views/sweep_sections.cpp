@@ -49,7 +49,8 @@ void add_dots(Page& page, const Analysis& outcome, std::string_view title,
       embedded::hits_js(),
       {{"title", title},
        {"timed", axes.rate.has_value()},
-       {"x", {{"title", axes.rate ? tuned : "Cycles a sample"}, {"min", lowest}, {"max", highest}}},
+       {"x",
+        {{"title", axes.rate ? tuned : "Cycles per sample"}, {"min", lowest}, {"max", highest}}},
        {"y", {{"title", vertical}, {"min", -reach}, {"max", reach}}},
        {"series", series}});
 }

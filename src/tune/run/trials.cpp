@@ -15,7 +15,7 @@ std::string_view advice_on_reference(const TuningProblem& problem) {
   if (problem.python)
     return ". If it needs its inputs just as inputs() makes them, say so in 'domains'";
   if (problem.has_host_reference()) return "";
-  return ". It gets one thread an output element unless [check] has a block and a grid";
+  return ". It gets one thread per output element unless [check] has a block and a grid";
 }
 
 }  // namespace

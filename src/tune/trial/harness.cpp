@@ -89,12 +89,13 @@ Workspace& Harness::stocked(std::size_t size_set, u64 seed) {
   if (size_set == 0) oracle_seconds_ = taken.count();
   const std::string doubt = workspace.adopt_answers();
   if (!doubt.empty() && !problem_.reference.empty()) {
-    refuse_input(formatted("{}: the reference {} is itself wrong: {}{}", problem_.reference_origin,
-                           problem_.reference, doubt,
-                           workspace.damaged() || !problem_.has_reference_kernel()
-                               ? ""
-                               : ". It gets one thread an element unless [check] has a block and a "
-                                 "grid; to leave some as they were, declare 'inout'"));
+    refuse_input(
+        formatted("{}: the reference {} is itself wrong: {}{}", problem_.reference_origin,
+                  problem_.reference, doubt,
+                  workspace.damaged() || !problem_.has_reference_kernel()
+                      ? ""
+                      : ". It gets one thread per element unless [check] has a block and a "
+                        "grid; to leave some as they were, declare 'inout'"));
   }
   if (size_set == 0 && seed == first_seed) {
     workspace.require_strict_check();

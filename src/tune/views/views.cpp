@@ -320,6 +320,7 @@ void add_effect(Page& page, const TuningSummary& summary, const std::string& par
   for (const Measurement* one : summary.right()) {
     speeds[TuningSummary::value_of(one->subject, parameter)].push_back(speed_of(*one, summary));
   }
+  if (speeds.size() < 2) return;
   Plot plot{"The effect of " + parameter,
             {.label = parameter},
             {.label = "speed, against the fastest", .from_zero = true},
@@ -393,7 +394,11 @@ void add_tuning(Page& page, const Result& result, const Tuning& tuning) {
                     {describe_status(one->status), failure_tone(*one)},
                     {one->reason}});
   }
-  page.begin_fold(formatted("{} without a time", summary.failures().size()), !tuning.winner);
+  // A wrong answer is a bug in the user's kernel, so it is not folded away.
+  const bool wrong = std::ranges::any_of(
+      summary.failures(), [](const Measurement* one) { return one->status == Status::wrong; });
+  page.begin_fold(formatted("{} that did not pass", summary.failures().size()),
+                  wrong || !tuning.winner);
   page.table(rows, "lll");
   page.end_fold();
 }

@@ -159,6 +159,7 @@ def test_the_page_shows_the_scans_one_above_the_other(drift, open_page, width):
     page = open_page("a.html", width)
     assert "Event 1: 8419.9916" in page.inner_text("body")
     assert "<img src=x" in page.inner_text("body")
+    assert page.inner_text("h1") == "0.fil, the first of 6 scans"
     if width > 1000:
         _, late, away, last = page.evaluate(BRIGHTEST)
         assert abs(late[0] - 0.3 * 280) < 12
@@ -166,6 +167,14 @@ def test_the_page_shows_the_scans_one_above_the_other(drift, open_page, width):
         assert min(late[1], last[1]) > 200 > 0 < away[1]
     drift(names[0], "--html", "a.html")
     assert "Signal 1: 8419.9916" in open_page("a.html", width).inner_text("body")
+
+
+def test_the_waterfall_of_a_steady_signal_has_no_empty_column(drift):
+    sky = Sky().add(1000, 0, 800).add(3000, 0, 800).add(6001, 0, 800)
+    drift(drift.save("a.fil", sky.file()), "--html", "a.html")
+    page = (drift.folder / "a.html").read_text()
+    waterfalls = re.findall(r'"cells":"([^"]+)"', page)
+    assert [" " in cells for cells in waterfalls] == [False] * 3
 
 
 @pytest.mark.parametrize(

@@ -145,6 +145,13 @@ def test_a_flood_is_written_whole_and_in_order(spectrum, on_device):
     assert (np.lexsort(found.T[::-1]) == np.arange(len(found))).all()
 
 
+def test_the_summary_lists_a_spike_at_its_best_rate_only(spectrum):
+    name = spectrum.save("a.cf32", beacon())
+    options = ["--rate", 8192, "--length", 256, "--chirp-range", 4, "--chirp-step", 1]
+    table = spectrum(name, *options).stdout.partition("Strongest spikes")[2].splitlines()[2:12]
+    assert len({tuple(line.split()[3:5]) for line in table}) == 10
+
+
 def test_rates_are_announced_and_hits_merged(spectrum):
     name = spectrum.save("a.cf32", beacon())
     options = ["--rate", 8192, "--length", "64,256,4096", "--chirp-range", 600, "--merge"]

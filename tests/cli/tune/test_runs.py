@@ -91,6 +91,14 @@ def test_the_page_plots_error_and_each_parameter_and_keeps_text_as_text(gpudyno,
     assert page.locator("figcaption").all_inner_texts() == captions
     assert hostile in page.inner_text("body")
 
+    measurements[1] |= {"status": "wrong", "reason": "y[7] is off"}
+    del measurements[1]["seconds"]
+    (gpudyno.folder / "saved.json").write_text(json.dumps(saved))
+    gpudyno("report", "saved.json", "--html", "page.html")
+    page = open_page("page.html")
+    assert page.locator("figcaption").all_inner_texts() == captions[:2]
+    assert page.get_by_text("y[7] is off").is_visible()
+
 
 def test_two_runs_of_one_kernel_are_never_mixed(gpudyno):
     def save(name, day, size, blocks):

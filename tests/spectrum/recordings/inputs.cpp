@@ -1,4 +1,4 @@
-// Also libFuzzer's target; docs/reference/spectrum.md has the command.
+// Also libFuzzer's target; docs/architecture/spectrum.md has the command.
 #include "spectrum/recordings/inputs.hpp"
 
 #include <fcntl.h>
