@@ -60,7 +60,7 @@ window.page = (() => {
       bounds: logarithmic ? 'data' : bounds,
       beginAtZero: Boolean(axis.fromZero),
       title: {display: Boolean(axis.label), text: axis.label},
-      ticks: {maxRotation: 0, callback: (value) => mark(axis, value, 6)},
+      ticks: {maxRotation: 0, includeBounds: false, callback: (value) => mark(axis, value, 6)},
       afterDataLimits(drawn) {
         if (!logarithmic || !(drawn.min > 0)) return;
         drawn.min /= 1.2;
