@@ -26,6 +26,7 @@ file(GLOB debians /usr/share/doc/*/copyright)
 list(FILTER debians INCLUDE REGEX
   "/(lib(cli11|fmt|hwloc|hwy|kissfft|boost-math|tomlplusplus)-dev|nlohmann-json3-dev|opencl-c-headers|libjs-chart.js|libgomp1)/")
 set(GPUDYNO_LICENCES "${debians}" CACHE STRING "Licence files, each in a folder named for its owner")
+set(GPUDYNO_CARRIED "" CACHE PATH "A folder of libraries that are loaded at run time, for lib/gpudyno")
 
 function(gpudyno_install_program component prefix)
   install(TARGETS gpudyno_program DESTINATION ${prefix}bin COMPONENT ${component} ${ARGN})
@@ -34,12 +35,19 @@ function(gpudyno_install_program component prefix)
   endif()
   set(docs ${prefix}share/doc/gpudyno)
   install(FILES ../LICENSE DESTINATION ${docs} RENAME copyright COMPONENT ${component} ${ARGN})
-  install(FILES ../THIRD_PARTY.md DESTINATION ${docs} COMPONENT ${component} ${ARGN})
+  install(FILES ../README.md ../CHANGELOG.md ../THIRD_PARTY.md DESTINATION ${docs}
+    COMPONENT ${component} ${ARGN})
+  install(DIRECTORY ../docs ../examples ../schemas DESTINATION ${docs} USE_SOURCE_PERMISSIONS
+    COMPONENT ${component} ${ARGN} PATTERN __pycache__ EXCLUDE)
   foreach(licence IN LISTS GPUDYNO_LICENCES)
     cmake_path(GET licence PARENT_PATH folder)
     cmake_path(GET folder FILENAME owner)
     install(FILES ${licence} DESTINATION ${docs}/licences/${owner} COMPONENT ${component} ${ARGN})
   endforeach()
+  if(GPUDYNO_CARRIED)
+    install(DIRECTORY ${GPUDYNO_CARRIED}/ DESTINATION ${prefix}lib/gpudyno
+      COMPONENT ${component} ${ARGN})
+  endif()
   if(GPUDYNO_BUNDLE)
     install(CODE "set(program $<TARGET_FILE:gpudyno_program>)\nset(folder ${prefix}lib/gpudyno)"
       SCRIPT bundle.cmake COMPONENT ${component} ${ARGN})
@@ -58,9 +66,6 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpudynoConfigVersion.cmake
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.1 DESTINATION share/man/man1 COMPONENT system)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpudyno.bash RENAME gpudyno
   DESTINATION share/bash-completion/completions COMPONENT system)
-install(FILES ../README.md DESTINATION share/doc/gpudyno COMPONENT system)
-install(DIRECTORY ../docs ../examples ../schemas DESTINATION share/doc/gpudyno
-  USE_SOURCE_PERMISSIONS COMPONENT system)
 
 if(SKBUILD)
   gpudyno_install_program(wheel gpudyno/ EXCLUDE_FROM_ALL)
@@ -77,7 +82,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhdf5-103-1 | libhdf5-310")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, libopenblas0, openmpi-bin")
 # Not by dpkg-shlibdeps, which would make MPI a requirement.
 if(NOT CPACK_DEBIAN_PACKAGE_DEPENDS)
@@ -87,5 +91,8 @@ if(NOT CPACK_DEBIAN_PACKAGE_DEPENDS)
   if(NOT GPUDYNO_BUNDLE)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libgomp1, libhwloc15, libhwy1")
   endif()
+endif()
+if(NOT GPUDYNO_CARRIED)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhdf5-103-1 | libhdf5-310, liblz4-1, libzstd1")
 endif()
 include(CPack)

@@ -1,4 +1,4 @@
-# The toolchain of scripts/package. CUDA 12.9 is the last for cards before Turing, and glibc 2.28
+# The toolchain of scripts/package. CUDA 12.9 is the last for GPUs before Turing, and glibc 2.28
 # is that of Rocky Linux 8.
 channels: [conda-forge]
 dependencies:
@@ -7,6 +7,7 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cudart-static
   - libcufft-dev
+  - libcublas  # For the image.
   - gxx_linux-64=13
   - sysroot_linux-64=2.28
   - python=3.12
@@ -17,6 +18,8 @@ dependencies:
   - libhwloc
   - libxml2-devel=2.15.3=h530aa45_0  # For hwloc. This build does without 35 MB of ICU.
   - zlib
+  - lz4-c
+  - zstd
   - nlohmann_json=3.11
   - opencl-headers
   - openmpi=5

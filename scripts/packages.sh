@@ -15,6 +15,7 @@ test_packages=(
 )
 # These start services where there is an init system, so only CI installs them.
 scheduler_packages=(slurmctld slurmd slurm-client munge prometheus iproute2)
+image_packages=(mmdebstrap debian-archive-keyring uidmap umoci jq)
 lint_packages=(
   clang-format-19 clang-tidy-19 libomp-19-dev shellcheck eslint git
 )

@@ -39,15 +39,22 @@ std::size_t undo_bitshuffle(unsigned /*flags*/, std::size_t count, const unsigne
   return 0;
 }
 
-SharedLibrary open_hdf5_library() {
+/// The copy that scripts/package puts into lib/gpudyno comes first, as the system's may be too old.
+SharedLibrary find_hdf5_library() try {
+  return {{"libhdf5-gpudyno.so"}, "gpudyno"};
+} catch (const Error&) {
   std::vector<std::string> names;
   for (const char* flavour : {"_serial", "", "_openmpi"}) {
     for (const char* version : {"103", "310", "320", "200"})
       names.push_back(std::string("libhdf5") + flavour + ".so." + version);
   }
+  return {names, "libhdf5-103-1, libhdf5-310 or hdf5"};
+}
+
+SharedLibrary open_hdf5_library() {
   // Telescopes' file systems often cannot lock.
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-  const SharedLibrary library(names, "libhdf5-103-1, libhdf5-310 or hdf5");
+  const SharedLibrary library = find_hdf5_library();
   // Its own clean-up crashes on a file that a full disk has kept it from closing.
   library.get<int()>("H5dont_atexit")();
   library.get<int()>("H5open")();
