@@ -8,8 +8,10 @@ add_executable(tune_replay tune_replay.cpp)
 target_link_libraries(tune_replay PRIVATE gpudyno_tune)
 
 if(GPUDYNO_HAS_CUDA)
-  add_executable(bare_copy bare_copy.cpp)
-  target_link_libraries(bare_copy PRIVATE gpudyno_settings CUDA::cudart_static)
+  foreach(program bare_copy bare_start)
+    add_executable(${program} ${program}.cpp)
+    target_link_libraries(${program} PRIVATE gpudyno_settings CUDA::cudart_static)
+  endforeach()
 endif()
 
 add_executable(longest_launch longest_launch.cpp)

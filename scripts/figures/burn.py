@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 
-from harness import CARD, GPUDYNO, give_up, ratio, show
+from harness import GPU, GPUDYNO, give_up, ratio, show
 
 SECONDS = 12
 
@@ -47,5 +47,5 @@ def watts_of(command: list[str]) -> float:
 
 if __name__ == "__main__":
     loop = watts_of([sys.executable, "-c", CUBLAS_LOOP, str(SECONDS)])
-    burn = watts_of([str(GPUDYNO), "burn", "--device", CARD, "--for", str(SECONDS)])
+    burn = watts_of([str(GPUDYNO), "burn", "--device", GPU, "--for", str(SECONDS)])
     show([ratio("The burn's power over the loop's", burn, loop, "W", least=0.95)])

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import CARD, GPUDYNO, Figure, gpudyno, output_of, ratio, seconds, show
+from harness import GPU, GPUDYNO, Figure, gpudyno, output_of, ratio, seconds, show
 from numpy.typing import NDArray
 
 special: Any = importlib.import_module("scipy.special")
@@ -103,7 +103,7 @@ def half_found(path: Path, length: int, integrate: int, detector: str) -> float:
 
 
 def figures() -> Iterator[Figure]:
-    yield from times(CARD, 1.1)
+    yield from times(GPU, 1.1)
     yield from times("cpu", 1.25)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "noise.cf32")

@@ -5,22 +5,22 @@ import json
 from collections.abc import Iterator
 from itertools import chain, combinations
 
-from harness import CARD, Figure, find, gpudyno, rate, ratio, seconds, show
+from harness import GPU, Figure, find, gpudyno, rate, ratio, seconds, show
 
 
 def staged() -> Iterator[Figure]:
-    result = gpudyno("run", "transfer.upload", "transfer.download", "--device", CARD)
-    for way, share in [("upload", 0.85), ("download", 0.75)]:
+    result = gpudyno("run", "transfer.upload", "transfer.download", "--device", GPU)
+    for way in ("upload", "download"):
         name = f"transfer.{way}"
         ours, pinned, pageable = (
-            rate(find(result, CARD, name, variant, bytes=1 << 30))
+            rate(find(result, GPU, name, variant, bytes=1 << 30))
             for variant in ("staged", "pinned", "pageable")
         )
-        yield ratio(f"Staged {way} of 1 GiB over pinned", ours, pinned, "GB/s", least=share)
+        yield ratio(f"Staged {way} of 1 GiB over pinned", ours, pinned, "GB/s", least=0.85)
         yield ratio("The same over pageable", ours, pageable, "GB/s", least=3)
         excess, size = max(
             (
-                seconds(find(result, CARD, name, "staged", **one["params"]))
+                seconds(find(result, GPU, name, "staged", **one["params"]))
                 / max(1.1 * seconds(one), seconds(one) + 5e-6),
                 one["params"]["bytes"],
             )
@@ -35,8 +35,8 @@ def cores() -> Iterator[Figure]:
     """Two runs contradict each other if they have no good core in common."""
     good = []
     for _ in range(5):
-        saved = json.dumps(gpudyno("run", "cores.roundtrip", "--device", CARD))
-        placed = gpudyno("place", "--device", CARD, "--from", "-", feed=saved)
+        saved = json.dumps(gpudyno("run", "cores.roundtrip", "--device", GPU))
+        placed = gpudyno("place", "--device", GPU, "--from", "-", feed=saved)
         good.append(set(placed["placements"][0]["cpus"]))
     shared = min(len(a & b) for a, b in combinations(good, 2))
     counts = ", ".join(str(len(one)) for one in good)
@@ -44,10 +44,10 @@ def cores() -> Iterator[Figure]:
 
 
 def hybrid() -> Iterator[Figure]:
-    result = gpudyno("run", "hybrid", "--device", CARD)
+    result = gpudyno("run", "hybrid", "--device", GPU)
     for name, unit in [("hybrid.scale", "GB/s"), ("hybrid.multiply", "TFLOP/s")]:
         together, *sides = (
-            rate(find(result, CARD, name, variant)) for variant in ("together", "cpu", "card")
+            rate(find(result, GPU, name, variant)) for variant in ("together", "cpu", "card")
         )
         yield ratio(f"`{name}` over its better side", together, max(sides), unit, least=0.95)
 

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 
-from harness import BUILD, CARD, ROOT, gpudyno
+from harness import BUILD, GPU, ROOT, gpudyno
 
 PAGE = ROOT / "docs/figures.md"
 BLOCK = re.compile(r"^<!-- (?P<program>\S*scripts/figures/\S+) -->\n.*?^<!-- end -->$", re.M | re.S)
@@ -20,9 +20,9 @@ BLOCK = re.compile(r"^<!-- (?P<program>\S*scripts/figures/\S+) -->\n.*?^<!-- end
 def describe_machine() -> str:
     devices = {one["id"]: one for one in gpudyno("devices")["devices"]}
     cpu = f"{devices['cpu']['spec']['threads']} threads of {devices['cpu']['name']}"
-    if CARD not in devices:
+    if GPU not in devices:
         return cpu
-    return f"{devices[CARD]['name']} (driver {devices[CARD]['spec']['driver']}) and {cpu}"
+    return f"{devices[GPU]['name']} (driver {devices[GPU]['spec']['driver']}) and {cpu}"
 
 
 def measure(program: str) -> tuple[int, str]:

@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("GPUDYNO_BUILD", "build")
 GPUDYNO = BUILD / "gpudyno"
-CARD = "cuda:0"
+GPU = "cuda:0"
 Result = dict[str, Any]
 UNITS = {"GB/s": 1e9, "TFLOP/s": 1e12, "s": 1, "ms": 1e-3, "µs": 1e-6, "W": 1, "MiB": 2**20}
 
@@ -98,10 +98,15 @@ def ratio(what: str, above: float, below: float, unit: str, **target: float | No
     return Figure(what, above / below, basis, **target)
 
 
-def show(figures: Iterable[Figure]) -> NoReturn:
+def print_figures(figures: Iterable[Figure]) -> bool:
+    """Returns whether a target is missed."""
     print("| Figure | Measured | Target | From |\n|---|---:|---:|---|")
     missed = False
     for figure in figures:
         print(figure.row(), flush=True)
         missed |= not figure.met()
-    sys.exit(int(missed))
+    return missed
+
+
+def show(figures: Iterable[Figure]) -> NoReturn:
+    sys.exit(int(print_figures(figures)))

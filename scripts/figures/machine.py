@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import BUILD, CARD, Figure, Result, find, gpudyno, output_of, rate, ratio, show
+from harness import BUILD, GPU, Figure, Result, find, gpudyno, output_of, rate, ratio, show
 
 Pick = Callable[[Result, str], Result]
 
@@ -34,7 +34,7 @@ HEADLINES = {
 PINNED = {f"pinned {way}": case(f"transfer.{way}", "pinned") for way in ("upload", "download")}
 
 
-def typical(runs: list[Result], pick: Pick, device: str = CARD) -> float:
+def typical(runs: list[Result], pick: Pick, device: str = GPU) -> float:
     return statistics.median(rate(pick(run, device)) for run in runs)
 
 
@@ -44,7 +44,7 @@ def unit_of(name: str) -> str:
 
 def card_figures(runs: list[Result]) -> Iterator[Figure]:
     for name, (pick, least) in HEADLINES.items():
-        rated = pick(runs[0], CARD)["limit"]["value"]
+        rated = pick(runs[0], GPU)["limit"]["value"]
         yield ratio(
             f"Share of rated, {name}", typical(runs, pick), rated, unit_of(name), least=least
         )
@@ -57,7 +57,7 @@ def card_figures(runs: list[Result]) -> Iterator[Figure]:
         bare = statistics.median(float(rates[column]) for rates in bare_runs)
         yield ratio(f"Over a bare loop, {name}", typical(runs, pick), bare, "GB/s", least=0.97)
     for name, (pick, _) in HEADLINES.items():
-        rates = [rate(pick(run, CARD)) for run in runs]
+        rates = [rate(pick(run, GPU)) for run in runs]
         yield ratio(
             f"Best over worst run, {name}", max(rates), min(rates), unit_of(name), most=1.01
         )
@@ -88,7 +88,7 @@ def cpu_figures(runs: list[Result]) -> Iterator[Figure]:
 
 def figures() -> Iterator[Figure]:
     devices = {one["id"]: one for one in gpudyno("devices")["devices"]}
-    one_card = ["--device", "cpu", "--device", CARD] if "cuda:1" in devices else []
+    one_card = ["--device", "cpu", "--device", GPU] if "cuda:1" in devices else []
     runs, times = [], []
     for _ in range(5):
         start = time.perf_counter()
@@ -103,11 +103,11 @@ def figures() -> Iterator[Figure]:
         most=0,
     )
     yield from cpu_figures(runs)
-    if CARD not in devices:
+    if GPU not in devices:
         return
     yield from card_figures(runs)
     for name, device in devices.items():
-        if name.startswith("opencl") and device.get("uuid") == devices[CARD]["uuid"]:
+        if name.startswith("opencl") and device.get("uuid") == devices[GPU]["uuid"]:
             yield from opencl_figures(runs, name)
 
 

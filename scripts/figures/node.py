@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness import CARD, Figure, find, gpudyno, rate, ratio, show
+from harness import GPU, Figure, find, gpudyno, rate, ratio, show
 
 torch: Any = importlib.import_module("torch")
 SIZE = 8192
@@ -33,7 +33,7 @@ def figures() -> Iterator[Figure]:
     yield Figure("Slowest of five health checks, s", max(checks)[0], most=1)
     yield Figure("Their warnings and faults", sum(count for _, count in checks), most=0)
 
-    ours = gpudyno("run", "tensor", "--device", CARD)
+    ours = gpudyno("run", "tensor", "--device", GPU)
     a, b = (torch.randn(SIZE, SIZE, device="cuda", dtype=torch.bfloat16) for _ in range(2))
     a8, b8 = a.to(torch.float8_e4m3fn), b.to(torch.float8_e4m3fn)
     one = torch.ones((), device="cuda")
@@ -42,7 +42,7 @@ def figures() -> Iterator[Figure]:
         "fp8": sustained(lambda: torch._scaled_mm(a8, b8.T, one, one, out_dtype=torch.bfloat16)),
     }
     for kind in ("bf16", "fp8", "f16", "tf32", "int8"):
-        gemm = find(ours, CARD, "tensor.gemm", "cublaslt", type=kind)
+        gemm = find(ours, GPU, "tensor.gemm", "cublaslt", type=kind)
         if kind in theirs:
             what = f"`tensor.gemm` in {kind} over PyTorch, sustained"
             yield ratio(what, rate(gemm), theirs[kind], "TFLOP/s", least=0.97)

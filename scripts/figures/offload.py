@@ -7,7 +7,7 @@ The forecasts see only a default run, and none of the times that they are held a
 import json
 from collections.abc import Iterator
 
-from harness import CARD, Figure, Result, find, gpudyno, ratio, seconds, show
+from harness import GPU, Figure, Result, find, gpudyno, ratio, seconds, show
 
 MIB = 2**20
 ORDERS = (100, 2000, 3000, 4096, 8192)
@@ -19,12 +19,12 @@ def end_to_end(device: str, *orders: int) -> Result:
 
 
 def figures() -> Iterator[Figure]:
-    default = json.dumps(gpudyno("--device", "cpu", "--device", CARD))
-    card, cpu = end_to_end(CARD, *ORDERS), end_to_end("cpu", *ORDERS[:-1])
+    default = json.dumps(gpudyno("--device", "cpu", "--device", GPU))
+    card, cpu = end_to_end(GPU, *ORDERS), end_to_end("cpu", *ORDERS[:-1])
 
     def judge(what: str, job: list[str], here: float, there: float) -> Iterator[Figure]:
         forecasts = gpudyno("offload", "--from", "-", *job, feed=default)["forecasts"]
-        told = next(one for one in forecasts if one["device"] == CARD)
+        told = next(one for one in forecasts if one["device"] == GPU)
         if there > 1e-3:
             what = f"Forecast over measured, {what}"
             yield ratio(what, told["seconds"], there, "ms", least=0.8, most=1.2)
@@ -39,7 +39,7 @@ def figures() -> Iterator[Figure]:
                 f"an {kind} product of order {order}",
                 [f"--product={order}", f"--type={kind}"],
                 seconds(find(cpu, "cpu", "gemm.multiply", "vendor", type=kind, n=min(order, 4096))),
-                seconds(find(card, CARD, "gemm.roundtrip", "vendor", type=kind, n=order)),
+                seconds(find(card, GPU, "gemm.roundtrip", "vendor", type=kind, n=order)),
             )
     for memory in ("pinned", "pageable"):
         for size in (64 * MIB, 256 * MIB):
@@ -47,7 +47,7 @@ def figures() -> Iterator[Figure]:
                 f"a {memory} add of {size // MIB} MiB",
                 [f"--add={size}", f"--host-memory={memory}"],
                 seconds(find(cpu, "cpu", "offload.add", "direct", bytes=size)),
-                seconds(find(card, CARD, "offload.add", memory, bytes=size)),
+                seconds(find(card, GPU, "offload.add", memory, bytes=size)),
             )
 
 

@@ -3,10 +3,10 @@
 
 import textwrap
 
-from harness import CARD, gpudyno
+from harness import GPU, gpudyno
 
 NAMES = ["access", "atomics", "warp", "registers", "precision"]
 
 if __name__ == "__main__":
-    for note in gpudyno("run", *NAMES, "--quick", "--device", CARD)["notes"]:
+    for note in gpudyno("run", *NAMES, "--quick", "--device", GPU)["notes"]:
         print(textwrap.fill(f"- `{note['group']}`: {note['text']}", 100, subsequent_indent="  "))

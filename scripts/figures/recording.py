@@ -1,23 +1,35 @@
 #!/usr/bin/env python3
 """Times `gpudyno spectrum` on a 16 GiB cs8 recording in /dev/shm, from start to exit.
 
-Its rival only reads the file, on as many threads. The spikes are checked against planted tones,
-and the peak memory is compared with that for a sixteenth of the file.
+The baselines are a pinned upload, and a program that only starts CUDA. The spikes are checked
+against planted tones, and the peak memory is compared with that for a sixteenth of the file.
 """
 
 import csv
 import os
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from itertools import product, zip_longest
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
-from harness import CARD, GPUDYNO, Figure, give_up, ratio, show
+from harness import (
+    BUILD,
+    GPU,
+    Figure,
+    find,
+    give_up,
+    gpudyno,
+    output_of,
+    rate,
+    ratio,
+    show,
+)
+from timed_run import Run, median_run, run
 
 LENGTH = 1024
 PIECE_ROWS = 32768
@@ -55,18 +67,12 @@ def only_read(path: Path) -> float:
     return time.perf_counter() - start
 
 
-def search(command: list[str], hits: Path, pieces: int) -> tuple[float, int]:
-    """Seconds, and peak bytes of memory."""
+def search(path: Path, device: str, detector: str, pieces: int) -> Run:
+    hits = path.with_name("spikes.csv")
     # With a rate of one piece a second, --duration counts pieces.
     part = ["--rate", str(PIECE_BYTES // 2), "--duration", str(pieces)]
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [*command, *part, "--threshold", "40", "--spikes", hits], stdout=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    if status != 0:
-        give_up("gpudyno failed")
+    options = ["--detector", detector, *part, "--threshold", "40"]
+    done = run("spectrum", path, *options, "--spikes", hits, device=device)
     planted = (
         (piece * PIECE_ROWS + row, planted_bin(row))
         for piece in range(pieces)
@@ -76,37 +82,45 @@ def search(command: list[str], hits: Path, pieces: int) -> tuple[float, int]:
         found = ((int(hit["row"]), int(hit["bin"])) for hit in csv.DictReader(file))
         if any(a != b for a, b in zip_longest(found, planted)):
             give_up("the spikes are not the planted ones")
-    return seconds, usage.ru_maxrss * 1024
+    return done
+
+
+def bare_start() -> float:
+    start = time.perf_counter()
+    output_of(BUILD / "scripts/figures/bare_start")
+    return time.perf_counter() - start
+
+
+def on_gpu(path: Path) -> Iterator[Figure]:
+    size = PIECES * PIECE_BYTES
+    uploads = gpudyno("run", "transfer.upload", "--device", GPU)
+    pinned = rate(find(uploads, GPU, "transfer.upload", "pinned", bytes=1 << 30))
+    for detector in ("local", "seti"):
+        done = median_run(partial(search, path, GPU, detector, PIECES))
+        what = f"`{detector}` on `{GPU}`, once started, over pinned upload"
+        yield ratio(what, size / done.started_seconds, pinned, "GB/s", least=0.85)
+        yield Figure("The whole command, GB/s", size / done.seconds / 1e9, least=15)
+    starts = [(search(path, GPU, "local", 1).seconds, bare_start()) for _ in range(7)]
+    ours, bare = map(statistics.median, zip(*starts, strict=True))
+    yield ratio("The command on 64 MiB over a bare `cudaFree(0)` program", ours, bare, "s")
 
 
 def figures() -> Iterator[Figure]:
     size = PIECES * PIECE_BYTES
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        path, hits = Path(folder, "large.cs8"), Path(folder, "spikes.csv")
+        path = Path(folder, "large.cs8")
         # A child's peak memory starts at its parent's, so this process stays small.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_recording, path).result()
         only_read(path)
-        for device, detector in product((CARD, "cpu"), ("local", "seti")):
-            least = 15 if device == CARD else None
-            command = [
-                str(GPUDYNO),
-                "spectrum",
-                str(path),
-                "--device",
-                device,
-                "--detector",
-                detector,
-            ]
-            _, small_peak = search(command, hits, PIECES // 16)
-            rounds = [(*search(command, hits, PIECES), only_read(path)) for _ in range(3)]
-            times, peaks, readings = zip(*rounds, strict=True)
-            ours, bare = (size / statistics.median(one) / 1e9 for one in (times, readings))
-            yield Figure(
-                f"GB/s on `{device}`, `{detector}`", ours, f"only reading gives {bare:.1f}", least
-            )
-            what = "Its host memory over that for a sixteenth of the file"
-            yield ratio(what, max(peaks), small_peak, "MiB")
+        yield Figure(f"Only reading, on {THREADS} threads, GB/s", size / only_read(path) / 1e9)
+        yield from on_gpu(path)
+        for device in (GPU, "cpu"):
+            small, whole = (search(path, device, "local", n) for n in (PIECES // 16, PIECES))
+            if device == "cpu":
+                yield Figure("The whole command on `cpu`, GB/s", size / whole.seconds / 1e9)
+            what = f"Host memory on `{device}` over that for a sixteenth of the file"
+            yield ratio(what, whole.peak_bytes, small.peak_bytes, "MiB")
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import CARD, GPUDYNO, ROOT, Figure, give_up, show
+from harness import GPU, GPUDYNO, ROOT, Figure, give_up, show
 
 
 def write_fleet(folder: str, gpus: int) -> list[Path]:
     host = json.loads((ROOT / "examples/results/h100.json").read_text())
     for part, key in (("devices", "id"), ("measurements", "device")):
-        first = [one for one in host[part] if one[key] == CARD]
+        first = [one for one in host[part] if one[key] == GPU]
         for number in range(1, gpus):
             own = {key: f"cuda:{number}"} | ({"uuid": f"GPU-{number}"} if key == "id" else {})
             host[part] += [one | own for one in first]

@@ -2,11 +2,13 @@
 """Holds the fused spectra against cuFFT's at each length. The targets are set for an H100."""
 
 import sys
+from collections.abc import Iterator
 from typing import Any
 
-from harness import CARD, gpudyno
+from harness import GPU, Figure, gpudyno, print_figures, ratio, seconds
 
 LENGTHS = [2**power for power in range(3, 21)]
+LONG_TARGETS = {2**15: 0.8, 2**16: 0.75, 2**17: 0.7, 2**18: 0.62, 2**20: 0.52}
 ULP = 2.0**-23
 HEADER = """\
 | Length | Spectra, ms | × cufft | × callback | × chunked \
@@ -54,10 +56,19 @@ def error_cells(found: Measurements, length: int) -> list[str]:
     return [starred(f"{ours:.1e}", ours <= min(1e-6, 2 * theirs)), f"{theirs:.1e}"]
 
 
+def long_lengths(found: Measurements) -> Iterator[Figure]:
+    def time_at(length: int) -> float:
+        return seconds(found["spectrum.spectra", "fused", length])
+
+    for length, least in LONG_TARGETS.items():
+        what = f"Time of spectra at length 1024 over that at {length}"
+        yield ratio(what, time_at(1024), time_at(length), "ms", least=least)
+
+
 def main() -> int:
     found: Measurements = {
         (one["benchmark"], one["variant"], one["params"].get("length")): one
-        for one in gpudyno("run", "spectrum.spectra", "spectrum.spikes", "--device", CARD)[
+        for one in gpudyno("run", "spectrum.spectra", "spectrum.spikes", "--device", GPU)[
             "measurements"
         ]
         if one["status"] == "ok"
@@ -72,7 +83,8 @@ def main() -> int:
             cells = [starred(f"no result for {lacking}", met=False)]
         missed |= any(cell.endswith("*") for cell in cells)
         print("|", " | ".join([str(length), *cells]), "|")
-    return int(missed)
+    print()
+    return int(print_figures(long_lengths(found)) or missed)
 
 
 if __name__ == "__main__":

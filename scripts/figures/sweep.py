@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import cupy  # type: ignore[import-not-found]
-from harness import CARD, GPUDYNO, Figure, find, give_up, gpudyno, public_file, ratio, seconds, show
+from harness import GPU, GPUDYNO, Figure, find, give_up, gpudyno, public_file, ratio, seconds, show
 
 LENGTH, ROWS, RATES = 131072, 8, 21639
 STEP = 0.333 / LENGTH**2
@@ -68,7 +68,7 @@ def search_seconds(lengths: list[int], spikes: int) -> float:
         "spectrum",
         str(unit),
         "--device",
-        CARD,
+        GPU,
         "--whiten",
         "--chirp-range",
         "20",
@@ -85,16 +85,14 @@ def search_seconds(lengths: list[int], spikes: int) -> float:
 
 
 def figures() -> Iterator[Figure]:
-    result = gpudyno(
-        "run", "spectrum.sweep", "spectrum.pulses", "--device", CARD, "--device", "cpu"
-    )
+    result = gpudyno("run", "spectrum.sweep", "spectrum.pulses", "--device", GPU, "--device", "cpu")
     whole = search_seconds([2**power for power in range(5, 18)], 13)
     yield Figure("Search of the whole work unit, s", whole, "13 spikes", most=0.5)
     longest = search_seconds([LENGTH], 11)
     yield ratio(f"CuPy's time over that of length {LENGTH}", cupy_seconds(), longest, "ms", least=3)
-    theirs, ours = (seconds(find(result, CARD, "spectrum.sweep", v)) for v in ("cufft", "fused"))
+    theirs, ours = (seconds(find(result, GPU, "spectrum.sweep", v)) for v in ("cufft", "fused"))
     yield ratio("`spectrum.sweep`: time of `cufft` over `fused`", theirs, ours, "ms", least=3)
-    for device in (CARD, "cpu"):
+    for device in (GPU, "cpu"):
         for rows in (64, 264, 1024):
             theirs, ours = (
                 seconds(find(result, device, "spectrum.pulses", variant, segment=rows))

@@ -7,21 +7,18 @@ The long files take up to 36 GB there.
 
 import csv
 import os
-import re
-import statistics
 import struct
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from harness import CARD, GPUDYNO, Figure, find, give_up, gpudyno, ratio, seconds, show
+from harness import GPU, Figure, find, give_up, gpudyno, ratio, seconds, show
 from recording import only_read
+from timed_run import Run, median_run, run
 
 LENGTH, BLOCK_TIMES, CHANNEL_HZ, ROW_S = 2**20, 2**19, 2929687.5, 18.253611008
 BIN_HZ = CHANNEL_HZ / LENGTH
@@ -101,28 +98,6 @@ def write_filterbank(path: Path, coarse_channels: int, rows: int) -> None:
             os.pwrite(file.fileno(), patch, place)
 
 
-@dataclass
-class Run:
-    seconds: float
-    started_seconds: float
-    peak_bytes: int
-
-
-def run(*arguments: str | Path) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [GPUDYNO, *arguments, "--device", CARD], stdout=subprocess.PIPE
-    ) as process:
-        said = " ".join((process.stdout.read() if process.stdout else b"").decode().split())
-        _, status, usage = os.wait4(process.pid, 0)
-    whole = time.perf_counter() - start
-    times = re.search(r"iB in ([\d.]+) (m?s) .* starting it took ([\d.]+) (m?s)", said)
-    if status != 0 or not times:
-        give_up(f"gpudyno failed: {said}")
-    inside, starting = (float(times[i]) * {"s": 1, "ms": 1e-3}[times[i + 1]] for i in (1, 3))
-    return Run(whole, inside - starting, usage.ru_maxrss * 1024)
-
-
 def make_products(raw: Path) -> Run:
     for output in raw.parent.glob("product.*"):
         output.unlink()
@@ -153,15 +128,6 @@ def make(write: Callable[[Path, int, int], None], path: Path, width: int, length
     return path
 
 
-def median_run(once: Callable[[], Run]) -> Run:
-    runs = [once() for _ in range(5)]
-    return Run(
-        statistics.median(one.seconds for one in runs),
-        statistics.median(one.started_seconds for one in runs),
-        max(one.peak_bytes for one in runs),
-    )
-
-
 def memory(what: str, done: Run) -> Figure:
     return Figure(
         f"Host GiB for {what}", done.peak_bytes / 2**30, f"in {done.seconds:.1f} s", most=4
@@ -180,8 +146,8 @@ def figures(folder: Path) -> Iterator[Figure]:
     usual = make(write_filterbank, folder / "a.fil", 64, 16)
     done = median_run(lambda: search(usual, [planted_drift(i) for i in range(64)]))
     yield Figure("Seconds for 16 × 2^26 powers, ±4 Hz/s", done.seconds, most=1.1)
-    result = gpudyno("run", "spectrum.drift", "--device", CARD)
-    ours, plain = (seconds(find(result, CARD, "spectrum.drift", one)) for one in ("tuned", "plain"))
+    result = gpudyno("run", "spectrum.drift", "--device", GPU)
+    ours, plain = (seconds(find(result, GPU, "spectrum.drift", one)) for one in ("tuned", "plain"))
     yield Figure("Its search, resident, in seconds", ours, "`spectrum.drift`", most=0.12)
     yield ratio("A plain tree's time over that", plain, ours, "ms")
 

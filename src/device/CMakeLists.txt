@@ -11,8 +11,7 @@ gpudyno_library(device
 target_include_directories(gpudyno_device SYSTEM PUBLIC ${GPUDYNO_OPENCL_HEADERS})
 
 gpudyno_library(staging
-  SOURCES staging/copy_ways.cpp staging/staging_ring.cpp staging/thread_pool.cpp
-  SIMD staging/uncached_copy.cpp
+  SOURCES staging/staging_ring.cpp staging/thread_pool.cpp
   CUDA staging/copy.cpp
   NO_CUDA staging/no_cuda.cpp
   LINK gpudyno_device)

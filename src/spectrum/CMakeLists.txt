@@ -9,7 +9,7 @@ gpudyno_library(spectrum
   CUDA    fft/cuda/cufft.cpp fft/cuda/engine.cpp fft/cuda/fused_transform.cpp
           fft/cuda/library_transform.cpp fft/cuda/pipeline.cpp detect/cuda/noise.cu
           detect/cuda/kernels.cpp detect/cuda/fold.cu detect/cuda/whiten.cu fft/cuda/finish.cu
-          fft/cuda/one_pass.cu fft/cuda/two_pass.cu
+          fft/cuda/cluster_pass.cu fft/cuda/l2_halves.cu fft/cuda/one_pass.cu fft/cuda/two_pass.cu
   NO_CUDA fft/cuda/no_cuda.cpp
   LINK gpudyno_device)
 target_include_directories(gpudyno_spectrum SYSTEM PRIVATE
@@ -33,7 +33,7 @@ endif()
 gpudyno_library(spectrum_stream
   SOURCES stream/analyse.cpp stream/axes.cpp stream/blocks.cpp stream/choose_device.cpp
           stream/clipping.cpp stream/signals.cpp stream/hits_file.cpp stream/job.cpp stream/non_finite.cpp
-          stream/output_names.cpp stream/overview.cpp stream/pipeline.cpp stream/ring.cpp
+          stream/output_names.cpp stream/overview.cpp stream/pipeline.cpp stream/ring.cpp stream/sample_feed.cpp
           stream/sinks.cpp stream/spectra_file.cpp stream/spool.cpp stream/stream_context.cpp
           stream/sweep_run.cpp stream/tally.cpp stream/band_search.cpp stream/filterbank_run.cpp
           stream/block_reader.cpp stream/open_rows.cpp

@@ -49,7 +49,7 @@ class Staged : public OnEachDevice {
 GPUDYNO_ON_EACH_DEVICE(Staged);
 
 TEST_P(Staged, TheRingMovesAnySizeAndAlignmentForSeveralThreads) {
-  StagingRing ring(*device, {4, 40 * KiB, 4 * KiB, 100 * KiB});
+  StagingRing ring(*device, {4, 40 * KiB, 4 * KiB});
   std::vector<std::jthread> threads;
   for (const std::size_t skew : {0, 1, 7}) {
     threads.emplace_back([&, skew] {
@@ -98,21 +98,6 @@ TEST_P(Staged, CopiesKeepTheirPlaceInTheStream) {
     download(host.data(), gpu.span().pointer(), host.size(), queue->native());
     EXPECT_EQ(host.find_first_not_of(byte), std::string::npos);
   }
-}
-
-TEST(CopyWays, TheFastestInTheTrialsTakesTheRest) {
-  CopyWays ways({{nullptr, 1}, {nullptr, 2}, {nullptr, 3}}, 100);
-  std::size_t covered = 0;
-  std::size_t last_way = 0;
-  const auto leg = [&](const CopyWay& way, std::size_t start, std::size_t bytes) {
-    EXPECT_EQ(start, covered);
-    covered += bytes;
-    last_way = way.chunk;
-    if (way.chunk != 2) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  };
-  ways.travel(5001, leg);
-  EXPECT_EQ(covered, 5001);
-  EXPECT_EQ(last_way, 2);
 }
 
 TEST(ThreadPool, AHelpersErrorReachesTheCallerAndThePoolGoesOn) {

@@ -1,9 +1,12 @@
 // What only a GPU has: its own memory, streams, and blocks that work on a row together.
+#include <gmock/gmock.h>
+
 #include <array>
 #include <cmath>
 #include <future>
 
 #include "device/devices.hpp"
+#include "spectrum/fft/cuda/l2_halves.hpp"
 #include "spectrum/support.hpp"
 
 namespace gpudyno::spectrum {
@@ -46,6 +49,39 @@ TEST_P(GpuSpectra, AreTheSameFromHostAndGpuMemory) {
     const Rows resident = compute_resident(plan, samples);
     EXPECT_TRUE(identical(resident, compute(plan, samples))) << length;
     EXPECT_TRUE(matches_reference(plan, samples, resident, resident.spikes.size())) << length;
+  }
+}
+
+// So many that each block takes several, starting at addresses of every alignment.
+TEST_P(GpuSpectra, MatchTheReferenceOverManyLongTransforms) {
+  for (std::size_t length = 32768; length <= (1U << 20); length *= 2) {
+    const Format format = length % 3 == 1 ? Format::cu8 : Format::rs16;
+    Plan plan(here({.format = format,
+                    .length = length,
+                    .window = Window::hann,
+                    .overlap = length - 3,
+                    .threshold = 0,
+                    .spikes_per_row = 2}));
+    const std::size_t rows = (std::size_t{40} << 20) / length + 1;
+    const auto samples = noise(format, plan.samples(rows));
+    const Rows first = compute_resident(plan, samples);
+    EXPECT_TRUE(matches_reference(plan, samples, first, rows / 3)) << length;
+    EXPECT_TRUE(identical(first, compute_resident(plan, samples))) << length;
+  }
+}
+
+TEST(L2Halves, AreToldApartOnlyByAClearGapNearTheMiddle) {
+  const auto halves = [](unsigned far, unsigned farther_by, unsigned unmeasured) {
+    std::vector<unsigned> cycles(cuda::L2Halves::most_sms);
+    for (unsigned sm = unmeasured; sm < 132; ++sm)
+      cycles[sm] = 270 + sm % 50 + (sm < far ? farther_by : 0);
+    return cuda::halves_by_latency(cycles);
+  };
+  EXPECT_FLOAT_EQ(halves(60, 190, 0).second_share, 60.0F / 132);
+  EXPECT_THAT(halves(60, 190, 4).second, testing::ElementsAre(~15U, ~0U >> 4, 0, 0, 0, 0, 0, 0));
+  for (const cuda::L2Halves& whole : {halves(60, 30, 0), halves(8, 900, 0), halves(60, 190, 132)}) {
+    EXPECT_EQ(whole.second_share, 0);
+    EXPECT_THAT(whole.second, testing::Each(0));
   }
 }
 

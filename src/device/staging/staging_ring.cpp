@@ -1,6 +1,9 @@
 #include "device/staging/staging_ring.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstring>
 #include <future>
 
 #include "device/topology.hpp"
@@ -10,87 +13,72 @@ namespace gpudyno {
 /// The chunks of one copy that nobody has taken yet.
 class StagingRing::Pile {
  public:
-  struct Chunk {
-    std::size_t start = 0;
-    std::size_t bytes = 0;  ///< 0: none is left.
-  };
+  Pile(Span whole, std::size_t chunk) : whole_(whole), chunk_(chunk) {}
 
-  Pile(std::size_t start, std::size_t bytes, std::size_t chunk)
-      : end_(start + bytes), chunk_(chunk), next_(start) {}
-
-  Chunk take() {
-    const std::size_t start = std::min(next_.fetch_add(chunk_), end_);
-    return {start, std::min(chunk_, end_ - start)};
+  /// Empty if none is left.
+  Span take() {
+    const std::size_t start = std::min(next_.fetch_add(chunk_), whole_.bytes);
+    return whole_.part(start, std::min(chunk_, whole_.bytes - start));
   }
 
  private:
-  std::size_t end_;
+  Span whole_;
   std::size_t chunk_;
-  std::atomic<std::size_t> next_;
+  std::atomic<std::size_t> next_ = 0;
 };
 
-StagingRing::StagingRing(Device& gpu, RingShape shape)
-    : shape_(shape),
-      ways_up_(upload_ways(), shape.trial_bytes),
-      ways_down_(download_ways(), shape.trial_bytes) {
+StagingRing::StagingRing(Device& gpu, RingShape shape) : shape_(shape) {
   const Topology topology(Topology::Pci::read);
   std::vector<int> threads = threads_of(topology.cores_near(gpu.spec().pci_address));
   if (threads.empty()) threads = topology.allowed_threads();
-  const std::size_t hands =
-      std::min({shape.most_hands, threads.size(), topology.working_threads().size()});
+  const std::size_t lanes =
+      std::min({shape.most_threads, threads.size(), topology.working_threads().size()});
+  const std::size_t lane_bytes = 2 * shape.largest_chunk;
 
   // Pages come from the node of the thread that pins them, and the caller is not ours to move.
   pinned_ = std::async(std::launch::async, [&] {
               set_thread_affinity(threads);
-              return gpu.allocate_pinned(2 * hands * shape.largest_chunk);
+              return gpu.allocate_staging(lanes * lane_bytes);
             }).get();
-  for (std::size_t i = 0; i < 2 * hands; ++i) {
+  std::shared_ptr<Queue> queue;
+  for (std::size_t i = 0; i < lanes; ++i) {
     // OpenCL leaves it undefined what two queues do to one buffer.
-    const bool shares_queue = gpu.spec().is_opencl() && i > 0;
-    slots_.push_back({pinned_.span().pointer<char>() + i * shape.largest_chunk,
-                      shares_queue ? slots_.front().queue : gpu.make_queue()});
+    if (i == 0 || !gpu.spec().is_opencl()) queue = gpu.make_queue();
+    lanes_.emplace_back(queue, pinned_.span().part(i * lane_bytes, lane_bytes));
   }
-  pool_ = std::make_unique<ThreadPool>(hands - 1, threads);
+  pool_ = std::make_unique<ThreadPool>(lanes - 1, threads);
 }
 
-void StagingRing::share_out(CopyWays& ways, std::size_t total, const Carry& carry) {
+void StagingRing::share_out(Span gpu, const std::function<void(Pile&, StagingLane&)>& carry) {
   const std::scoped_lock lock(turn_);
-  ways.travel(total, [&](const CopyWay& way, std::size_t start, std::size_t bytes) {
-    const std::size_t hands = std::min(way.hands, slots_.size() / 2);
-    // The link idles while the first chunks are filled, so a short copy takes small ones.
-    const std::size_t suited = bytes < shape_.trial_bytes ? shape_.smallest_chunk : way.chunk;
-    const std::size_t chunk = std::min(suited, shape_.largest_chunk);
-    Pile pile(start, bytes, chunk);
-    pool_->run(std::min<std::size_t>(hands, ceil_div(bytes, chunk)) - 1, [&](std::size_t hand) {
-      carry(way, pile, &slots_[2 * hand], &slots_[2 * hand + 1]);
-    });
-  });
+  // The link idles while the first chunks are filled, so a short copy takes small ones.
+  const std::size_t chunk = std::clamp(std::bit_floor(gpu.bytes / (4 * lanes_.size())),
+                                       shape_.smallest_chunk, shape_.largest_chunk);
+  Pile pile(gpu, chunk);
+  pool_->run(std::min<std::size_t>(lanes_.size(), ceil_div(gpu.bytes, chunk)) - 1,
+             [&](std::size_t thread) { carry(pile, lanes_[thread]); });
 }
 
 void StagingRing::upload(Span to, const void* from) {
-  share_out(ways_up_, to.bytes, [&](const CopyWay& way, Pile& pile, Slot* slot, Slot* other) {
-    for (Pile::Chunk chunk = pile.take(); chunk.bytes > 0; chunk = pile.take()) {
-      slot->queue->finish();
-      way.copy(slot->memory, static_cast<const char*>(from) + chunk.start, chunk.bytes);
-      slot->queue->upload(to.part(chunk.start, chunk.bytes), slot->memory);
-      std::swap(slot, other);
+  share_out(to, [&](Pile& pile, StagingLane& lane) {
+    for (Span chunk = pile.take(); chunk.bytes > 0; chunk = pile.take()) {
+      std::memcpy(lane.chunk().pointer(), static_cast<const char*>(from) + chunk.offset - to.offset,
+                  chunk.bytes);
+      lane.send(chunk);
     }
-    slot->queue->finish();
-    other->queue->finish();
+    lane.queue().finish();
   });
 }
 
 void StagingRing::download(void* to, Span from) {
-  share_out(ways_down_, from.bytes, [&](const CopyWay& way, Pile& pile, Slot* slot, Slot* other) {
-    const auto fetch = [&](Slot& into) {
-      const Pile::Chunk chunk = pile.take();
-      if (chunk.bytes > 0) into.queue->download(into.memory, from.part(chunk.start, chunk.bytes));
-      return chunk;
-    };
-    for (Pile::Chunk chunk = fetch(*slot); chunk.bytes > 0; std::swap(slot, other)) {
-      const Pile::Chunk next = fetch(*other);
-      slot->queue->finish();
-      way.copy(static_cast<char*>(to) + chunk.start, slot->memory, chunk.bytes);
+  share_out(from, [&](Pile& pile, StagingLane& lane) {
+    Span chunk = pile.take();
+    lane.fetch(chunk);
+    while (chunk.bytes > 0) {
+      const Span next = pile.take();
+      lane.fetch(next);
+      std::memcpy(static_cast<char*>(to) + chunk.offset - from.offset, lane.chunk().pointer(),
+                  chunk.bytes);
       chunk = next;
     }
   });

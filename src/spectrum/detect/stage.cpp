@@ -15,9 +15,10 @@ constexpr std::size_t points_in_held_row = std::size_t{1} << 21;
 /// The same for every input and device, as sums are rounded piece by piece.
 constexpr std::size_t points_in_piece = std::size_t{1} << 22;
 
-Setup setup_for_sweep(const Options& options, bool whitened) {
+Setup setup_for_sweep(const Options& options, const SweepOptions& sweep, bool whitened) {
   Setup setup(options);
   setup.resident = true;
+  setup.drifts = sweep.chirp_range > 0;
   if (whitened) setup.layout = {Format::cf32, false};
   return setup;
 }
@@ -73,7 +74,7 @@ SearchStage::SearchStage(StageContext& context, std::size_t lane, const Options&
     : context_(context),
       lane_(lane),
       whitened_(whitened && context.options.whiten),
-      setup_(setup_for_sweep(options, whitened_)),
+      setup_(setup_for_sweep(options, context.options, whitened_)),
       rates_(context.options, options),
       piecewise_(context.local() && rates_.only_zero() && options.integrate > 1 &&
                  options.integrate * options.length > points_in_held_row) {

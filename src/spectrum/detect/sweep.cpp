@@ -13,7 +13,6 @@
 namespace gpudyno::spectrum {
 namespace {
 
-constexpr std::size_t samples_at_once = std::size_t{1} << 22;
 constexpr std::size_t whitened_bytes = 2 * sizeof(float);
 
 SweepOptions validated(SweepOptions options) {
@@ -43,7 +42,8 @@ class Sweep::State {
 
         layout_{options.lanes[0].format,
                 options.lanes[0].swap_iq && !is_real(options.lanes[0].format)},
-        most_samples_(options.most_samples.value_or(std::numeric_limits<std::uint64_t>::max())) {
+        most_samples_(options.most_samples.value_or(std::numeric_limits<std::uint64_t>::max())),
+        samples_at_once_(std::size_t{1} << (context_.device->spec().is_cpu() ? 22 : 23)) {
     context_.tick = [this] { tick(); };
     for (std::size_t lane = 0; lane < options.lanes.size(); ++lane) {
       if (context_.local()) stages_.push_back(std::make_unique<LocalStage>(context_, lane));
@@ -60,10 +60,10 @@ class Sweep::State {
     if (std::ranges::any_of(stages_, &SearchStage::whitened)) {
       raw_kept = std::max(raw_kept, whitening_chunk);
       whitened_.emplace(*context_.device, *context_.queue, whitened_bytes, whitened_kept,
-                        samples_at_once, most_samples_);
+                        samples_at_once_, most_samples_);
     }
     raw_.emplace(*context_.device, *context_.queue, sample_bytes(layout_.format), raw_kept,
-                 samples_at_once, most_samples_);
+                 samples_at_once_, most_samples_);
   }
 
   void add(const Input& input) {
@@ -72,8 +72,8 @@ class Sweep::State {
     require_option(input.count <= most_samples_ - raw_->end(),
                    formatted("the sweep was made for at most {} samples", most_samples_));
     const std::size_t bytes = sample_bytes(layout_.format);
-    for (std::size_t done = 0; done < input.count; done += samples_at_once) {
-      const std::size_t count = std::min(samples_at_once, input.count - done);
+    for (std::size_t done = 0; done < input.count; done += samples_at_once_) {
+      const std::size_t count = std::min(samples_at_once_, input.count - done);
       context_.copy(extend(*raw_, count),
                     static_cast<const std::byte*>(input.samples) + done * bytes, count * bytes);
       if (whitened_) whiten_whole_chunks();
@@ -159,6 +159,7 @@ class Sweep::State {
 
   SampleLayout layout_;
   std::uint64_t most_samples_;
+  std::size_t samples_at_once_;
   std::vector<std::unique_ptr<SearchStage>> stages_;
   std::optional<SlidingBuffer> raw_;
   std::optional<SlidingBuffer> whitened_;

@@ -5,7 +5,7 @@
 
 #include "core/interrupt.hpp"
 #include "core/units.hpp"
-#include "device/staging/upload_lane.hpp"
+#include "device/staging/staging_lane.hpp"
 #include "spectrum/drift/hunt.hpp"
 #include "spectrum/drift/stack.hpp"
 #include "spectrum/fft/setup.hpp"
@@ -111,7 +111,7 @@ struct DriftSearch::SheetTile {
 struct DriftSearch::TileWorker {
   TileWorker(Device& device, Span pinned) : powers(device), keys(device) {
     if (device.spec().is_cpu()) return;
-    upload.emplace(device, pinned);
+    upload.emplace(device.make_queue(), pinned);
     tree.emplace(device, upload->queue());
   }
 
@@ -135,7 +135,7 @@ struct DriftSearch::TileWorker {
 
   Hunter hunter;
   // These serve a GPU only.
-  std::optional<UploadLane> upload;
+  std::optional<StagingLane> upload;
   std::optional<TreeSearch> tree;
   ScratchBuffer powers;
   ScratchBuffer keys;
@@ -186,7 +186,7 @@ DriftSearch::DriftSearch(Device& device, std::size_t threads)
                                       : std::clamp<std::size_t>(threads, 2, most_gpu_hunters)),
       device_bytes_(device.free_bytes()),
       workers_(threads_) {
-  if (!device.spec().is_cpu()) pinned_ = device.allocate_pinned(threads_ * 2 * tile_chunk_bytes);
+  if (!device.spec().is_cpu()) pinned_ = device.allocate_staging(threads_ * 2 * tile_chunk_bytes);
 }
 
 DriftSearch::~DriftSearch() = default;

@@ -39,6 +39,7 @@ struct Setup {
   Options options;        ///< With the threshold filled in, and no flag that real samples ignore.
   SampleLayout layout{};  ///< That of the options, unless the samples have been whitened.
   bool resident = false;  ///< Every array is in the device's memory, so none needs staging.
+  bool drifts = false;    ///< Each row is transformed at many rates, from samples in the cache.
   /// A row's transforms are of one time, such as two polarisations, and are de-chirped alike.
   bool simultaneous = false;
   std::size_t hop = 0;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <chrono>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
+#include "core/units.hpp"
 #include "device/topology.hpp"
 #include "spectrum/stream/choose_device.hpp"
 #include "spectrum/stream/filterbank_run.hpp"
@@ -120,6 +122,19 @@ void announce_partial(bool any_row, const std::vector<NamedOutput>& outputs, con
   keep_earlier_outputs(outputs, warn);
 }
 
+/// A GPU takes a fifth of a second to start, in which a disk can bring the first samples into the
+/// page cache.
+void read_ahead(const std::stop_token& stop, Recording& recording, const StreamJob& job) {
+  if (!recording.seekable()) return;
+  const std::size_t piece = ceil_div(MiB, recording.time_bytes());
+  std::vector<char> ignored(piece * recording.time_bytes());
+  try {
+    for (std::uint64_t done = 0; done < job.most_samples && !stop.stop_requested(); done += piece)
+      recording.read(job.first_sample + done, piece, ignored.data());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run meets it again, and reports it
+  }
+}
+
 Analysis analyse_filterbank(Request& request, Filterbank& file, const AnalysisObserver& observer,
                             SteadyClock::time_point started) {
   request.sweep.detector = request.detector.value_or(Detector::local);
@@ -165,8 +180,10 @@ Analysis analyse_samples(Request& request, const AnalysisObserver& observer,
 
   const SteadyClock::time_point device_asked = SteadyClock::now();
   job.threads = Topology().working_threads().size();
+  std::jthread early_reader(read_ahead, std::ref(recording), std::cref(job));
   const auto device = choose_device(request.device, points_of(request, job, info, sweeps),
                                     job.threads, observer.warn);
+  early_reader = {};
   for (Options& lane : job.lanes) lane.device = device->spec().id;
   std::optional<BlockPipeline> pipeline;
   std::optional<SweepRun> sweep;

@@ -3,20 +3,21 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "device/staging/upload_lane.hpp"
+#include "device/staging/staging_lane.hpp"
 #include "spectrum/stream/blocks.hpp"
 #include "spectrum/stream/pipeline.hpp"
 #include "spectrum/stream/ring.hpp"
 
 namespace gpudyno::spectrum {
 
+/// Of a file, on a GPU. A thread waits for the link once in a block, so a block has many chunks.
+inline constexpr std::size_t gpu_block_bytes = 8 * staging_chunk;
+
 /// One thread's place for a block, and on a GPU its way there.
 struct BlockMemory {
   Buffer samples;
-  std::optional<UploadLane> upload;
-  std::vector<char> cached;
+  std::optional<StagingLane> upload;
 };
 
 class BlockReader {
@@ -41,8 +42,6 @@ class BlockReader {
   };
 
   std::size_t read_piece(const Place& place, std::size_t offset, std::size_t count, char* into);
-  std::size_t read_chunk(const Place& place, std::size_t offset, std::size_t count,
-                         BlockMemory& memory);
 
   Recording& recording_;
   const Blocks& blocks_;

@@ -6,16 +6,43 @@
 #include "core/format.hpp"
 
 namespace gpudyno::spectrum {
+namespace {
+
+/// Nearly all samples pass through this alone, so it is written to become a few vector compares.
+template <typename T>
+bool any_outside(const T* values, std::size_t count, T low, T high) {
+  if constexpr (std::is_integral_v<T>) {
+    // Counted from just above `low`, what lies below it wraps round to the top.
+    using Unsigned = std::make_unsigned_t<T>;
+    const auto least = static_cast<Unsigned>(low + 1);
+    Unsigned most = 0;
+#pragma omp simd simdlen(64) reduction(max : most)
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto above = static_cast<Unsigned>(values[i] - least);
+      most = above > most ? above : most;
+    }
+    return most >= high - low - 1;
+  } else {
+    int outside = 0;
+#pragma omp simd reduction(| : outside)
+    for (std::size_t i = 0; i < count; ++i)
+      outside |= (values[i] <= low ? 1 : 0) | (values[i] >= high ? 1 : 0);
+    return outside != 0;
+  }
+}
+
+}  // namespace
 
 template <typename T>
 void Clipping::count(const T* values, double lowest, double highest) {
-  constexpr std::size_t run = 1024;
+  constexpr std::size_t run = 4096;
   const auto low = static_cast<T>(lowest);
   const auto high = static_cast<T>(highest);
   const auto near_low = static_cast<T>(lowest + 0.015 * (highest - lowest));
   const auto near_high = static_cast<T>(highest - 0.015 * (highest - lowest));
   for (std::size_t first = 0; first < values_; first += run) {
     const std::size_t end = std::min(first + run, values_);
+    if (!any_outside(values + first, end - first, near_low, near_high)) continue;
     T least = values[first];
     T most = least;
 #pragma omp simd reduction(min : least) reduction(max : most)
@@ -23,7 +50,6 @@ void Clipping::count(const T* values, double lowest, double highest) {
       least = values[i] < least ? values[i] : least;
       most = values[i] > most ? values[i] : most;
     }
-    if (least > near_low && most < near_high) continue;
     if (std::is_floating_point_v<T> && (least < low - 1 || most > high + 1)) {
       ++outside_;
       return;

@@ -17,11 +17,8 @@ namespace {
 
 /// An estimate of an engine's tables and scratch on the CPU.
 constexpr std::size_t plan_bytes_per_point = 64;
-/// A thread copies about 5 GB/s out of the page cache, so this many fill any link.
-constexpr std::size_t most_copiers = 16;
 /// Enough to keep the link busy while a block is computed. Each holds GPU memory for every lane.
 constexpr std::size_t most_gpu_contexts = 3;
-constexpr std::size_t upload_chunk = 2 * MiB;
 
 /// One block of one channel, from when it is read until its steps have run.
 struct BlockSlot {
@@ -111,8 +108,8 @@ class BlockPipeline::State {
     // A core's block stays in its cache; a GPU's outweighs the calls that move it. A pipe may be
     // a live receiver, whose hits should not wait long. A band's search sees a block at a time, and
     // should not depend on the device.
-    const bool large = job_.band || (recording_.seekable() && on_gpu_);
-    const std::size_t suited = large ? 2 * MiB : 256 * KiB;
+    std::size_t suited = recording_.seekable() && on_gpu_ ? gpu_block_bytes : 256 * KiB;
+    if (job_.band) suited = 2 * MiB;
     return {shapes, (job_.block_bytes > 0 ? job_.block_bytes : suited) / time_bytes_,
             job_.with_spectra, job_.channels};
   }
@@ -154,8 +151,9 @@ class BlockPipeline::State {
     // small pieces.
     slots_.resize(slot_bytes() < MiB ? 2 * workers : workers + ceil_div(workers, 4));
     const std::size_t lane_bytes =
-        on_gpu_ ? 2 * std::min(upload_chunk, padded(blocks_.capacity() * time_bytes_)) : 0;
-    host_memory_ = device_.allocate_pinned(slots_.size() * slot_bytes() + workers * lane_bytes + 1);
+        on_gpu_ ? 2 * std::min(staging_chunk, padded(blocks_.capacity() * time_bytes_)) : 0;
+    host_memory_ =
+        device_.allocate_staging(slots_.size() * slot_bytes() + workers * lane_bytes + 1);
     std::size_t used = 0;
     const auto take = [&](std::size_t bytes) {
       return host_memory_.span().part(std::exchange(used, used + padded(bytes)), bytes);
@@ -177,7 +175,7 @@ class BlockPipeline::State {
       BlockWorker& worker =
           workers_.emplace_back(&contexts_[i % contexts],
                                 BlockMemory{device_.allocate(blocks_.capacity() * time_bytes_)});
-      if (on_gpu_) worker.memory.upload.emplace(device_, take(lane_bytes));
+      if (on_gpu_) worker.memory.upload.emplace(device_.make_queue(), take(lane_bytes));
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <future>
 
 #include "core/format.hpp"
 #include "core/interrupt.hpp"
@@ -14,11 +13,6 @@
 namespace gpudyno::spectrum {
 namespace {
 
-constexpr std::size_t file_block_samples = std::size_t{1} << 22;
-/// A pipe may be a live receiver, whose hits should not wait long.
-constexpr std::size_t pipe_block_bytes = 256 * KiB;
-/// Worth a thread of its own, which copies about 5 GB/s out of the page cache.
-constexpr std::size_t least_slice_bytes = MiB;
 /// After an interrupt, the samples that have been read get so long to be searched.
 constexpr std::chrono::seconds grace(2);
 /// Each thread has scratch memory for a transform, of some 30 bytes a point.
@@ -61,10 +55,10 @@ SweepRun::SweepRun(const Request& request, Recording& recording, Device& device,
                    const StreamJob& job, const AnalysisObserver& observer)
     : request_(request),
       recording_(recording),
-      device_(device),
       job_(job),
       observer_(observer),
-      sweep_(sweep_options(request, recording.info(), job), listener()) {
+      sweep_(sweep_options(request, recording.info(), job), listener()),
+      feed_(recording, device, job, request.local()) {
   require_one_row(request, job.most_samples, job);
   if (recording.seekable()) check_segments(job.most_samples);
   if (request.sweep.chirp_range > 0) announce_rates();
@@ -156,69 +150,19 @@ void SweepRun::tick() {
   if (now > *deadline_) throw GraceOver();
 }
 
-SweepRun::ReadBlock SweepRun::read_slice(std::uint64_t first, std::size_t count, char* into) {
-  const Input input{into, count == 0 ? 0 : recording_.read(first, count, into)};
-  return {input.count,
-          {recording_.format(), first, input},
-          request_.local() ? Clipping(recording_.info().encoding, recording_.format(), input)
-                           : Clipping()};
-}
-
-SweepRun::ReadBlock SweepRun::read_block(std::uint64_t first, std::size_t count, char* into) {
-  const std::size_t bytes = sample_bytes(recording_.format());
-  const std::size_t slice = recording_.seekable()
-                                ? std::max(ceil_div(count, job_.threads), least_slice_bytes / bytes)
-                                : count;
-  std::vector<std::future<ReadBlock>> others;
-  for (std::size_t done = slice; done < count; done += slice) {
-    others.push_back(std::async(std::launch::async, &SweepRun::read_slice, this, first + done,
-                                std::min(slice, count - done), into + done * bytes));
-  }
-  ReadBlock block = read_slice(first, std::min(slice, count), into);
-  for (std::future<ReadBlock>& other : others) {
-    const ReadBlock later = other.get();
-    block.samples += later.samples;
-    block.non_finite.add(later.non_finite);
-    block.clipping.add(later.clipping);
-  }
-  return block;
-}
-
-void SweepRun::add_blocks(NonFinite& non_finite) {
-  const std::size_t bytes = sample_bytes(recording_.format());
-  const std::size_t block = std::min(
-      job_.most_samples, recording_.seekable() ? file_block_samples : pipe_block_bytes / bytes);
-  const Buffer memory = device_.allocate_pinned(2 * block * bytes);
-  const auto place = [&](std::uint64_t first) {
-    return memory.span().pointer<char>() + first / block % 2 * block * bytes;
-  };
-  const auto start_reading = [&](std::uint64_t first) {
-    return std::async(std::launch::async, &SweepRun::read_block, this, job_.first_sample + first,
-                      std::min(block, job_.most_samples - first), place(first));
-  };
-
-  // One block is read while the one before it is searched.
-  std::future<ReadBlock> next = start_reading(0);
-  const Handle<Recording*> stopper(&recording_, [](Recording* open) { open->abandon(); });
-  while (next.valid()) {
-    while (next.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) tick();
-    const ReadBlock read = next.get();
-    const Input input{place(samples_), read.samples};
-    samples_ += read.samples;
-    if (read.samples == block && !interrupted()) next = start_reading(samples_);
-    non_finite.add(read.non_finite);
-    clipping_.add(read.clipping);
-    timed([&] { sweep_.add(input); });
-    tick();
-  }
-}
-
 std::uint64_t SweepRun::run(Sinks& sinks, NonFinite& non_finite,
                             const std::function<void(std::uint64_t)>& tick) {
   sinks_ = &sinks;
   tick_ = tick;
+  const auto search = [&](const FedBlock& block) {
+    samples_ += block.input.count;
+    non_finite.add(block.non_finite);
+    clipping_.add(block.clipping);
+    timed([&] { sweep_.add(block.input); });
+    this->tick();
+  };
   try {
-    add_blocks(non_finite);
+    feed_.run(search, [this] { this->tick(); });
     timed([&] { sweep_.finish(); });
   } catch (const GraceOver&) {
     cut_short_ = true;

@@ -8,6 +8,7 @@
 #include "gpudyno/sweep.hpp"
 #include "spectrum/stream/clipping.hpp"
 #include "spectrum/stream/non_finite.hpp"
+#include "spectrum/stream/sample_feed.hpp"
 #include "spectrum/stream/sinks.hpp"
 
 namespace gpudyno::spectrum {
@@ -33,24 +34,14 @@ class SweepRun {
                     const std::function<void(std::uint64_t)>& tick);
 
  private:
-  struct ReadBlock {
-    std::size_t samples = 0;
-    NonFinite non_finite;
-    Clipping clipping;
-  };
-
   SweepListener listener();
   void tick();
   void announce_rates() const;
-  ReadBlock read_slice(std::uint64_t first, std::size_t count, char* into);
-  ReadBlock read_block(std::uint64_t first, std::size_t count, char* into);
-  void add_blocks(NonFinite& non_finite);
   void check_segments(std::uint64_t samples) const;
   void timed(const std::function<void()>& work);
 
   const Request& request_;
   Recording& recording_;
-  Device& device_;
   const StreamJob& job_;
   const AnalysisObserver& observer_;
   Sinks* sinks_ = nullptr;
@@ -62,6 +53,7 @@ class SweepRun {
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   bool cut_short_ = false;
   Sweep sweep_;
+  SampleFeed feed_;
 };
 
 }  // namespace gpudyno::spectrum

@@ -56,13 +56,13 @@ __device__ __forceinline__ void run_stages(float2 (&v)[P], const float2* bases) 
 
 /// A pass of stages over transforms that are already `Done` long. With a `Stride` above 1 they
 /// continue a longer transform, whose first `Stride` bins are interleaved; `twiddles` then starts
-/// at this one's bin.
-template <int N, int P, int Done, int Stride = 1>
+/// at this one's bin. One that `Continues` with a stride of 1 has those twiddles side by side.
+template <int N, int P, int Done, int Stride = 1, bool Continues = (Stride > 1)>
 struct FftPass {
   static constexpr int threads = N / P;
   static constexpr int period = Done < threads ? Done : threads;
   static constexpr int first_half = Done / period;
-  static constexpr bool twiddled = Done * Stride > 1;
+  static constexpr bool twiddled = Done > 1 || Continues;
   static constexpr bool last = Done * P >= N;
 
   float2 bases[log2_of(P)];

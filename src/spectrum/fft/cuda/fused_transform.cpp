@@ -40,6 +40,7 @@ std::optional<TransformKernel> first_that_fits(const std::vector<TransformKernel
     if (kernel.length != options.length) continue;
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, kernel.function), "loading a spectrum kernel");
+    if (kernel.cluster > 0 && attributes.ptxVersion < 90) continue;
     const std::size_t fixed = attributes.sharedSizeBytes;
     if (fixed + kernel.shared_bytes + sums_bytes(kernel, integrate) > allowed) continue;
     // The limit belongs to the kernel, not the plan, so every plan must set the same.
@@ -51,11 +52,21 @@ std::optional<TransformKernel> first_that_fits(const std::vector<TransformKernel
   return std::nullopt;
 }
 
+template <typename T>
+std::vector<T> laid_out_for(const TransformKernel& kernel, std::vector<T> table) {
+  if (kernel.cluster == 0) return table;
+  const std::size_t row = table.size() / kernel.points;
+  std::vector<T> transposed(table.size());
+  for (std::size_t i = 0; i < table.size(); ++i)
+    transposed[i % kernel.points * row + i / kernel.points] = table[i];
+  return transposed;
+}
+
 class GpuTables {
  public:
   GpuTables(const Setup& setup, const TransformKernel& kernel)
-      : twiddles_(twiddle_table(kernel.length)),
-        masks_(mask_table(setup.searched, kernel.points)) {}
+      : twiddles_(laid_out_for(kernel, twiddle_table(kernel.length))),
+        masks_(laid_out_for(kernel, mask_table(setup.searched, kernel.points))) {}
 
   [[nodiscard]] Tables view() const { return {twiddles_.data(), masks_.data()}; }
 
@@ -99,25 +110,86 @@ class OnePassTransform final : public GpuTransform {
   unsigned prefetch_ = gpu_attribute(cudaDevAttrMultiProcessorCount) / 2;
 };
 
-/// How far apart the two passes run, in tiles.
-struct PassSpacing {
-  explicit PassSpacing(const TransformKernel& kernel)
-      : tiles(static_cast<unsigned>(kernel.length / tile_samples(kernel))) {
-    int per_unit = 0;
-    check_cuda(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-            &per_unit, kernel.function, static_cast<int>(kernel.threads), kernel.shared_bytes),
-        "sizing a launch");
-    blocks = static_cast<unsigned>(per_unit) * gpu_attribute(cudaDevAttrMultiProcessorCount);
-    // Slack keeps blocks from waiting for one another, until the ring no longer fits L2. The
-    // longest transforms fill so much of it by themselves that they are faster with half.
-    const unsigned slack = kernel.length <= (1U << 18) ? blocks : blocks / 2;
-    lag = tiles + slack / 2;
-    slots = 1 + static_cast<unsigned>(ceil_div(lag + slack * 4 / 5, tiles));
+class ClusterLaunch {
+ public:
+  ClusterLaunch(const TransformKernel& kernel, unsigned clusters, cudaStream_t stream)
+      : function_(kernel.function),
+        config_{.gridDim = dim3(clusters * kernel.cluster),
+                .blockDim = dim3(kernel.threads),
+                .dynamicSmemBytes = kernel.shared_bytes,
+                .stream = stream,
+                .attrs = &shape_,
+                .numAttrs = 1} {
+    shape_.id = cudaLaunchAttributeClusterDimension;
+    shape_.val.clusterDim = {kernel.cluster, 1, 1};
+  }
+  ClusterLaunch(const ClusterLaunch&) = delete;
+  ClusterLaunch& operator=(const ClusterLaunch&) = delete;
+
+  /// The clusters that the GPU holds at once.
+  [[nodiscard]] unsigned resident() const {
+    int count = 0;
+    check_cuda(cudaOccupancyMaxActiveClusters(&count, function_, &config_), "sizing a launch");
+    return static_cast<unsigned>(count);
   }
 
-  [[nodiscard]] std::size_t counters() const {
-    return (1 + 2 * std::size_t{slots}) * counter_pitch;
+  void run(ClusterJob job) const {
+    void* argument = &job;
+    check_cuda(cudaLaunchKernelExC(&config_, function_, &argument), "a launch");
+  }
+
+ private:
+  const void* function_;
+  cudaLaunchAttribute shape_{};
+  cudaLaunchConfig_t config_;
+};
+
+class ClusterTransform final : public GpuTransform {
+ public:
+  ClusterTransform(const Setup& setup, const TransformKernel& kernel, unsigned clusters)
+      : kernel_(kernel), tables_(setup, kernel), clusters_(clusters) {}
+
+  [[nodiscard]] TransformLimits limits() const override { return {1, max_tiles / tiles(), true}; }
+
+  void run(const SampleSource& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
+           cudaStream_t stream) override {
+    const auto transforms = static_cast<unsigned>(rows * grouping.parts);
+    // In step, all SMs would write at once and then leave memory idle. So they start spread over
+    // the time of one transform.
+    constexpr unsigned transform_cycles = 40000;
+    const bool staggers = sink.spectra != nullptr && transforms >= 8 * clusters_;
+    ClusterLaunch(kernel_, std::min(clusters_, transforms), stream)
+        .run({source, sink, tables_.view(), transforms, staggers ? transform_cycles : 0});
+    merge_rows({sink, transforms, tiles()}, stream);
+  }
+
+ private:
+  [[nodiscard]] unsigned tiles() const { return kernel_.length / (32 * kernel_.points); }
+
+  TransformKernel kernel_;
+  GpuTables tables_;
+  unsigned clusters_;
+};
+
+/// How far apart the two passes of a queue run, in tiles. Slack keeps blocks from waiting for one
+/// another, until the rings no longer fit L2 beside the spectra that pass through it.
+struct PassSpacing {
+  PassSpacing(const TransformKernel& kernel, bool two_queues, bool with_spectra)
+      : tiles(static_cast<unsigned>(kernel.length / tile_samples(kernel))) {
+    int per_sm = 0;
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                   &per_sm, kernel.function, static_cast<int>(kernel.threads), kernel.shared_bytes),
+               "sizing a launch");
+    blocks = static_cast<unsigned>(per_sm) * gpu_attribute(cudaDevAttrMultiProcessorCount);
+    // Both are sixteenths of the blocks.
+    unsigned ahead = kernel.length <= longest_in_l2 ? 8 : 4;
+    unsigned spare = 12;
+    if (two_queues) {
+      ahead = with_spectra ? 1 : 3;
+      spare = with_spectra ? 4 : 6;
+    }
+    lag = tiles + blocks * ahead / 16;
+    slots = 1 + static_cast<unsigned>(ceil_div(lag + blocks * spare / 16, tiles));
   }
 
   unsigned tiles;
@@ -131,37 +203,55 @@ class TwoPassTransform final : public GpuTransform {
   TwoPassTransform(const Setup& setup, const TransformKernel& kernel)
       : kernel_(kernel),
         tables_(setup, kernel),
-        shape_(kernel),
-        ring_(std::size_t{shape_.slots} * kernel.length),
-        counters_(shape_.counters()) {}
+        // Two rings of the longest transforms would outgrow L2.
+        halves_(kernel.length <= 2 * longest_in_l2 ? l2_halves() : L2Halves{}),
+        queues_(halves_.second_share > 0 ? 2 : 1),
+        with_spectra_(kernel, queues_ == 2, true),
+        searching_(kernel, queues_ == 2, false),
+        ring_(queues_ * std::size_t{searching_.slots} * kernel.length),
+        counters_(queues_ * counters_of(searching_.slots)) {}
 
   [[nodiscard]] TransformLimits limits() const override {
-    return {1, std::min(samples_per_launch / kernel_.length, max_tiles / shape_.tiles), true};
+    return {1, std::min(samples_per_launch / kernel_.length, max_tiles / searching_.tiles), true};
   }
 
   void run(const SampleSource& source, std::size_t rows, const Grouping& grouping, const Sink& sink,
            cudaStream_t stream) override {
+    const PassSpacing& shape = sink.spectra != nullptr ? with_spectra_ : searching_;
     const auto transforms = static_cast<unsigned>(rows * grouping.parts);
-    const unsigned total = transforms * shape_.tiles;
-    const TwoPassJob job{.source = source,
-                         .sink = sink,
-                         .tables = tables_.view(),
-                         .transforms = transforms,
-                         .ring = ring_.data(),
-                         .slots = shape_.slots,
-                         .lag = std::min(shape_.lag, total),
-                         .counters = counters_.data()};
-    check_cuda(cudaMemsetAsync(job.counters, 0, shape_.counters() * sizeof(unsigned), stream),
+    const auto queue = [&](std::size_t number, unsigned first, unsigned count) {
+      return TicketQueue{.first = first,
+                         .transforms = count,
+                         .lag = std::min(shape.lag, count * shape.tiles),
+                         .ring = ring_.data() + number * shape.slots * kernel_.length,
+                         .counters = counters_.data() + number * counters_of(shape.slots)};
+    };
+    const auto second =
+        static_cast<unsigned>(halves_.second_share * static_cast<float>(transforms));
+    const TwoPassJob job{
+        .source = source,
+        .sink = sink,
+        .tables = tables_.view(),
+        .slots = shape.slots,
+        .queues = {queue(0, 0, transforms - second), queue(1, transforms - second, second)},
+        .halves = halves_};
+    check_cuda(cudaMemsetAsync(counters_.data(), 0,
+                               queues_ * counters_of(shape.slots) * sizeof(unsigned), stream),
                "clearing counters");
-    launch_linked(kernel_.function, std::min(shape_.blocks, total), kernel_.threads,
-                  kernel_.shared_bytes, job, stream);
-    merge_rows({sink, transforms, shape_.tiles}, stream);
+    launch_linked(kernel_.function, std::min(shape.blocks, transforms * shape.tiles),
+                  kernel_.threads, kernel_.shared_bytes, job, stream);
+    merge_rows({sink, transforms, shape.tiles}, stream);
   }
 
  private:
+  static std::size_t counters_of(std::size_t slots) { return (1 + 2 * slots) * counter_pitch; }
+
   TransformKernel kernel_;
   GpuTables tables_;
-  PassSpacing shape_;
+  L2Halves halves_;
+  std::size_t queues_;
+  PassSpacing with_spectra_;
+  PassSpacing searching_;  // Has the more slots.
   GpuArray<float2> ring_;
   GpuArray<unsigned> counters_;
 };
@@ -184,7 +274,16 @@ std::unique_ptr<GpuTransform> make_fused_transform(const Setup& setup) {
   if (const auto kernel = first_that_fits(one_pass_kernels(), options, options.integrate)) {
     return std::make_unique<OnePassTransform>(setup, *kernel);
   }
-  if (const auto kernel = first_that_fits(two_pass_kernels(), options, 1)) {
+  // A drift search waits for no memory, and is fastest with many small blocks on an SM.
+  const bool small_blocks =
+      setup.drifts && options.length > 32768 && options.length < longest_in_l2;
+  if (const auto kernel = first_that_fits(cluster_kernels(), options, 1); kernel && !small_blocks) {
+    if (const unsigned clusters = ClusterLaunch(*kernel, 1, nullptr).resident())
+      return std::make_unique<ClusterTransform>(setup, *kernel, clusters);
+  }
+  std::vector<TransformKernel> kernels = two_pass_kernels();
+  if (small_blocks) std::ranges::reverse(kernels);
+  if (const auto kernel = first_that_fits(kernels, options, 1)) {
     return std::make_unique<TwoPassTransform>(setup, *kernel);
   }
   return make_library_transform(setup);  // GPUs before Volta have only 48 KiB.

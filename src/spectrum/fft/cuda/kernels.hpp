@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gpudyno/spectrum.hpp"
+#include "spectrum/fft/cuda/l2_halves.hpp"
 #include "spectrum/fft/drift.hpp"
 
 namespace gpudyno::spectrum::cuda {
@@ -75,16 +76,35 @@ struct OnePassJob {
   unsigned prefetch;  ///< Transforms ahead that long lengths fetch into L2; 0 for none.
 };
 
-struct TwoPassJob {
+/// Its tables are transposed: entry k + 32 j of each stands in row k, at j.
+struct ClusterJob {
   SampleSource source;
   Sink sink;
   Tables tables;
   unsigned transforms;
-  float2* ring;  ///< Holds `slots` half-done transforms.
-  unsigned slots;
+  unsigned stagger;  ///< Cycles by which the last cluster starts after the first.
+};
+
+/// The transforms that the SMs of one half of L2 take first.
+struct TicketQueue {
+  unsigned first;
+  unsigned transforms;
   unsigned lag;        ///< Tiles by which the second pass trails the first.
+  float2* ring;        ///< Holds `slots` half-done transforms.
   unsigned* counters;  ///< Zeroed: the next ticket, then tiles written and read for each slot.
 };
+
+struct TwoPassJob {
+  SampleSource source;
+  Sink sink;
+  Tables tables;
+  unsigned slots;
+  TicketQueue queues[2];
+  L2Halves halves;
+};
+
+/// The longest transform of which a ring fits L2.
+inline constexpr unsigned longest_in_l2 = 1U << 18;
 
 /// Counters lie this far apart, so that waiting on one does not slow the others.
 inline constexpr unsigned counter_pitch = 32;
@@ -135,10 +155,12 @@ struct TransformKernel {
   unsigned threads;
   unsigned points;  ///< Samples that a thread holds.
   unsigned shared_bytes;
+  unsigned cluster = 0;  ///< Blocks. With any, it needs code for sm_90 or later.
 };
 
 /// In order of preference, where several have the same length.
 std::vector<TransformKernel> one_pass_kernels();
+std::vector<TransformKernel> cluster_kernels();
 std::vector<TransformKernel> two_pass_kernels();
 
 // These take any whole number of warps in a block.

@@ -13,7 +13,7 @@
 namespace gpudyno::spectrum::cuda {
 
 /// A sink's tile_leaders, tile_sums and tile_peaks have room for this many tiles.
-inline constexpr std::size_t max_tiles = 65536;
+inline constexpr std::size_t max_tiles = 131072;
 
 /// A row's transforms, cut into parts whose powers one kernel adds up.
 struct Grouping {

@@ -4,6 +4,9 @@
 // Blocks draw numbered tickets. Ticket n is tile n of the first pass, then tile n - lag of the
 // second. Whatever a ticket waits for belongs to a lower ticket, which a running block holds, so
 // the launch cannot deadlock however few of its blocks are resident.
+//
+// Each half of L2 has its own tickets and ring, so that half-done transforms are read where they
+// were written. A block whose half has no tickets left helps the other.
 #include <algorithm>
 
 #include "spectrum/fft/cuda/fft.cuh"
@@ -39,24 +42,27 @@ struct TwoPass {
   static constexpr unsigned length = N1 * N2;
   static constexpr unsigned tiles = length / (Threads * points);
   static constexpr int step = length / points;
+  static constexpr int line = 128 / sizeof(float2);
+  static constexpr bool discards = length > longest_in_l2&& Second::columns == line;
 
-  __device__ static unsigned* written(const TwoPassJob& job, unsigned slot) {
-    return job.counters + (1 + 2 * slot) * counter_pitch;
+  __device__ static unsigned* written(const TicketQueue& queue, unsigned slot) {
+    return queue.counters + (1 + 2 * slot) * counter_pitch;
   }
-  __device__ static unsigned* read(const TwoPassJob& job, unsigned slot) {
-    return written(job, slot) + counter_pitch;
+  __device__ static unsigned* read(const TicketQueue& queue, unsigned slot) {
+    return written(queue, slot) + counter_pitch;
   }
 
   /// Transforms columns of samples, and leaves bin k of column n in the ring, at
   /// [k / team][n][k % team]. That order makes the stores contiguous.
-  __device__ __forceinline__ static void first_pass(const TwoPassJob& job, unsigned ticket) {
+  __device__ __forceinline__ static void first_pass(const TwoPassJob& job, const TicketQueue& queue,
+                                                    unsigned ticket) {
     const unsigned transform = ticket / tiles;
     const unsigned slot = transform % job.slots;
     const unsigned column = threadIdx.x % First::columns;
     const unsigned t = threadIdx.x / First::columns;
     float2 v[points];
     load_samples<Caching::streaming, points, step>(
-        v, job.source, transform, t * N2 + ticket % tiles * First::columns + column);
+        v, job.source, queue.first + transform, t * N2 + ticket % tiles * First::columns + column);
     const FftPass<N1, points, 1> opening(job.tables.twiddles, t);
     opening.run(v);
     __syncthreads();
@@ -65,29 +71,38 @@ struct TwoPass {
     // From here on, lanes run along the columns.
     const unsigned u = threadIdx.x % First::team;
     const FftPass<N1, points, points> closing(job.tables.twiddles, u);
-    if (threadIdx.x == 0) wait_for(read(job, slot), transform / job.slots * tiles);
+    if (threadIdx.x == 0) wait_for(read(queue, slot), transform / job.slots * tiles);
     __syncthreads();
     opening.gather(v, shared_memory() + First::offset(threadIdx.x / First::team), u);
     closing.run(v);
-    float2* to = job.ring + slot * length + ticket % tiles * Threads + threadIdx.x;
+    float2* to = queue.ring + slot * length + ticket % tiles * Threads + threadIdx.x;
 #pragma unroll
-    for (int i = 0; i < points; ++i) __stcg(to + i * step, v[i]);
+    for (int i = 0; i < points; ++i) store_for_later<length <= longest_in_l2>(to + i * step, v[i]);
   }
 
   __device__ __forceinline__ static void load_half_done(float2 (&v)[points], const TwoPassJob& job,
-                                                        unsigned ticket) {
+                                                        const TicketQueue& queue, unsigned ticket) {
     const unsigned bin = ticket % tiles * Second::columns + threadIdx.x % Second::columns;
     const unsigned t = threadIdx.x / Second::columns;
-    const float2* from = job.ring + ticket / tiles % job.slots * length +
+    const float2* from = queue.ring + ticket / tiles % job.slots * length +
                          (bin / First::team * N2 + t) * First::team + bin % First::team;
 #pragma unroll
-    for (int i = 0; i < points; ++i) v[i] = __ldcg(from + i * Second::team * First::team);
+    for (int i = 0; i < points; ++i)
+      v[i] = load_for_last_time(from + i * Second::team * First::team);
+  }
+
+  /// The lines of the tile that starts at `bin`.
+  __device__ __forceinline__ static void discard(const float2* slot, unsigned bin) {
+    static_assert(!discards || First::team % line == 0, "a line belongs to one tile");
+    for (unsigned n = threadIdx.x; n < N2; n += Threads)
+      discard_line(slot + (bin / First::team * N2 + n) * First::team + bin % First::team);
   }
 
   /// Transforms across the columns. The twiddles between the passes are part of its stages.
   __device__ __forceinline__ static void second_pass(float2 (&v)[points], const TwoPassJob& job,
-                                                     unsigned ticket) {
-    const unsigned transform = ticket / tiles;
+                                                     const TicketQueue& queue, unsigned ticket) {
+    const unsigned transform = queue.first + ticket / tiles;
+    const unsigned slot = ticket / tiles % job.slots;
     const unsigned column = threadIdx.x % Second::columns;
     const unsigned t = threadIdx.x / Second::columns;
     const unsigned bin = ticket % tiles * Second::columns + column;
@@ -99,11 +114,16 @@ struct TwoPass {
     const unsigned position = bin + t * N1;
     const unsigned mask = job.tables.masks[position];
     __syncthreads();
-    // The block's loads have all returned, so the slot can be given back without a fence.
-    if (threadIdx.x == 0) atomicAdd(read(job, transform % job.slots), 1);
+    if constexpr (discards) {
+      discard(queue.ring + slot * length, ticket % tiles * Second::columns);
+    } else if (threadIdx.x == 0) {
+      // The block's loads have all returned, so the slot can be given back without a fence.
+      atomicAdd(read(queue, slot), 1);
+    }
     opening.gather(v, exchange, t);
     closing.run(v);
 
+    const unsigned number = queue.first * tiles + ticket;
     float power[points];
     take_power(power, v);
     if (job.sink.spectra != nullptr) {
@@ -114,48 +134,66 @@ struct TwoPass {
     if (job.sink.screen.weights != nullptr) {
       screen_bins<length, Threads, points, step>(
           power, position, mask, job.sink.screen, transform,
-          [&](const Peaks& tile) { job.sink.tile_peaks[ticket] = tile; });
+          [&](const Peaks& tile) { job.sink.tile_peaks[number] = tile; });
     } else if (job.sink.spikes != nullptr) {
-      search_tile<Threads, points, step>(power, position, mask, job.sink, ticket);
+      search_tile<Threads, points, step>(power, position, mask, job.sink, number);
+    }
+    if constexpr (discards) {
+      __syncthreads();
+      if (threadIdx.x == 96) publish(read(queue, slot));
     }
   }
 };
 
 template <int N1, int N2, int Threads>
-__global__ void __launch_bounds__(Threads, 512 / Threads) two_pass(const TwoPassJob job) {
+__device__ __forceinline__ void serve(const TwoPassJob& job, const TicketQueue& queue) {
   using Passes = TwoPass<N1, N2, Threads>;
   constexpr unsigned tiles = Passes::tiles;
-  const unsigned total = job.transforms * tiles;
+  const unsigned total = queue.transforms * tiles;
   __shared__ unsigned drawn;
-  if (threadIdx.x == 0) drawn = atomicAdd(job.counters, 1);
+  if (threadIdx.x == 0) drawn = atomicAdd(queue.counters, 1);
   __syncthreads();
   while (true) {
     const unsigned ticket = drawn;
-    if (ticket >= total + job.lag) return;
+    if (ticket >= total + queue.lag) return;
     const bool opens = ticket < total;
-    const bool closes = ticket >= job.lag;
-    const unsigned behind = ticket - job.lag;
+    const bool closes = ticket >= queue.lag;
+    const unsigned behind = ticket - queue.lag;
     // Each of the slow exchanges with other blocks falls to another warp.
     const auto publish_and_draw = [&] {
-      if (opens && threadIdx.x == 0) publish(Passes::written(job, ticket / tiles % job.slots));
-      if (threadIdx.x == 64) drawn = atomicAdd(job.counters, 1);
+      if (opens && threadIdx.x == 0) publish(Passes::written(queue, ticket / tiles % job.slots));
+      if (threadIdx.x == 64) drawn = atomicAdd(queue.counters, 1);
     };
 
-    if (opens) Passes::first_pass(job, ticket);
+    if (opens) Passes::first_pass(job, queue, ticket);
     if (closes && threadIdx.x == 32) {
       const unsigned transform = behind / tiles;
-      wait_for(Passes::written(job, transform % job.slots), (transform / job.slots + 1) * tiles);
+      wait_for(Passes::written(queue, transform % job.slots), (transform / job.slots + 1) * tiles);
     }
     __syncthreads();
     if (closes) {
       float2 v[points];
-      Passes::load_half_done(v, job, behind);
+      Passes::load_half_done(v, job, queue, behind);
       publish_and_draw();
-      Passes::second_pass(v, job, behind);
+      Passes::second_pass(v, job, queue, behind);
     } else {
       publish_and_draw();
       __syncthreads();
     }
+  }
+}
+
+template <int N1, int N2, int Threads>
+__global__ void __launch_bounds__(Threads, 512 / Threads) two_pass(const TwoPassJob job) {
+  // A block may be moved to another SM, so one thread looks for all.
+  const unsigned sm = sm_number() % L2Halves::most_sms;
+  const unsigned own =
+      __syncthreads_or(threadIdx.x == 0 && (job.halves.second[sm / 32] >> sm % 32 & 1));
+#pragma unroll 1
+  for (unsigned turn = 0; turn < 2; ++turn) {
+    const TicketQueue& queue = job.queues[(own != 0 ? 1 : 0) ^ turn];
+    if (queue.transforms > 0) serve<N1, N2, Threads>(job, queue);
+    __syncthreads();
   }
 }
 
@@ -174,7 +212,7 @@ TransformKernel describe() {
 // Wide tiles read memory in longer runs; those of 128 threads fit any GPU's shared memory.
 std::vector<TransformKernel> two_pass_kernels() {
   return {describe<128, 64, 128>(),   describe<128, 128, 128>(),   describe<256, 128, 128>(),
-          describe<256, 256, 128>(),  describe<512, 256, 256>(),   describe<512, 256, 128>(),
+          describe<256, 256, 128>(),  describe<512, 256, 256>(),   describe<256, 512, 128>(),
           describe<512, 512, 256>(),  describe<512, 512, 128>(),   describe<1024, 512, 256>(),
           describe<1024, 512, 128>(), describe<1024, 1024, 512>(), describe<1024, 1024, 256>(),
           describe<1024, 1024, 128>()};
