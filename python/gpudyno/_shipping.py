@@ -6,12 +6,13 @@ import importlib.machinery
 import importlib.util
 import io
 import linecache
+import marshal
 import os
 import pickle
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from . import _pytorch, _triton
@@ -71,6 +72,9 @@ def pack(things: Mapping[str, Any], file: Path, with_torch: bool) -> None:
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc,name-defined]
         def reducer_override(self, value: Any) -> Any:
+            # cloudpickle 3.1.3 drops the file's name, by which Triton finds a kernel's text.
+            if isinstance(value, CodeType):
+                return marshal.loads, (marshal.dumps(value),)
             if isinstance(value, FunctionType) and not os.path.isfile(
                 name := value.__code__.co_filename
             ):
