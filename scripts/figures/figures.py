@@ -16,6 +16,30 @@ from harness import BUILD, GPU, ROOT, gpudyno
 PAGE = ROOT / "docs/figures.md"
 BLOCK = re.compile(r"^<!-- (?P<program>\S*scripts/figures/\S+) -->\n.*?^<!-- end -->$", re.M | re.S)
 
+HEADLINE_BLOCK = re.compile(r"(?<=<!-- headlines -->\n).*?(?=\n<!-- end -->)", re.S)
+# What the first table calls a figure, and how its row starts further down.
+HEADLINES = {
+    "[The default run](#the-machine), s": "Slowest default run",
+    "[A health check](#health-and-tensor-cores), s": "Slowest of five health checks",
+    "[Memory reads](#the-machine) over the rated bandwidth": "Share of rated, read",
+    "[Staged upload](#feeding-the-gpu) of pageable memory over pinned": "Staged upload",
+    "[Kernel Tuner's](#tuning) time over ours": "Kernel Tuner's time over ours, 120",
+    "Our time over [`triton.autotune`'s](#real-kernels)": "Our time over `triton.autotune`'s",
+    "[A cuFFT pipeline's](#spectra) time over ours": "Time of `cufft` over ours",
+    "[8 GiB of GUPPI RAW](#telescope-data) to a list of signals, s": "Seconds for that RAW",
+    "Share of [smeared signals](#telescope-data) recovered": "Share recovered of smeared",
+}
+
+
+def with_headlines(page: str) -> str:
+    below = HEADLINE_BLOCK.sub("", page).splitlines()
+    lines = ["| Headline | Measured | From |", "|---|---:|---|"]
+    for name, start in HEADLINES.items():
+        for row in [line for line in below if line.startswith(f"| {start}")][:1]:
+            _, value, _, basis = (cell.strip() for cell in row.strip("|").split("|"))
+            lines.append(f"| {name} | {value} | {basis} |")
+    return HEADLINE_BLOCK.sub(lambda _: "\n".join(lines) + "\n", page)
+
 
 def describe_machine() -> str:
     devices = {one["id"]: one for one in gpudyno("devices")["devices"]}
@@ -52,7 +76,7 @@ def main() -> int:
         worst = max(worst, status)
         if status != 2:
             block = f"<!-- {program} -->\n`{program}`, on {machine}:\n\n{table}\n<!-- end -->"
-            PAGE.write_text(PAGE.read_text().replace(blocks[program], block))
+            PAGE.write_text(with_headlines(PAGE.read_text().replace(blocks[program], block)))
     return worst
 
 

@@ -10,17 +10,17 @@ from collections.abc import Iterator
 from harness import GPU, Figure, Result, find, gpudyno, ratio, seconds, show
 
 MIB = 2**20
-ORDERS = (100, 2000, 3000, 4096, 8192)
+GEMM_SIZES = (100, 2000, 3000, 4096, 8192)
 
 
-def end_to_end(device: str, *orders: int) -> Result:
-    sizes = [f"--size={order}" for order in orders]
+def end_to_end(device: str, *matrix_sizes: int) -> Result:
+    sizes = [f"--size={size}" for size in matrix_sizes]
     return gpudyno("run", "gemm.roundtrip", "offload.add", "--quick", *sizes, "--device", device)
 
 
 def figures() -> Iterator[Figure]:
     default = json.dumps(gpudyno("--device", "cpu", "--device", GPU))
-    card, cpu = end_to_end(GPU, *ORDERS), end_to_end("cpu", *ORDERS[:-1])
+    gpu, cpu = end_to_end(GPU, *GEMM_SIZES), end_to_end("cpu", *GEMM_SIZES[:-1])
 
     def judge(what: str, job: list[str], here: float, there: float) -> Iterator[Figure]:
         forecasts = gpudyno("offload", "--from", "-", *job, feed=default)["forecasts"]
@@ -29,17 +29,17 @@ def figures() -> Iterator[Figure]:
             what = f"Forecast over measured, {what}"
             yield ratio(what, told["seconds"], there, "ms", least=0.8, most=1.2)
             what = "it"
-        side, times = ("card", (here, there)) if told["worth_it"] else ("CPU", (there, here))
+        side, times = ("GPU", (here, there)) if told["worth_it"] else ("CPU", (there, here))
         yield ratio(f"Lead of the side picked for {what}, the {side}", *times, "ms", least=1)
 
     for kind in ("f32", "f64"):
-        for order in ORDERS:
-            # The CPU takes long at the largest order, and surely no less than at half of it.
+        for size in GEMM_SIZES:
+            # The CPU takes long at the largest size, and surely no less than at half of it.
             yield from judge(
-                f"an {kind} product of order {order}",
-                [f"--product={order}", f"--type={kind}"],
-                seconds(find(cpu, "cpu", "gemm.multiply", "vendor", type=kind, n=min(order, 4096))),
-                seconds(find(card, GPU, "gemm.roundtrip", "vendor", type=kind, n=order)),
+                f"an {kind} GEMM of size {size}",
+                [f"--product={size}", f"--type={kind}"],
+                seconds(find(cpu, "cpu", "gemm.multiply", "vendor", type=kind, n=min(size, 4096))),
+                seconds(find(gpu, GPU, "gemm.roundtrip", "vendor", type=kind, n=size)),
             )
     for memory in ("pinned", "pageable"):
         for size in (64 * MIB, 256 * MIB):
@@ -47,7 +47,7 @@ def figures() -> Iterator[Figure]:
                 f"a {memory} add of {size // MIB} MiB",
                 [f"--add={size}", f"--host-memory={memory}"],
                 seconds(find(cpu, "cpu", "offload.add", "direct", bytes=size)),
-                seconds(find(card, GPU, "offload.add", memory, bytes=size)),
+                seconds(find(gpu, GPU, "offload.add", memory, bytes=size)),
             )
 
 

@@ -60,6 +60,8 @@ def long_lengths(found: Measurements) -> Iterator[Figure]:
     def time_at(length: int) -> float:
         return seconds(found["spectrum.spectra", "fused", length])
 
+    cufft = seconds(found["spectrum.spectra", "cufft", 1024])
+    yield ratio("Time of `cufft` over ours at length 1024", cufft, time_at(1024), "ms", least=2.5)
     for length, least in LONG_TARGETS.items():
         what = f"Time of spectra at length 1024 over that at {length}"
         yield ratio(what, time_at(1024), time_at(length), "ms", least=least)

@@ -91,7 +91,7 @@ def figures() -> Iterator[Figure]:
     longest = search_seconds([LENGTH], 11)
     yield ratio(f"CuPy's time over that of length {LENGTH}", cupy_seconds(), longest, "ms", least=3)
     theirs, ours = (seconds(find(result, GPU, "spectrum.sweep", v)) for v in ("cufft", "fused"))
-    yield ratio("`spectrum.sweep`: time of `cufft` over `fused`", theirs, ours, "ms", least=3)
+    yield ratio("`spectrum.sweep`: time of `cufft` over `fused`", theirs, ours, "ms", least=5)
     for device in (GPU, "cpu"):
         for rows in (64, 264, 1024):
             theirs, ours = (

@@ -3,8 +3,7 @@
 
 Each runs in a process of its own with empty caches, and is timed from its call to its winner.
 Both winners are then timed by Triton's do_bench, in turns.
-
-    triton_rival.py [matmul] [softmax] [planted]
+With the argument `planted`, it shows what each makes of faulty configurations instead.
 """
 
 import importlib
@@ -15,9 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from harness import Figure, ratio, show
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/tune"
 SIZES = {"matmul": {"m": 4096, "n": 4096, "k": 4096}, "softmax": {"rows": 8192, "columns": 4096}}
@@ -112,6 +113,15 @@ def in_new_process(*words: str) -> Any:
         return json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])
 
 
+def figures() -> Iterator[Figure]:
+    for problem in SIZES:
+        ours, theirs = (in_new_process(tuner, problem) for tuner in ("gpudyno", "triton"))
+        own, other = in_new_process("time", problem, str(ours["winner"]), str(theirs["winner"]))
+        what = f"Our time over `triton.autotune`'s, {ours['configurations']} configurations of"
+        yield ratio(f"{what} {problem}", ours["seconds"], theirs["seconds"], "s", most=1)
+        yield ratio("Our winner's time over its winner's", own / 1e3, other / 1e3, "µs", most=1.01)
+
+
 def main() -> None:
     if sys.argv[1:2] == ["--part"]:
         folder, part, problem, *more = sys.argv[2:]
@@ -121,24 +131,10 @@ def main() -> None:
         else:
             print(json.dumps(tune_with(part, problem, subject)))
         return
-    for problem in sys.argv[1:] or [*SIZES, "planted"]:
-        if problem == "planted":
-            for tuner, flaws in (
-                ("gpudyno", list(FLAWS)),
-                ("triton", ["wrong"]),
-                ("triton", list(FLAWS)),
-            ):
-                print(tuner, flaws, in_new_process(tuner, "matmul", *flaws), flush=True)
-            continue
-        ours, theirs = (in_new_process(tuner, problem) for tuner in ("gpudyno", "triton"))
-        own, other = in_new_process("time", problem, str(ours["winner"]), str(theirs["winner"]))
-        print(f"{problem}: gpudyno {ours}\n{problem}: triton {theirs}")
-        wall = ours["seconds"] / theirs["seconds"]
-        print(
-            f"{problem}: wall time {wall:.2f} of Triton's; "
-            f"winners {own:.4f} and {other:.4f} ms, {own / other:.3f}",
-            flush=True,
-        )
+    if sys.argv[1:] != ["planted"]:
+        show(figures())
+    for tuner, flaws in (("gpudyno", list(FLAWS)), ("triton", ["wrong"]), ("triton", list(FLAWS))):
+        print(tuner, flaws, in_new_process(tuner, "matmul", *flaws), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,38 +1,28 @@
 #!/usr/bin/env python3
-"""Takes each file of examples/tune/whole_files to a winner with --init and no edit.
+"""Takes each file of examples/tune/whole_files to a winner with --init and no edit."""
 
-whole_files.py GPUDYNO [NAME...]
-"""
-
-import json
-import os
+import contextlib
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
+from collections.abc import Iterator
 
-FOLDER = Path(__file__).resolve().parents[2] / "examples/tune/whole_files"
+from harness import GPUDYNO, ROOT, Figure, gpudyno, output_of, show
+
 KERNELS = {"layernorm": ["--kernel=layernorm_by_warp"], "softmax": [], "sgemm": [], "hgemm": []}
 
 
-def main() -> None:
-    program = os.path.abspath(sys.argv[1])
-    for name in sys.argv[2:] or KERNELS:
-        with tempfile.TemporaryDirectory() as folder:
-            shutil.copy(FOLDER / f"{name}.cu", folder)
-            environment = os.environ | {"XDG_CACHE_HOME": folder, "XDG_DATA_HOME": folder}
+def figures() -> Iterator[Figure]:
+    for name, choice in KERNELS.items():
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            shutil.copy(ROOT / f"examples/tune/whole_files/{name}.cu", folder)
             start = time.perf_counter()
-            for words in (["--init", f"{name}.cu", *KERNELS[name]], [f"{name}.toml", "--json=r"]):
-                subprocess.run([program, "tune", *words], cwd=folder, env=environment, check=True)
-            tuning = json.loads(Path(folder, "r").read_text())["tunings"][0]
-            print(
-                f"{name}: {tuning['check']}, gain {tuning['gain']:.2f}, "
-                f"{time.perf_counter() - start:.1f} s",
-                flush=True,
-            )
+            output_of(GPUDYNO, "tune", "--init", f"{name}.cu", *choice)
+            result = gpudyno("tune", f"{name}.toml", XDG_CACHE_HOME=folder, XDG_DATA_HOME=folder)
+            tuning = result["tunings"][0]
+            basis = f"{tuning['check']}, in {time.perf_counter() - start:.0f} s"
+            yield Figure(f"The winner's gain for `{name}.cu`", tuning["gain"], basis)
 
 
 if __name__ == "__main__":
-    main()
+    show(figures())
