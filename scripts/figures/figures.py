@@ -32,13 +32,13 @@ HEADLINES = {
 
 
 def with_headlines(page: str) -> str:
-    below = HEADLINE_BLOCK.sub("", page).splitlines()
+    below = HEADLINE_BLOCK.sub("", page, count=1).splitlines()
     lines = ["| Headline | Measured | From |", "|---|---:|---|"]
     for name, start in HEADLINES.items():
         for row in [line for line in below if line.startswith(f"| {start}")][:1]:
             _, value, _, basis = (cell.strip() for cell in row.strip("|").split("|"))
             lines.append(f"| {name} | {value} | {basis} |")
-    return HEADLINE_BLOCK.sub(lambda _: "\n".join(lines) + "\n", page)
+    return HEADLINE_BLOCK.sub(lambda _: "\n".join(lines) + "\n", page, count=1)
 
 
 def describe_machine() -> str:

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t screened_at_once = std::size_t{1} << 18;
 constexpr std::size_t powers_examined_at_once = std::size_t{1} << 22;
+constexpr std::size_t powers_worth_threads = 16384;
 /// Transforming a row by itself takes about as long as so many among their neighbours.
 constexpr std::size_t lone_row_cost = 16;
 
@@ -162,7 +163,8 @@ void LocalStage::look_again(IndexRange rows, IndexRange tried, std::span<const f
   const NoiseJob& job = noise_.job();
   const std::size_t bins = setup().bins;
   const Smear smear = smear_of(1);
-#pragma omp parallel for schedule(guided) num_threads(std::min(searches_.size(), unsettled_.size()))
+  const bool shared = unsettled_.size() > 1 && unsettled_.size() * bins > powers_worth_threads;
+#pragma omp parallel for schedule(guided) num_threads(searches_.size()) if (shared)
   for (Unsettled& one : unsettled_) {
     const std::uint64_t window = noise_.windows().of(rows.first + one.item / tried.count);
     const float* weights = &shapes_[(window - noise_.first_window()) * job.pitch];

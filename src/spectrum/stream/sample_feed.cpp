@@ -16,8 +16,8 @@ constexpr std::size_t pipe_block_bytes = 256 * KiB;
 constexpr std::size_t cached_bytes = 512 * KiB;
 
 std::size_t useful_readers(Device& device, std::size_t threads) {
-  // A core searches about a quarter as fast as it reads. A GPU's search needs one core.
-  if (device.spec().is_cpu()) return std::min(threads, most_copiers) / 4;
+  if (device.spec().is_cpu()) return reading_cores(threads);
+  // A GPU's search needs one core.
   return std::min({threads - 1, most_copiers, device.free_bytes() / 16 / gpu_block_bytes});
 }
 

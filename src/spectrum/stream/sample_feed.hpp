@@ -18,6 +18,9 @@ struct FedBlock {
   Clipping clipping;
 };
 
+/// Of a search on the CPU. A core reads about four times as fast as it searches at one rate.
+inline std::size_t reading_cores(std::size_t cores) { return std::min(cores, most_copiers) / 5; }
+
 class SampleFeed {
  public:
   /// All three must outlive it.

@@ -25,9 +25,12 @@ SweepOptions sweep_options(const Request& request, const RecordingInfo& info,
                            const StreamJob& job) {
   SweepOptions options = request.sweep;
   options.lanes = job.lanes;
+  // Threads meet at barriers, where one that shares its core with a busy reader holds up all.
+  const std::size_t threads =
+      job.threads - (request.needs_sweep() ? 0 : reading_cores(job.threads));
   for (Options& lane : options.lanes) {
     const std::size_t affordable = points_in_threads / lane.length;
-    lane.threads = static_cast<int>(std::clamp<std::size_t>(affordable, 1, job.threads));
+    lane.threads = static_cast<int>(std::clamp<std::size_t>(affordable, 1, threads));
   }
   if (info.samples || request.duration) options.most_samples = job.most_samples;
   return options;

@@ -64,7 +64,7 @@ class CpuSweepKernels final : public SweepKernels {
               float* out) override {
     const std::size_t shares = std::min<std::size_t>(threads_, chunks);
     while (whiteners_.size() < shares) whiteners_.emplace_back(whitening_chunk);
-#pragma omp parallel for num_threads(shares)
+#pragma omp parallel for schedule(static, 1) num_threads(threads_) if (shares > 1)
     for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
       const std::size_t first = chunk * whitening_chunk;
       whiteners_[omp_get_thread_num()].run(layout, samples + first * sample_bytes(layout.format),

@@ -127,7 +127,8 @@ class CpuEngine final : public Engine {
     constexpr std::size_t samples_worth_a_thread = 16384;
     const std::size_t worth = count * transforms_each * length_ / samples_worth_a_thread + 1;
     const std::size_t shares = std::min({scratch_.size(), count, worth});
-#pragma omp parallel for schedule(static) num_threads(shares) if (shares > 1)
+    // The team keeps its size: OpenMP ends the threads that a smaller one leaves out.
+#pragma omp parallel for schedule(static) num_threads(scratch_.size()) if (shares > 1)
     for (std::size_t i = 0; i < shares; ++i) {
       body(scratch_[i], count * i / shares, count * (i + 1) / shares);
     }
