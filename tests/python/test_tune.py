@@ -80,7 +80,7 @@ def test_a_crash_a_hang_and_an_exception_cost_one_configuration_each():
 
 def test_lists_conditions_budgets_and_values_of_any_kind():
     def kernel(x, KIND=np.float32, TILE=(1, 1), FAST=False):
-        time.sleep(0.002 * (not FAST))
+        time.sleep(0.01 * (not FAST))
         return (2 * x.astype(KIND)).astype(x.dtype)
 
     listed = [
