@@ -66,7 +66,8 @@ class Device {
   /// These two throw an out_of_memory Error. The memory is not cleared.
   virtual Buffer allocate(std::size_t bytes) = 0;
   virtual HostBuffer allocate_pinned(std::size_t bytes) = 0;
-  /// Pinned memory by the quickest means, which need not be those that other programs use.
+  /// Pinned memory by the quickest means, which need not be those that other programs use. It
+  /// must be freed: cudaDeviceReset does not take it along.
   virtual HostBuffer allocate_staging(std::size_t bytes) { return allocate_pinned(bytes); }
   virtual std::unique_ptr<Queue> make_queue() = 0;
   virtual std::unique_ptr<Module> load(const Program& program) = 0;

@@ -38,7 +38,7 @@ StagingRing::StagingRing(Device& gpu, RingShape shape) : shape_(shape) {
   // Pages come from the node of the thread that pins them, and the caller is not ours to move.
   pinned_ = std::async(std::launch::async, [&] {
               set_thread_affinity(threads);
-              return gpu.allocate_staging(lanes * lane_bytes);
+              return gpu.allocate_pinned(lanes * lane_bytes);
             }).get();
   std::shared_ptr<Queue> queue;
   for (std::size_t i = 0; i < lanes; ++i) {

@@ -126,11 +126,13 @@ void announce_partial(bool any_row, const std::vector<NamedOutput>& outputs, con
 /// page cache.
 void read_ahead(const std::stop_token& stop, Recording& recording, const StreamJob& job) {
   if (!recording.seekable()) return;
-  const std::size_t piece = ceil_div(MiB, recording.time_bytes());
+  const std::size_t piece =
+      ceil_div(MiB, std::max(recording.time_bytes(), recording.info().stored_bytes(1)));
   std::vector<char> ignored(piece * recording.time_bytes());
   try {
     for (std::uint64_t done = 0; done < job.most_samples && !stop.stop_requested(); done += piece)
-      recording.read(job.first_sample + done, piece, ignored.data());
+      recording.read(job.first_sample + done, std::min(piece, job.most_samples - done),
+                     ignored.data());
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run meets it again, and reports it
   }
 }

@@ -133,8 +133,11 @@ class BlockPipeline::State {
       if (lanes_[0].inputs > 1) bytes += blocks_.capacity() * time_bytes_;
       for (const Options& lane : job_.lanes) bytes += plan_bytes_per_point * lane.length;
     }
-    const std::size_t useful =
-        on_gpu_ ? std::clamp<std::size_t>(job_.threads, 2, most_copiers) : job_.threads;
+    std::size_t useful = job_.threads;
+    if (on_gpu_) {
+      const std::size_t fitting = device_.free_bytes() / 8 / (blocks_.capacity() * time_bytes_);
+      useful = std::clamp<std::size_t>(std::min(useful, fitting), 2, most_copiers);
+    }
     const std::size_t blocks = std::min(ceil_div(job_.most_samples, blocks_.size()), useful);
     return std::max<std::size_t>(1,
                                  std::min({useful, job_.memory / bytes, blocks * job_.channels}));

@@ -1,4 +1,6 @@
+import os
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -106,3 +108,16 @@ def test_receivers_state_their_frequency(spectrum, name, auxi):
 )
 def test_refusals(spectrum, contents, cause):
     assert cause in spectrum.refusal(spectrum.save("a.wav", contents), "--length", 32)
+
+
+def test_a_short_stretch_of_many_channels_is_all_that_is_read(spectrum):
+    def read_by_children():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    name = spectrum.save(
+        "a.wav", wav(fmt(channels=4096), chunk(b"data", b"", UNKNOWN), length=UNKNOWN)
+    )
+    os.truncate(spectrum.folder / name, 2**30)
+    before = read_by_children()
+    spectrum(name, "--channel", "0", "--length", "64", "--rate", "1000", "--duration", "0.1")
+    assert 64 * 8192 <= read_by_children() - before < 2**25
