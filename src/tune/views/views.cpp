@@ -217,9 +217,8 @@ std::string TuningSummary::describe_bound(const Measurement& winner) const {
   const std::string of_memory =
       formatted("{} of the measured {}", format_share(winner.bandwidth() / *memory),
                 format_bandwidth(*memory));
-  if (!arithmetic) {
-    return of_memory + (winner.flops > 0 ? "" : "; give 'flops' to learn whether arithmetic binds");
-  }
+  if (winner.flops == 0) return of_memory + "; give 'flops' to learn whether arithmetic binds";
+  if (!arithmetic) return of_memory;
   const std::string of_arithmetic = formatted(
       "{} of the {} {}", format_share(winner.flop_rate() / *arithmetic),
       tuning_->tensor_limit ? "tensor cores' rated" : "measured", format_si(*arithmetic, "FLOP/s"));

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -323,6 +324,22 @@ def test_a_kernel_on_tensor_cores_has_their_limit(tuner: Any) -> None:
     assert (limit["kind"], limit["value"]) == ("rated", result["tunings"][0]["tensor_limit"])
     assert limit["share"] < 1.05
     assert result["findings"] == []
+
+
+def test_no_limit_is_said_to_bind_where_the_operations_are_unknown(gpudyno):
+    result = json.loads((Path(__file__).parents[2] / "stored/result-1.json").read_text())
+    result["tunings"][0]["tensor_limit"] = 1e15
+
+    def summary():
+        (gpudyno.folder / "result.json").write_text(json.dumps(result))
+        return " ".join(gpudyno("report", "result.json").stdout.split())
+
+    assert "of the tensor cores' rated" in summary()
+    for one in result["measurements"]:
+        if one["benchmark"] == "tune.vector_add":
+            one["flops"] = 0
+    assert "give 'flops'" in summary()
+    assert "of the tensor cores' rated" not in summary()
 
 
 def test_a_race_is_met_on_a_cpu_whose_other_core_is_busy(tuner):
