@@ -52,6 +52,8 @@ spec:
               done
           env:
             - {name: GPUS, value: "8"}
+            # Or results and metrics would name the pod.
+            - {name: GPUDYNO_HOST, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             # The runtime shows it every GPU. Asking for nvidia.com/gpu would take them from the jobs.
             - {name: NVIDIA_VISIBLE_DEVICES, value: all}
           readinessProbe:

@@ -35,6 +35,8 @@ spec:
           env:
             - {name: GPUS, value: "8"}
             - {name: BURN, value: 10m}
+            # Or results and metrics would name the pod.
+            - {name: GPUDYNO_HOST, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
           # No limit on the CPU, which would slow the transfers that are measured.
           resources:
             limits:

@@ -11,6 +11,7 @@ from program import BUILD, ROOT, standing_in
 yaml = pytest.importorskip("yaml")
 schemas = pytest.importorskip("kubernetes_validate.utils")
 JOB, DAEMON_SET = "node-check-job.yaml", "health-daemonset.yaml"
+POD_FIELDS = {"spec.nodeName": "gpu-node-7"}
 
 
 def manifest(name):
@@ -22,7 +23,11 @@ def container(resource):
 
 
 def environment(one, programs=BUILD):
-    given = {variable["name"]: variable["value"] for variable in one["env"]}
+    given = {
+        variable["name"]: variable.get("value")
+        or POD_FIELDS[variable["valueFrom"]["fieldRef"]["fieldPath"]]
+        for variable in one["env"]
+    }
     return os.environ | given | {"PATH": f"{programs}:{os.environ['PATH']}"}
 
 
@@ -42,8 +47,9 @@ def test_the_image_is_of_this_version(gpudyno, name):
     assert container(manifest(name))["image"].endswith(f"/gpudyno:{version}")
 
 
-def test_the_job_expects_the_gpus_that_it_asks_for():
+def test_the_job_names_its_node_and_expects_the_gpus_that_it_asks_for():
     one = container(manifest(JOB))
+    assert environment(one)["GPUDYNO_HOST"] == "gpu-node-7"
     assert int(environment(one)["GPUS"]) == one["resources"]["limits"]["nvidia.com/gpu"]
 
 
@@ -83,4 +89,6 @@ def test_the_health_pod_is_ready_unless_its_node_has_a_fault(tmp_path, devices, 
             os.killpg(pod.pid, signal.SIGKILL)
         assert pod.stdout.read().decode().startswith(f"{verdict}: ")
     assert (probe.returncode == 0) == (verdict == "pass")
-    assert f'verdict="{verdict}"}} 1' in (tmp_path / "gpudyno.prom").read_text()
+    metrics = (tmp_path / "gpudyno.prom").read_text()
+    assert f'verdict="{verdict}"}} 1' in metrics
+    assert 'host="gpu-node-7"' in metrics
