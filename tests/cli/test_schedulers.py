@@ -154,6 +154,28 @@ def test_tasks_run_behind_the_prolog_until_the_node_fails(slurm):
     assert not (cluster.folder / "ran").exists()
 
 
+def test_the_guides_batch_script_fails_a_node_without_gpus(slurm):
+    guide = (ROOT / "docs/guides/cluster.md").read_text()
+    script = guide[guide.index("#!/bin/sh") :].split("```")[0]
+    one_small_node = {
+        "--nodes=64": "--nodes=1",
+        " --gpus-per-node=8": "",
+        "hosts=64": "hosts=1",
+        "--json run.json": "run arithmetic.fma --quick --json run.json",
+        "10m": "1s",
+    }
+    for large, small in one_small_node.items():
+        assert large in script
+        script = script.replace(large, small)
+    cluster = slurm("slurm-prolog.sh", "Prolog")
+    env = cluster.env | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    done = cluster.run("sbatch", "--wait", "--output=log", input=script, env=env)
+    log = (cluster.folder / "log").read_text()
+    assert done.returncode == 1, log
+    assert "fault: missing-cards" in log
+    assert (cluster.folder / "acceptance-1/acceptance.html").exists()
+
+
 @pytest.mark.parametrize(
     ("variables", "file"),
     [
