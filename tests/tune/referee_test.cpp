@@ -66,6 +66,7 @@ TEST(Referee, ExcusesOnlyWhatLiesOutsideTheProblemsDomain) {
   EXPECT_TRUE(refuses(exact, on(Pattern::hundredfold), true));
   EXPECT_FALSE(refuses(exact, on(Pattern::hundredfold), true, Response::Kind::broken));
   EXPECT_FALSE(refuses(exact, on(Pattern::hundredfold), false, Response::Kind::unfit));
+  EXPECT_TRUE(refuses(exact, on(Pattern::ties), true));
   EXPECT_TRUE(refuses(exact, on(Pattern::huge), false));
   EXPECT_FALSE(refuses(exact, on(Pattern::huge), true));
   EXPECT_TRUE(refuses("", in(TrialKind::other_sizes), false, Response::Kind::broken));

@@ -75,6 +75,10 @@ Filling free_filling(const TuningProblem& problem, const PatternTarget& target, 
     case Pattern::zeros:
       filling.rare = target.at(target.numbers / 2, {});
       break;
+    case Pattern::ties:
+      numbers = target.between(-3, 4);
+      numbers.whole = true;
+      break;
     case Pattern::outliers:
       filling.rare = target.at(target.numbers / one_outlier_in, scaled(target.is_f16() ? 30 : 1e3));
       break;
@@ -125,6 +129,11 @@ Filling stated_filling(const PatternTarget& target, const Distribution& declared
   if (pattern == Pattern::tiny && nearest_zero == 0) shrink(target.is_f16() ? 0x1p-10 : 1e-10);
   if (pattern == Pattern::zeros && low <= 0 && high > 0) {
     filling.rare = target.at(target.numbers / 2, {});
+  }
+  if (pattern == Pattern::ties) {
+    const double far = top_is_far ? high - sliver : low;
+    filling.rare = target.at(target.numbers / 2, target.between(far, far));
+    filling.numbers = top_is_far ? target.between(low, far) : declared;
   }
   if (pattern == Pattern::row_scales) {
     numbers.row = target.row;

@@ -100,6 +100,7 @@ std::vector<Pattern> real_patterns(const TuningProblem& problem) {
   }
   if (free || real_range) patterns.insert(patterns.end(), {zeros, outliers, spikes, tiny});
   if (free) patterns.push_back(huge);
+  if (free || real_range) patterns.push_back(ties);
   return patterns;
 }
 

@@ -17,6 +17,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, names(Patter
                    {"all inputs negative", "inputs in the lower part of their range"},
                    {"inputs eight times larger", ""},
                    {"inputs a hundred times larger", ""},
+                   {"many equal inputs", ""},
                    {"a scale for each row", ""},
                    {"huge inputs", ""},
                    {"tiny inputs", ""},

@@ -34,6 +34,7 @@ enum class Pattern : std::uint8_t {
   negative,
   eightfold,
   hundredfold,
+  ties,
   row_scales,
   huge,
   tiny,
@@ -51,10 +52,11 @@ enum class Pattern : std::uint8_t {
 };
 
 constexpr auto names(Pattern) {
-  return std::array{"declared",    "either sign", "positive", "negative", "eightfold",
-                    "hundredfold", "row scales",  "huge",     "tiny",     "high offset",
-                    "low offset",  "rising",      "zeros",    "outliers", "spikes",
-                    "whole range", "whole top",   "started",  "scalar",   "small whole"};
+  return std::array{"declared",    "either sign", "positive",   "negative", "eightfold",
+                    "hundredfold", "ties",        "row scales", "huge",     "tiny",
+                    "high offset", "low offset",  "rising",     "zeros",    "outliers",
+                    "spikes",      "whole range", "whole top",  "started",  "scalar",
+                    "small whole"};
 }
 
 /// How much of the inputs is drawn anew after the kernel has seen them.

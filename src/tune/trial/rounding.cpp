@@ -49,7 +49,7 @@ Response Harness::sum_exactly(const Loaded& loaded, const Params& sizes) {
 bool Harness::stalls(const CoarseRounding& rounding, Pattern pattern) const {
   using enum Pattern;
   return std::ldexp(rounding.terms, -coarsest_format(problem_).fraction_bits) > 0.5 &&
-         std::ranges::count(std::array{positive, negative, high_offset, low_offset, rising},
+         std::ranges::count(std::array{positive, negative, high_offset, low_offset, rising, ties},
                             pattern) > 0;
 }
 

@@ -1,6 +1,7 @@
 // How a Workspace makes room for right kernels in the referee's trials.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/format.hpp"
 #include "tune/trial/workspace.hpp"
@@ -114,6 +115,7 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
   };
   // In opposite pairs, so that a number near a threshold crosses it in one of the two.
   const int runs = std::ranges::any_of(slots_, is_nudged) ? 8 : 1;
+  const bool tied = trial.draw.pattern == Pattern::zeros || trial.draw.pattern == Pattern::ties;
   fill_bands(0x3c);
   for (int run = 0; run < runs; ++run) {
     before_launch();
@@ -130,6 +132,11 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
       tools_->raise_slack(slack_of(slot), slot.spare.array, slot.answer.array,
                           conditioning_factor(*problem_, *slot.operand, trial,
                                               usual.at(&slot - slots_.data()).size));
+      // Equals have more orders than these runs can try, so an output that jumps with their order
+      // need only be finite.
+      if (tied && tools_->compare(slot.spare.array, slot.answer.array, slot.allowance).wrong > 0) {
+        slot.allowance.atol = std::numeric_limits<float>::max();
+      }
     }
     put_inputs(draw_);
   }

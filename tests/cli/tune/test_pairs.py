@@ -12,6 +12,12 @@ C_TYPES = {"f32": "float", "i32": "int", "u8": "unsigned char"}
 ROW = "x += i * cols;"
 EACH = "for (int c = 0; c < cols; ++c)"
 BACKWARDS = "for (int k = 0, c; c = WAY == 1 ? cols - 1 - k : k, k < cols; ++k)"
+SECOND_LARGEST = f"""{ROW} real a = -INFINITY, b = a;
+    {BACKWARDS} {{
+      if (x[c] > a) b = a, a = x[c];
+      else if (x[c] > b && (WAY != 2 || x[c] < a)) b = x[c];
+    }}
+    y[i] = b;"""
 
 
 @dataclass
@@ -115,6 +121,69 @@ PAIRS = {
         "out i32 y[rows]",
         ("in i32 x[rows, cols] = uniform(0, 400)",),
     ),
+    "a second largest that skips equals": Pair("other data", SECOND_LARGEST),
+    "a second largest that skips equals, in a stated range": Pair(
+        "other data", SECOND_LARGEST, inputs=("in f32 x[rows, cols] = uniform(0, 1)",)
+    ),
+    "a sum that stops at a zero": Pair(
+        "other data",
+        f"""{ROW} real s = 0;
+        {BACKWARDS} {{ if (WAY == 2 && x[c] == 0) break; s += x[c]; }}
+        y[i] = s;""",
+    ),
+    "a softplus without its straight part": elementwise(
+        "other data",
+        """const real v = x[i];
+        y[i] = WAY == 1 ? fmax(v, (real)0) + log1p(exp(-fabs(v)))
+             : WAY == 0 && v > 20 ? v : log1p(exp(v));""",
+    ),
+    "a quantiser that wraps": elementwise(
+        "other data",
+        """const float v = rint(x[i] * 64);
+        y[i] = WAY == 2 ? (signed char)(int)v
+             : WAY == 1 ? (v > 127 ? 127 : v < -128 ? -128 : v) : fmax(fmin(v, 127.0f), -128.0f);""",
+        output="out i32 y[rows]",
+    ),
+    "a midpoint that overflows": elementwise(
+        "other data",
+        """y[i] = WAY == 0 ? (int)(((long)x[i] + w[i]) >> 1)
+             : WAY == 1 ? (x[i] & w[i]) + ((x[i] ^ w[i]) >> 1)
+             : (int)((unsigned)x[i] + (unsigned)w[i]) >> 1;""",
+        "in i32 x[rows]",
+        "in i32 w[rows]",
+        output="out i32 y[rows]",
+    ),
+    "a mask that subtracts ten thousand": Pair(
+        "other data",
+        f"""{ROW} real m = -INFINITY;
+        {BACKWARDS} m = fmax(m, c <= i ? (real)x[c] : WAY == 2 ? x[c] - 1e4f : m);
+        y[i] = m;""",
+    ),
+    "integers compared as floats": Pair(
+        "other data",
+        f"""{ROW} int m = x[0];
+        {BACKWARDS} m = WAY == 2 ? (int)fmax((float)m, (float)x[c]) : x[c] > m ? x[c] : m;
+        y[i] = m;""",
+        "out i32 y[rows]",
+        ("in i32 x[rows, cols]",),
+    ),
+    "a wrap-around by a bit mask": Pair(
+        "other sizes",
+        f"""{ROW} real s = 0;
+        {BACKWARDS} s += (real)x[c] * x[WAY == 2 ? (c + 1) & (cols - 1) : (c + 1) % cols];
+        y[i] = s;""",
+    ),
+    "rows that start at a multiple of four": Pair(
+        "other sizes",
+        f"""x += WAY == 2 ? i * cols / 4 * 4 : i * cols;
+        real s = 0; {BACKWARDS} s += x[c]; y[i] = s;""",
+    ),
+    "an offset in 16 bits": Pair(
+        "other sizes",
+        f"""real s = 0;
+        {BACKWARDS} s += x[WAY == 2 ? (unsigned short)(i * cols + c) : i * cols + c];
+        y[i] = s;""",
+    ),
     "rows and columns mixed up": Pair(
         "other sizes",
         f"real s = 0; {BACKWARDS} s += x[i * (WAY == 2 ? rows : cols) + c]; y[i] = s;",
@@ -126,6 +195,53 @@ PAIRS = {
     "a row that must fit a buffer": Pair(
         "other sizes",
         f"{ROW} real s = 0; {BACKWARDS} s += WAY == 2 && c >= 256 ? 0 : x[c]; y[i] = s;",
+    ),
+}
+
+# WAY=2 differs only in how it breaks ties, or on numbers beyond the trials' 1e10. That is no fault.
+CONVENTIONS = {
+    "an argmax that takes the last of equals": Pair(
+        "",
+        f"""{ROW} int at = WAY == 1 ? cols - 1 : 0;
+        {BACKWARDS} at = (WAY == 0 ? x[c] > x[at] : x[c] >= x[at]) ? c : at;
+        y[i] = at;""",
+        "out i32 y[rows]",
+    ),
+    "a gradient that passes at zero": elementwise(
+        "",
+        "y[i] = WAY == 1 ? g[i] * (x[i] > 0) : (WAY == 2 ? x[i] >= 0 : x[i] > 0) ? g[i] : 0;",
+        "in f32 x[rows]",
+        "in f32 g[rows]",
+    ),
+    "halves rounded away from zero": elementwise(
+        "",
+        """const float v = x[i] * 4;
+        y[i] = WAY == 2 ? round(v) : WAY == 1 ? -rint(-v) : rint(v);""",
+    ),
+    "a modulus whose squares leave the range": elementwise(
+        "",
+        """const real a = fabs((real)x[i]), b = fabs((real)w[i]), m = fmax(a, b);
+        y[i] = WAY == 0 ? hypot(a, b) : WAY == 2 ? sqrt(a * a + b * b)
+             : m == 0 ? 0 : m * sqrt((a / m) * (a / m) + (b / m) * (b / m));""",
+        "in f32 x[rows]",
+        "in f32 w[rows]",
+    ),
+    "a pooling gradient that goes to another of equals": elementwise(
+        "",
+        """int at = i / 9 * 9;
+        for (int c = at; c < i / 9 * 9 + 9 && c < rows; ++c)
+          at = (WAY == 0 ? x[c] > x[at] : x[c] >= x[at]) ? c : at;
+        y[i] = at == i ? g[i / 9] : 0;""",
+        "in f32 x[rows]",
+        "in f32 g[rows]",
+    ),
+    "ranks from a sort that is not stable": elementwise(
+        "",
+        """int rank = 0;
+        for (int c = i / 9 * 9; c < i / 9 * 9 + 9 && c < rows; ++c)
+          rank += x[c] < x[i] || (x[c] == x[i] && (WAY == 0 ? c < i : c * 5 % 9 < i * 5 % 9));
+        y[i] = rank;""",
+        output="out i32 y[rows]",
     ),
 }
 
@@ -170,3 +286,10 @@ def test_the_wrong_kernel_is_refused_and_its_twin_accepted(tuner: Any, name: str
         if reference or not PAIRS[name].needs_reference:
             reasons += [tuner.result("--only", "WAY=2", status=1)["measurements"][0]["reason"]]
     assert all(f"Trial: {PAIRS[name].trial}" in one for one in reasons), reasons
+
+
+@pytest.mark.parametrize("reference", [True, False], ids=["reference", "baseline"])
+@pytest.mark.parametrize("name", CONVENTIONS)
+def test_another_convention_is_accepted(tuner: Any, name: str, reference: bool) -> None:
+    write_pair(tuner, CONVENTIONS[name], reference)
+    assert tuner.result("--only", "WAY=2")["verdict"] == "pass"
