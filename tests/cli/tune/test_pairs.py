@@ -141,7 +141,8 @@ PAIRS = {
         "other data",
         """const float v = rint(x[i] * 64);
         y[i] = WAY == 2 ? (signed char)(int)v
-             : WAY == 1 ? (v > 127 ? 127 : v < -128 ? -128 : v) : fmax(fmin(v, 127.0f), -128.0f);""",
+             : WAY == 1 ? (v > 127 ? 127 : v < -128 ? -128 : v)
+             : fmax(fmin(v, 127.0f), -128.0f);""",
         output="out i32 y[rows]",
     ),
     "a midpoint that overflows": elementwise(
