@@ -34,5 +34,5 @@ for (const {node, cache, cores} of data.stretches) {
 }
 if (root.querySelector('.near')) {
   root.append(
-      element('p', {className: 'faint'}, 'A bold gpu is near those cores, by the topology.'));
+      element('p', {className: 'faint'}, 'A bold GPU is near those cores, by the topology.'));
 }
