@@ -35,11 +35,19 @@ namespace {
 
 constexpr u32 steps = 192;
 
+__device__ u32 byte_products([[maybe_unused]] u32 a, [[maybe_unused]] u32 b) {
+#if __CUDA_ARCH__ >= 610
+  return __dp4a(a, b, a);
+#else
+  return 0;
+#endif
+}
+
 __device__ void scalar_step(VoteKind kind, Voter& v) {
   if (kind == vote_i32) {
     const u32 a = v.bits();
     const u32 b = v.bits();
-    v.add(__umulhi(a, b) + __popc(a) + __clz(b) + __brev(a) + __dp4a(a, b, a));
+    v.add(__umulhi(a, b) + __popc(a) + __clz(b) + __brev(a) + byte_products(a, b));
     v.add(__shfl_xor_sync(~0U, a, 7));
   } else if (kind == vote_f32) {
     v.add(fmaf(v.f32(), v.f32(), v.f32()));
@@ -47,9 +55,11 @@ __device__ void scalar_step(VoteKind kind, Voter& v) {
   } else if (kind == vote_f64) {
     v.add(fma(v.f64(), v.f64(), v.f64()));
   } else if (kind == vote_f16) {
+#if __CUDA_ARCH__ >= 530
     u32 sum = v.two_f16();
     asm volatile("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(sum) : "r"(v.two_f16()), "r"(v.two_f16()));
     v.add(sum);
+#endif
   } else {
     const float x = v.f32();
     v.add(__expf(x));
