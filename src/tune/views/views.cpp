@@ -214,7 +214,7 @@ std::string TuningSummary::describe_bound(const Measurement& winner) const {
   const std::optional<double> memory = tuning_->memory_limit;
   const auto arithmetic = tuning_->tensor_limit ? tuning_->tensor_limit : tuning_->arithmetic_limit;
   if (!memory || !winner.limit) return "unknown: the device's limits were not measured";
-  const std::string of_memory =
+  std::string of_memory =
       formatted("{} of the measured {}", format_share(winner.bandwidth() / *memory),
                 format_bandwidth(*memory));
   if (winner.flops == 0) return of_memory + "; give 'flops' to learn whether arithmetic binds";
