@@ -98,6 +98,21 @@ double Workspace::count_terms(const Loaded& oracle, const std::function<void()>&
   return terms_.emplace(terms);
 }
 
+void Workspace::allow_for_spare(const Trial& trial, const std::vector<UsualAnswer>& usual) {
+  const bool tied = trial.draw.pattern == Pattern::zeros || trial.draw.pattern == Pattern::ties;
+  for (OperandSlot& slot : slots_) {
+    if (!slot.operand->is_output()) continue;
+    const AnswerSize size = usual.at(&slot - slots_.data()).size;
+    tools_->raise_slack(slack_of(slot), slot.spare.array, slot.answer.array,
+                        conditioning_factor(*problem_, *slot.operand, trial, size));
+    // Equals have more orders than a few runs can try, so an output that jumps with their order
+    // need only be finite.
+    if (tied && tools_->compare(slot.spare.array, slot.answer.array, slot.allowance).wrong > 0) {
+      slot.allowance.atol = std::numeric_limits<float>::max();
+    }
+  }
+}
+
 void Workspace::condition(const Loaded& oracle, const Trial& trial,
                           const std::vector<UsualAnswer>& usual,
                           const std::function<void()>& before_launch) {
@@ -115,7 +130,6 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
   };
   // In opposite pairs, so that a number near a threshold crosses it in one of the two.
   const int runs = std::ranges::any_of(slots_, is_nudged) ? 8 : 1;
-  const bool tied = trial.draw.pattern == Pattern::zeros || trial.draw.pattern == Pattern::ties;
   fill_bands(0x3c);
   for (int run = 0; run < runs; ++run) {
     before_launch();
@@ -127,17 +141,7 @@ void Workspace::condition(const Loaded& oracle, const Trial& trial,
       slot.holds_own = false;
     }
     run_oracle(oracle, &OperandSlot::spare);
-    for (OperandSlot& slot : slots_) {
-      if (!slot.operand->is_output()) continue;
-      tools_->raise_slack(slack_of(slot), slot.spare.array, slot.answer.array,
-                          conditioning_factor(*problem_, *slot.operand, trial,
-                                              usual.at(&slot - slots_.data()).size));
-      // Equals have more orders than these runs can try, so an output that jumps with their order
-      // need only be finite.
-      if (tied && tools_->compare(slot.spare.array, slot.answer.array, slot.allowance).wrong > 0) {
-        slot.allowance.atol = std::numeric_limits<float>::max();
-      }
-    }
+    allow_for_spare(trial, usual);
     put_inputs(draw_);
   }
   fill_bands(input_guard);

@@ -173,6 +173,8 @@ class Workspace {
   /// The live numbers that differ from their answers and yet pass; none if they are only a few.
   u64 count_unseen(const OperandSlot& slot);
   Span slack_of(OperandSlot& slot);
+  /// Widens each output's tolerance by how far its spare answers, from nudged inputs, have moved.
+  void allow_for_spare(const Trial& trial, const std::vector<UsualAnswer>& usual);
   std::string describe_error(const OperandSlot& slot, const NumberTally& comparison);
 
   const TuningProblem* problem_;
