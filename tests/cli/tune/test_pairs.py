@@ -203,27 +203,26 @@ PAIRS = {
 CONVENTIONS = {
     "an argmax that takes the last of equals": Pair(
         "",
-        f"""{ROW} int at = WAY == 1 ? cols - 1 : 0;
-        {BACKWARDS} at = (WAY == 0 ? x[c] > x[at] : x[c] >= x[at]) ? c : at;
+        f"""{ROW} int at = 0;
+        {EACH} at = (WAY == 0 ? x[c] > x[at] : x[c] >= x[at]) ? c : at;
         y[i] = at;""",
         "out i32 y[rows]",
     ),
     "a gradient that passes at zero": elementwise(
         "",
-        "y[i] = WAY == 1 ? g[i] * (x[i] > 0) : (WAY == 2 ? x[i] >= 0 : x[i] > 0) ? g[i] : 0;",
+        "y[i] = (WAY == 2 ? x[i] >= 0 : x[i] > 0) ? g[i] : 0;",
         "in f32 x[rows]",
         "in f32 g[rows]",
     ),
     "halves rounded away from zero": elementwise(
         "",
         """const float v = x[i] * 4;
-        y[i] = WAY == 2 ? round(v) : WAY == 1 ? -rint(-v) : rint(v);""",
+        y[i] = WAY == 2 ? round(v) : rint(v);""",
     ),
     "a modulus whose squares leave the range": elementwise(
         "",
-        """const real a = fabs((real)x[i]), b = fabs((real)w[i]), m = fmax(a, b);
-        y[i] = WAY == 0 ? hypot(a, b) : WAY == 2 ? sqrt(a * a + b * b)
-             : m == 0 ? 0 : m * sqrt((a / m) * (a / m) + (b / m) * (b / m));""",
+        """const real a = fabs((real)x[i]), b = fabs((real)w[i]);
+        y[i] = WAY == 2 ? sqrt(a * a + b * b) : hypot(a, b);""",
         "in f32 x[rows]",
         "in f32 w[rows]",
     ),
