@@ -52,7 +52,7 @@ def test_ratios_and_the_gate(gpudyno, factor, outcome, status):
 
 
 @pytest.mark.parametrize(
-    ("benchmark", "factor", "noise", "status"),
+    ("name", "factor", "noise", "status"),
     [
         ("memory.read", 1, 0.3, 0),
         ("memory.read", 0.99, 0.3, 0),
@@ -63,12 +63,12 @@ def test_ratios_and_the_gate(gpudyno, factor, outcome, status):
         ("gemm", 0.93, 0, 3),
     ],
 )
-def test_a_tie_passes_the_gate_unless_it_may_be_under_it(gpudyno, benchmark, factor, noise, status):
+def test_a_tie_passes_the_gate_unless_it_may_be_under_it(gpudyno, name, factor, noise, status):
     before = recorded()
-    if benchmark == "gemm":
+    if name == "gemm":
         cases(before, "powerspectrum")[0]["benchmark"] = "gemm.other"
-    after = scale_speed(copy.deepcopy(before), benchmark, factor)
-    for one in cases(after, benchmark):
+    after = scale_speed(copy.deepcopy(before), name, factor)
+    for one in cases(after, name):
         one["seconds"]["low"] *= 1 - noise
         one["seconds"]["high"] *= 1 + noise
     pairs = compared(gpudyno, before, after, status=status)["comparisons"]
