@@ -7,7 +7,7 @@ from program import BUILD, ROOT
 
 jsonschema = pytest.importorskip("jsonschema")
 
-# Never edit these: add a file for each new schema number.
+# Never edit these: add a file for each new schema number, and for new fields.
 STORED = ROOT / "tests/stored"
 RESULTS = sorted([*STORED.glob("result-*.json"), *(ROOT / "examples/results").glob("*.json")])
 
@@ -43,13 +43,18 @@ def test_a_new_result_fits_the_schema_and_a_spoiled_one_does_not(gpudyno):
         jsonschema.validate(result, schema("result"))
 
 
-def test_stored_winners_fit_the_schema():
-    jsonschema.validate(json.loads((STORED / "winners-1.json").read_text()), schema("winners"))
+@pytest.mark.parametrize("name", ["winners-1.json", "winners-1-trials.json"])
+def test_stored_winners_fit_the_schema(name):
+    jsonschema.validate(json.loads((STORED / name).read_text()), schema("winners"))
 
 
-def test_a_stored_problem_file_keeps_its_space(gpudyno):
-    listed = gpudyno("tune", STORED / "problem-1.toml", "--list").stdout.splitlines()
-    assert listed[:2] == [
-        "9 valid configurations of 16",
-        "kernel=blend<float, TILE>,TILE=8,WAY=direct,TAPS=5",
-    ]
+@pytest.mark.parametrize(
+    ("form", "count", "first"),
+    [
+        (1, "9 valid configurations of 16", "kernel=blend<float, TILE>,TILE=8,WAY=direct,TAPS=5"),
+        (2, "6 valid configurations of 8", "kernel=partial_sums,GROUPS=64,BLOCK=64"),
+    ],
+)
+def test_a_stored_problem_file_keeps_its_space(gpudyno, form, count, first):
+    listed = gpudyno("tune", STORED / f"problem-{form}.toml", "--list").stdout.splitlines()
+    assert listed[:2] == [count, first]

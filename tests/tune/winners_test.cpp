@@ -150,6 +150,16 @@ TEST_F(Winners, AFileOfSchemaOneOpensWhole) {
   EXPECT_EQ(tuned.flags.at(0) + " " + describe(tuned.match), "-DGROUP=64 exact");
 }
 
+TEST_F(Winners, AStoredWinnerKeepsItsTrialsAndSizes) {
+  const std::filesystem::path stored = GPUDYNO_STORED "/winners-1-trials.json";
+  std::filesystem::remove(file);
+  const Winner winner = read_winners(stored).at(0);
+  EXPECT_EQ(winner.trials.size(), 5U);
+  EXPECT_EQ(winner.validity.value_or(SizeValidity{}).right_at.size(), 4U);
+  save_winner(file, winner);
+  EXPECT_EQ(std::filesystem::file_size(file), std::filesystem::file_size(stored));
+}
+
 TEST_F(Winners, ADamagedFileIsNeitherUsedNorOverwritten) {
   write_whole_file(file, "{");
   EXPECT_THROW(void(found("H100", "sm_90", 1)), Error);
